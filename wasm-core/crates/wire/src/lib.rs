@@ -1,0 +1,14 @@
+//! What every protocol in the lab shares: a bounded reader and writer, field trees, findings and trace events.
+
+mod finding;
+mod reader;
+pub mod text;
+mod trace;
+mod tree;
+mod writer;
+
+pub use finding::{Check, Finding, Kind, Outcome, RuleInfo, Side, Sides, Verdict};
+pub use reader::{At, Error, Field, Problem, Reader, field};
+pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Row, Step, StepDetail, StepKind};
+pub use tree::{BufferId, FieldNode, Silent, Sink, Span, Tree};
+pub use writer::Writer;

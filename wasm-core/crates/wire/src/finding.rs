@@ -1,0 +1,133 @@
+//! Checks, findings and verdicts.
+
+use crate::tree::Span;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Client,
+    Server,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Client, Side::Server];
+
+    pub fn peer(self) -> Side {
+        match self {
+            Side::Client => Side::Server,
+            Side::Server => Side::Client,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Side::Client { "client" } else { "server" })
+    }
+}
+
+/// One value for each side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Sides<T> {
+    pub client: T,
+    pub server: T,
+}
+
+impl<T> Sides<T> {
+    pub fn from_fn(mut make: impl FnMut(Side) -> T) -> Self {
+        Self { client: make(Side::Client), server: make(Side::Server) }
+    }
+}
+
+impl<T> Index<Side> for Sides<T> {
+    type Output = T;
+    fn index(&self, side: Side) -> &T {
+        if side == Side::Client { &self.client } else { &self.server }
+    }
+}
+
+impl<T> IndexMut<Side> for Sides<T> {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        if side == Side::Client { &mut self.client } else { &mut self.server }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Conforms,
+    Violates,
+    Inconclusive,
+}
+
+/// Only violations decide a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Violation,
+    Policy,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    NotChecked,
+}
+
+/// One rule applied at one step.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Check {
+    pub rule: &'static str,
+    pub outcome: Outcome,
+    /// What a failure counts as here.
+    pub kind: Kind,
+    /// Why it failed or was not checked.
+    pub message: Option<String>,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Finding {
+    pub rule: &'static str,
+    pub kind: Kind,
+    /// The apparent sender, or none when the bytes cannot tell.
+    pub side: Option<Side>,
+    pub frame: u64,
+    pub reference: &'static str,
+    pub message: String,
+    /// Set when this failure merely follows from an earlier violation of that rule. It then blames nobody.
+    pub consequence_of: Option<&'static str>,
+    /// How often it occurred, counting repeats that are not listed.
+    pub count: u64,
+    /// The step that shows it. Only inspections have steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+}
+
+/// A rule as the catalogue shows it.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RuleInfo {
+    pub id: &'static str,
+    pub kind: Kind,
+    /// What holds when the check passes.
+    pub title: &'static str,
+    pub versions: &'static str,
+    pub references: Vec<&'static str>,
+    pub explanation: &'static str,
+}

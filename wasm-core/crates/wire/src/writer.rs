@@ -1,0 +1,29 @@
+//! A big-endian writer that fills in length prefixes.
+
+#[derive(Default)]
+pub struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The low `width` bytes of `value`.
+    pub fn uint(mut self, width: usize, value: u64) -> Self {
+        self.0.extend_from_slice(&value.to_be_bytes()[8 - width..]);
+        self
+    }
+
+    pub fn bytes(mut self, bytes: &[u8]) -> Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    pub fn opaque(self, width: usize, bytes: &[u8]) -> Self {
+        self.uint(width, bytes.len() as u64).bytes(bytes)
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.0
+    }
+}
