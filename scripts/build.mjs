@@ -1,0 +1,5 @@
+// npm run build [-- packages wasm web cli]
+import { main } from "./lib/process.mjs";
+import { build } from "./lib/stages.mjs";
+
+await main(build);

@@ -1,0 +1,36 @@
+// npm run lint [-- rustfmt clippy prettier eslint tsc]
+import { announce, main, npx, runTasks } from "./lib/process.mjs";
+import { build } from "./lib/stages.mjs";
+import { cargo, WASM_TARGET } from "./lib/toolchain.mjs";
+
+// The core's TypeScript types are generated from Rust.
+const generateTypes = () => build(["packages", "wasm"]);
+
+const checks = {
+  rustfmt() {
+    announce("rustfmt");
+    cargo(["fmt", "--all", "--check"]);
+  },
+  clippy() {
+    announce("clippy");
+    cargo(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
+    cargo(["clippy", "-p", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
+  },
+  async prettier() {
+    await build(["packages"]);
+    announce("Prettier");
+    npx("prettier", ["--check", "."]);
+  },
+  async eslint() {
+    await generateTypes();
+    announce("ESLint");
+    npx("eslint", ["--max-warnings", "0", "."]);
+  },
+  async tsc() {
+    await generateTypes();
+    announce("tsc");
+    npx("tsc", []);
+  },
+};
+
+await main((names) => runTasks(checks, names));

@@ -1,0 +1,29 @@
+// npm test [-- rust unit e2e]
+import { ensureChromium } from "./lib/chromium.mjs";
+import { announce, main, npx, runTasks } from "./lib/process.mjs";
+import { build } from "./lib/stages.mjs";
+import { cargo } from "./lib/toolchain.mjs";
+
+/** @type {Promise<void> | undefined} */
+let built;
+const buildOnce = () => (built ??= build());
+
+const suites = {
+  rust() {
+    announce("Rust tests");
+    cargo(["test", "--workspace"]);
+  },
+  async unit() {
+    await buildOnce();
+    announce("Vitest");
+    npx("vitest", ["run"]);
+  },
+  async e2e() {
+    await buildOnce();
+    await ensureChromium();
+    announce("Playwright");
+    npx("playwright", ["test"]);
+  },
+};
+
+await main((names) => runTasks(suites, names));

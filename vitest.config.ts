@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{wasm-core/host,cli,web,scripts,traces}/**/*.test.ts"],
+    environment: "node",
+    // These limits only catch a hang: some tests judge whole folders of captures on a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
