@@ -1,0 +1,31 @@
+//! Cryptographic primitives behind small, non-generic types.
+//!
+//! These types judge recorded traffic, so they accept what old equipment sends and make no promise of constant time.
+//! Nothing here draws randomness.
+
+mod aead;
+mod cbc;
+mod chacha20;
+mod chacha20_poly1305;
+mod dsa;
+mod ec;
+mod hash;
+mod integer;
+mod password;
+mod poly1305;
+mod public_key;
+mod rc4;
+mod rsa_private;
+mod rsa_public;
+mod simd;
+
+pub use aead::{Aead, AeadAlg};
+pub use cbc::{BlockAlg, Cbc};
+pub use ec::{Curve, point_is_on_curve};
+pub use hash::{HashAlg, Hasher, Hmac};
+pub use integer::without_leading_zeros;
+pub use password::{pbkdf2, scrypt};
+pub use public_key::{KeyFamily, PublicKey, SignatureAlg, Verification};
+pub use rc4::Rc4;
+pub use rsa_private::{RsaComponents, RsaPrivateKey};
+pub use rsa_public::MAX_RSA_BITS;

@@ -1,0 +1,107 @@
+//! Authenticated encryption with the 12-byte nonces that TLS uses.
+
+use std::sync::Arc;
+
+use aes::{Aes128, Aes256};
+use aes_gcm::AesGcm as Gcm;
+use aes_gcm::aead::consts::{U8, U12, U16};
+use aes_gcm::aead::{AeadInOut, KeyInit, Tag};
+use ccm::Ccm;
+
+use crate::chacha20_poly1305::ChaCha20Poly1305;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AeadAlg {
+    AesGcm,
+    AesCcm,
+    AesCcm8,
+    ChaCha20Poly1305,
+    CamelliaGcm,
+    AriaGcm,
+}
+
+impl AeadAlg {
+    pub const fn tag_len(self) -> usize {
+        match self {
+            Self::AesCcm8 => 8,
+            _ => 16,
+        }
+    }
+}
+
+/// One keyed construction, with the tag apart from the text.
+pub(crate) trait Construction: Send + Sync {
+    fn open(&self, nonce: &[u8; 12], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> Option<Vec<u8>>;
+
+    /// Encrypts `buffer` and appends the tag.
+    fn seal(&self, nonce: &[u8; 12], aad: &[u8], buffer: &mut Vec<u8>);
+}
+
+struct Library<A>(A);
+
+impl<A: AeadInOut<NonceSize = U12> + Send + Sync> Construction for Library<A> {
+    fn open(&self, nonce: &[u8; 12], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> Option<Vec<u8>> {
+        let tag = Tag::<A>::try_from(tag).ok()?;
+        let mut buffer = ciphertext.to_vec();
+        self.0.decrypt_inout_detached(nonce.into(), aad, buffer.as_mut_slice().into(), &tag).ok()?;
+        Some(buffer)
+    }
+
+    fn seal(&self, nonce: &[u8; 12], aad: &[u8], buffer: &mut Vec<u8>) {
+        match self.0.encrypt_inout_detached(nonce.into(), aad, buffer.as_mut_slice().into()) {
+            Ok(tag) => buffer.extend_from_slice(&tag),
+            Err(_) => buffer.clear(),
+        }
+    }
+}
+
+fn library<A>(key: &[u8]) -> Option<Arc<dyn Construction>>
+where
+    A: AeadInOut<NonceSize = U12> + KeyInit + Send + Sync + 'static,
+{
+    Some(Arc::new(Library(A::new_from_slice(key).ok()?)))
+}
+
+#[derive(Clone)]
+pub struct Aead {
+    alg: AeadAlg,
+    construction: Arc<dyn Construction>,
+}
+
+impl Aead {
+    /// `None` unless the key has 16 or 32 bytes (32 for ChaCha20).
+    pub fn new(alg: AeadAlg, key: &[u8]) -> Option<Self> {
+        let construction = match (alg, key.len()) {
+            (AeadAlg::AesGcm, 16) => library::<Gcm<Aes128, U12>>(key)?,
+            (AeadAlg::AesGcm, _) => library::<Gcm<Aes256, U12>>(key)?,
+            (AeadAlg::AesCcm, 16) => library::<Ccm<Aes128, U16, U12>>(key)?,
+            (AeadAlg::AesCcm, _) => library::<Ccm<Aes256, U16, U12>>(key)?,
+            (AeadAlg::AesCcm8, 16) => library::<Ccm<Aes128, U8, U12>>(key)?,
+            (AeadAlg::AesCcm8, _) => library::<Ccm<Aes256, U8, U12>>(key)?,
+            (AeadAlg::CamelliaGcm, 16) => library::<Gcm<camellia::Camellia128, U12>>(key)?,
+            (AeadAlg::CamelliaGcm, _) => library::<Gcm<camellia::Camellia256, U12>>(key)?,
+            (AeadAlg::AriaGcm, 16) => library::<Gcm<aria::Aria128, U12>>(key)?,
+            (AeadAlg::AriaGcm, _) => library::<Gcm<aria::Aria256, U12>>(key)?,
+            (AeadAlg::ChaCha20Poly1305, _) => Arc::new(ChaCha20Poly1305::new(key.try_into().ok()?)),
+        };
+        Some(Self { alg, construction })
+    }
+
+    pub fn alg(&self) -> AeadAlg {
+        self.alg
+    }
+
+    /// The plaintext, if the tag at the end of `sealed` is right.
+    pub fn open(&self, nonce: &[u8; 12], aad: &[u8], sealed: &[u8]) -> Option<Vec<u8>> {
+        let (ciphertext, tag) = sealed.split_at(sealed.len().checked_sub(self.alg.tag_len())?);
+        self.construction.open(nonce, aad, ciphertext, tag)
+    }
+
+    /// The ciphertext followed by its tag. Empty if `plain` is too long for the mode: 16 MiB for CCM.
+    pub fn seal(&self, nonce: &[u8; 12], aad: &[u8], plain: &[u8]) -> Vec<u8> {
+        let mut buffer = Vec::with_capacity(plain.len() + self.alg.tag_len());
+        buffer.extend_from_slice(plain);
+        self.construction.seal(nonce, aad, &mut buffer);
+        buffer
+    }
+}

@@ -1,0 +1,94 @@
+//! ECDSA verification on the NIST curves. ring knows only some pairs of curve and hash; RustCrypto does the rest.
+
+use ecdsa::signature::hazmat::PrehashVerifier;
+use ring::signature::{self as ring_algs, UnparsedPublicKey};
+
+use crate::HashAlg;
+use crate::integer::{left_pad, split_der_signature};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Curve {
+    P256,
+    P384,
+    P521,
+}
+
+impl Curve {
+    pub const fn bits(self) -> usize {
+        match self {
+            Self::P256 => 256,
+            Self::P384 => 384,
+            Self::P521 => 521,
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::P256 => "P-256",
+            Self::P384 => "P-384",
+            Self::P521 => "P-521",
+        }
+    }
+}
+
+const UNCOMPRESSED: u8 = 4;
+
+/// Evaluates `$body` with `$library` naming the curve's own ECDSA module.
+macro_rules! on_curve {
+    ($curve:expr, $library:ident => $body:expr) => {
+        match $curve {
+            Curve::P256 => {
+                use p256::ecdsa as $library;
+                $body
+            }
+            Curve::P384 => {
+                use p384::ecdsa as $library;
+                $body
+            }
+            Curve::P521 => {
+                use p521::ecdsa as $library;
+                $body
+            }
+        }
+    };
+}
+
+/// Whether `sec1` is a finite point of the curve in compressed, uncompressed or hybrid form.
+pub fn point_is_on_curve(curve: Curve, sec1: &[u8]) -> bool {
+    standard_form(sec1)
+        .is_some_and(|point| on_curve!(curve, library => library::VerifyingKey::from_sec1_bytes(&point).is_ok()))
+}
+
+/// Rewrites X9.62's hybrid form, which the library lacks, and refuses the compact form, which only the library has.
+fn standard_form(point: &[u8]) -> Option<Vec<u8>> {
+    match point {
+        [2..=UNCOMPRESSED, ..] => Some(point.to_vec()),
+        [form @ (6 | 7), .., last] if form & 1 == last & 1 => Some([&[UNCOMPRESSED], &point[1..]].concat()),
+        _ => None,
+    }
+}
+
+pub(crate) fn verify(curve: Curve, point: &[u8], hash: HashAlg, message: &[u8], signature: &[u8]) -> bool {
+    let fast = match (curve, hash, point.first()) {
+        (Curve::P256, HashAlg::Sha256, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P256_SHA256_ASN1,
+        (Curve::P256, HashAlg::Sha384, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P256_SHA384_ASN1,
+        (Curve::P384, HashAlg::Sha256, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P384_SHA256_ASN1,
+        (Curve::P384, HashAlg::Sha384, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P384_SHA384_ASN1,
+        _ => return verify_digest(curve, point, &hash.digest(&[message]), signature),
+    };
+    UnparsedPublicKey::new(fast, point).verify(message, signature).is_ok()
+}
+
+pub(crate) fn verify_digest(curve: Curve, point: &[u8], digest: &[u8], signature: &[u8]) -> bool {
+    let check = || -> Option<()> {
+        let scalar_len = curve.bits().div_ceil(8);
+        let (r, s) = split_der_signature(signature)?;
+        let scalars = [left_pad(r, scalar_len)?, left_pad(s, scalar_len)?].concat();
+        let point = standard_form(point)?;
+        on_curve!(curve, library => {
+            let key = library::VerifyingKey::from_sec1_bytes(&point).ok()?;
+            key.verify_prehash(digest, &library::Signature::from_slice(&scalars).ok()?).ok()
+        })
+    };
+    check().is_some()
+}

@@ -1,0 +1,135 @@
+//! Hashes, HMAC and HKDF, chosen at run time.
+
+use hmac::{KeyInit, Mac};
+use sha2::Digest;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HashAlg {
+    Md5,
+    Sha1,
+    Sha224,
+    Sha256,
+    Sha384,
+    Sha512,
+}
+
+impl HashAlg {
+    /// Length of the output in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Md5 => 16,
+            Self::Sha1 => 20,
+            Self::Sha224 => 28,
+            Self::Sha256 => 32,
+            Self::Sha384 => 48,
+            Self::Sha512 => 64,
+        }
+    }
+
+    /// Length of the compression function's input in bytes.
+    pub const fn block_len(self) -> usize {
+        match self {
+            Self::Sha384 | Self::Sha512 => 128,
+            _ => 64,
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Md5 => "MD5",
+            Self::Sha1 => "SHA-1",
+            Self::Sha224 => "SHA-224",
+            Self::Sha256 => "SHA-256",
+            Self::Sha384 => "SHA-384",
+            Self::Sha512 => "SHA-512",
+        }
+    }
+
+    /// Hashes the concatenation of `parts`.
+    pub fn digest(self, parts: &[&[u8]]) -> Vec<u8> {
+        let mut hasher = Hasher::new(self);
+        parts.iter().for_each(|part| hasher.update(part));
+        hasher.finish()
+    }
+
+    pub fn hmac(self, key: &[u8], parts: &[&[u8]]) -> Vec<u8> {
+        Hmac::new(self, key).tag(parts)
+    }
+
+    pub fn hkdf_extract(self, salt: &[u8], ikm: &[u8]) -> Vec<u8> {
+        self.hmac(salt, &[ikm])
+    }
+
+    /// RFC 5869 defines 255 blocks of output; a longer request gets only those.
+    pub fn hkdf_expand(self, prk: &[u8], info: &[u8], len: usize) -> Vec<u8> {
+        let hmac = Hmac::new(self, prk);
+        let mut output = Vec::new();
+        let mut block = Vec::new();
+        for counter in (1..=u8::MAX).take(len.div_ceil(self.size())) {
+            block = hmac.tag(&[&block, info, &[counter]]);
+            output.extend_from_slice(&block);
+        }
+        output.truncate(len);
+        output
+    }
+}
+
+/// Declares the state enums, whose arms differ only in the library type behind each algorithm.
+macro_rules! hash_states {
+    ($($alg:ident => $hash:ty),*) => {
+        #[derive(Clone)]
+        enum HashState { $($alg($hash)),* }
+
+        #[derive(Clone)]
+        enum HmacState { $($alg(hmac::Hmac<$hash>)),* }
+
+        impl Hasher {
+            pub fn new(alg: HashAlg) -> Self {
+                Self(match alg { $(HashAlg::$alg => HashState::$alg(<$hash>::new())),* })
+            }
+
+            pub fn update(&mut self, bytes: &[u8]) {
+                match &mut self.0 { $(HashState::$alg(state) => state.update(bytes)),* }
+            }
+
+            pub fn finish(self) -> Vec<u8> {
+                match self.0 { $(HashState::$alg(state) => state.finalize().to_vec()),* }
+            }
+        }
+
+        impl Hmac {
+            pub fn new(alg: HashAlg, key: &[u8]) -> Self {
+                Self(match alg {
+                    $(HashAlg::$alg => HmacState::$alg(KeyInit::new_from_slice(key).expect("HMAC takes any key"))),*
+                })
+            }
+
+            /// Authenticates the concatenation of `parts`.
+            pub fn tag(&self, parts: &[&[u8]]) -> Vec<u8> {
+                match self.0.clone() {
+                    $(HmacState::$alg(mut state) => {
+                        parts.iter().for_each(|part| state.update(part));
+                        state.finalize().into_bytes().to_vec()
+                    })*
+                }
+            }
+        }
+    };
+}
+
+/// A running hash. Clone it to read an intermediate value.
+#[derive(Clone)]
+pub struct Hasher(HashState);
+
+/// HMAC with its key already absorbed.
+#[derive(Clone)]
+pub struct Hmac(HmacState);
+
+hash_states! {
+    Md5 => md5::Md5,
+    Sha1 => sha1::Sha1,
+    Sha224 => sha2::Sha224,
+    Sha256 => sha2::Sha256,
+    Sha384 => sha2::Sha384,
+    Sha512 => sha2::Sha512
+}

@@ -1,0 +1,123 @@
+//! RSA private keys, for reading recorded key exchanges. Not constant-time, and without blinding.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
+use crate::rsa_public::{MAX_RSA_BITS, MIN_PADDING_LEN, NULL_PARAMETERS, digest_info, pad_for_signing};
+use crate::{HashAlg, PublicKey};
+
+/// The big-endian integers of a PKCS#1 key. Its other three values follow from these.
+#[derive(Clone, Copy)]
+pub struct RsaComponents<'a> {
+    pub modulus: &'a [u8],
+    pub public_exponent: &'a [u8],
+    pub private_exponent: &'a [u8],
+    /// Any number of primes. They only make the key faster, and are ignored unless their product is the modulus.
+    pub primes: &'a [&'a [u8]],
+}
+
+/// One of the coprime factors of the modulus, for Garner's form of the Chinese remainder theorem.
+#[derive(Clone)]
+struct Factor {
+    value: BigUint,
+    exponent: BigUint,
+    product_of_earlier: BigUint,
+    inverse_of_earlier: BigUint,
+}
+
+#[derive(Clone)]
+pub struct RsaPrivateKey {
+    modulus: Vec<u8>,
+    public_exponent: Vec<u8>,
+    factors: Vec<Factor>,
+}
+
+impl RsaPrivateKey {
+    /// `None` if the key is too long, or if its private half does not undo its public half.
+    pub fn new(components: RsaComponents<'_>) -> Option<Self> {
+        let bits = bit_len(components.modulus);
+        let within_limits = (2..=MAX_RSA_BITS).contains(&bits)
+            && bit_len(components.private_exponent) <= bits
+            && exponentiation_is_affordable(bits, bit_len(components.public_exponent));
+        if !within_limits {
+            return None;
+        }
+        let (modulus, exponent) = (big(components.modulus), big(components.private_exponent));
+        let factors = factors(&modulus, &exponent, components.primes).unwrap_or_else(|| {
+            let one = BigUint::from(1u8);
+            vec![Factor { value: modulus.clone(), exponent, product_of_earlier: one.clone(), inverse_of_earlier: one }]
+        });
+        let key = Self {
+            modulus: without_leading_zeros(components.modulus).to_vec(),
+            public_exponent: without_leading_zeros(components.public_exponent).to_vec(),
+            factors,
+        };
+        let probe = BigUint::from(2u8);
+        (key.exponentiate(&probe.modpow(&big(&key.public_exponent), &modulus)) == probe).then_some(key)
+    }
+
+    /// Big-endian, without leading zeros.
+    pub fn modulus(&self) -> &[u8] {
+        &self.modulus
+    }
+
+    pub fn public_key(&self) -> PublicKey {
+        PublicKey::Rsa { modulus: self.modulus.clone(), exponent: self.public_exponent.clone(), pss_only: false }
+    }
+
+    /// RSAES-PKCS1-v1_5. `None` if the padding is wrong. Leading zeros of the ciphertext may be missing.
+    pub fn decrypt_pkcs1(&self, ciphertext: &[u8]) -> Option<Vec<u8>> {
+        let encoded = self.apply(ciphertext)?;
+        let padded = encoded.strip_prefix(&[0, 2])?;
+        let padding_len = padded.iter().position(|&byte| byte == 0).filter(|&len| len >= MIN_PADDING_LEN)?;
+        Some(padded[padding_len + 1..].to_vec())
+    }
+
+    /// RSASSA-PKCS1-v1_5. `None` if the key is too short for the hash.
+    pub fn sign_pkcs1(&self, hash: HashAlg, message: &[u8]) -> Option<Vec<u8>> {
+        let payload = digest_info(hash, NULL_PARAMETERS, &hash.digest(&[message]));
+        self.apply(&pad_for_signing(&payload, self.modulus.len())?)
+    }
+
+    fn apply(&self, input: &[u8]) -> Option<Vec<u8>> {
+        let input = Some(big(input)).filter(|input| *input < big(&self.modulus))?;
+        left_pad(&self.exponentiate(&input).to_bytes_be(), self.modulus.len())
+    }
+
+    fn exponentiate(&self, input: &BigUint) -> BigUint {
+        self.factors.iter().fold(BigUint::ZERO, |so_far, factor| {
+            let residue = input.modpow(&factor.exponent, &factor.value);
+            let difference = residue + &factor.value - &so_far % &factor.value;
+            so_far + difference * &factor.inverse_of_earlier % &factor.value * &factor.product_of_earlier
+        })
+    }
+}
+
+fn factors(modulus: &BigUint, exponent: &BigUint, primes: &[&[u8]]) -> Option<Vec<Factor>> {
+    let mut product = BigUint::from(1u8);
+    let mut factors = Vec::new();
+    for prime in primes {
+        let value = big(prime);
+        if value.bits() < 2 || value.bits() + product.bits() > modulus.bits() + 1 {
+            return None;
+        }
+        let inverse_of_earlier = product.modinv(&value)?;
+        let next_product = &product * &value;
+        factors.push(Factor {
+            exponent: exponent % (&value - 1u8),
+            value,
+            product_of_earlier: product,
+            inverse_of_earlier,
+        });
+        product = next_product;
+    }
+    (product == *modulus).then_some(factors)
+}
+
+impl fmt::Debug for RsaPrivateKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "RsaPrivateKey({} bits)", bit_len(&self.modulus))
+    }
+}
