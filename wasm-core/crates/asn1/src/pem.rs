@@ -1,0 +1,74 @@
+//! PEM (RFC 7468), read as loosely as it gets pasted: amid other text, indented, quoted, or on one line.
+
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
+
+const BEGIN: &str = "-----BEGIN ";
+const END: &str = "-----END ";
+const DASHES: &str = "-----";
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    NoEndLine,
+    BadBase64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// Printable ASCII, such as "CERTIFICATE".
+    pub label: String,
+    /// RFC 1421 headers, such as DEK-Info.
+    pub headers: Vec<(String, String)>,
+    pub contents: Result<Vec<u8>, Damage>,
+}
+
+impl Block {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+/// All that matters in PEM is ASCII, so dropping the other bytes also disposes of byte order marks and UTF-16.
+fn ascii_text(bytes: &[u8]) -> String {
+    let is_kept = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    bytes.iter().copied().filter(is_kept).map(char::from).collect()
+}
+
+/// Whether a BEGIN line comes before any control code, so that PEM inside a binary file does not count.
+pub fn is_pem(bytes: &[u8]) -> bool {
+    let is_text = |byte: &&u8| **byte == 0 || !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    ascii_text(&bytes[..bytes.iter().take_while(is_text).count()]).contains(BEGIN)
+}
+
+/// Every block, in order. A damaged one costs none of the others.
+pub fn blocks(bytes: &[u8]) -> Vec<Block> {
+    // JSON and environment files spell their line ends out.
+    let text = ascii_text(bytes).replace("\\r", "\n").replace("\\n", "\n");
+    text.split(BEGIN).skip(1).map(block).collect()
+}
+
+fn block(after_begin: &str) -> Block {
+    const LONGEST_LABEL: usize = 64;
+    let (label, rest) = after_begin.split_once(DASHES).unwrap_or((after_begin, ""));
+    let label = label.chars().take_while(|c| !c.is_ascii_control()).take(LONGEST_LABEL).collect();
+    let Some((body, _)) = rest.split_once(END) else {
+        return Block { label, headers: Vec::new(), contents: Err(Damage::NoEndLine) };
+    };
+    let mut headers = Vec::new();
+    let mut digits = Vec::new();
+    for line in body.split(['\r', '\n']) {
+        match line.split_once(':') {
+            Some((name, value)) => headers.push((trim_to_word(name), trim_to_word(value))),
+            None => digits.extend(line.bytes().filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte))),
+        }
+    }
+    Block { label, headers, contents: BASE64.decode(digits).map_err(|_| Damage::BadBase64) }
+}
+
+fn trim_to_word(text: &str) -> String {
+    text.trim_matches(|c: char| !c.is_ascii_alphanumeric()).to_owned()
+}

@@ -1,0 +1,212 @@
+//! RSA private keys from the files that people have: PEM or DER, alone or bundled, plain or under a password.
+
+mod encryption;
+mod error;
+mod format;
+mod kdf;
+mod pkcs12;
+
+use asn1::pem::{self, Damage};
+use asn1::{Reader, Rules, Tag};
+use crypto::{RsaComponents, RsaPrivateKey};
+
+use crate::algorithm::Algorithm;
+use encryption::Scheme;
+pub use error::KeyFileError;
+use format::Format;
+
+pub const MAX_KEY_FILE_LEN: usize = 8 << 20;
+/// For a whole file, in units of about one password-hash iteration: some seconds in all.
+const MAX_WORK: u64 = 20_000_000;
+
+/// Whether this is PEM of any label, or a binary key, certificate or key store. The start of a file is enough.
+pub fn looks_like_key_file(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(MAX_KEY_FILE_LEN)];
+    format::recognise(start).is_some() || pem::is_pem(start)
+}
+
+/// The file's RSA keys, of which there is at least one. [`KeyFile::read`] also tells of any that were passed over.
+pub fn load_rsa_keys(bytes: &[u8], password: Option<&str>) -> Result<Vec<RsaPrivateKey>, KeyFileError> {
+    KeyFile::read(bytes, password).map(|file| file.keys)
+}
+
+#[derive(Debug)]
+pub struct KeyFile {
+    /// Never empty.
+    pub keys: Vec<RsaPrivateKey>,
+    /// Why other private keys in the same file could not be used.
+    pub skipped: Vec<KeyFileError>,
+}
+
+impl KeyFile {
+    /// The empty password is always tried, so one is asked for only when it is needed.
+    pub fn read(bytes: &[u8], password: Option<&str>) -> Result<Self, KeyFileError> {
+        let mut loader = Loader { password, work_left: MAX_WORK, keys: Vec::new(), problems: Vec::new() };
+        loader.attempt(|loader| loader.file(bytes));
+        let Loader { keys, mut problems, .. } = loader;
+        if keys.is_empty() {
+            return Err(problems.into_iter().min_by_key(KeyFileError::rank).unwrap_or(KeyFileError::NotAKeyFile));
+        }
+        problems.retain(|problem| !problem.is_harmless());
+        Ok(Self { keys, skipped: problems })
+    }
+}
+
+type Outcome = Result<(), KeyFileError>;
+
+struct Loader<'a> {
+    password: Option<&'a str>,
+    work_left: u64,
+    keys: Vec<RsaPrivateKey>,
+    problems: Vec<KeyFileError>,
+}
+
+impl Loader<'_> {
+    /// Reads one part of a file, whose failure must not cost the others.
+    fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Outcome) {
+        if let Err(problem) = read(self)
+            && self.problems.last() != Some(&problem)
+        {
+            self.problems.push(problem);
+        }
+    }
+
+    fn spend(&mut self, work: u64) -> Outcome {
+        self.work_left = self.work_left.checked_sub(work).ok_or(KeyFileError::TooMuchWork)?;
+        Ok(())
+    }
+
+    fn file(&mut self, bytes: &[u8]) -> Outcome {
+        if bytes.len() > MAX_KEY_FILE_LEN {
+            return Err(KeyFileError::TooLarge);
+        }
+        if bytes.trim_ascii().is_empty() {
+            return Err(KeyFileError::Empty);
+        }
+        if format::recognise(bytes).is_some() {
+            return self.binary(bytes);
+        }
+        pem::blocks(bytes).iter().for_each(|block| self.attempt(|loader| loader.pem_block(block)));
+        Ok(())
+    }
+
+    fn pem_block(&mut self, block: &pem::Block) -> Outcome {
+        match block.label.as_str() {
+            "OPENSSH PRIVATE KEY" => return Err(KeyFileError::OpenSsh),
+            "EC PRIVATE KEY" => return Err(KeyFileError::NotRsa("EC".to_owned())),
+            "DSA PRIVATE KEY" => return Err(KeyFileError::NotRsa("DSA".to_owned())),
+            "PKCS12" => {}
+            label if label.ends_with("PRIVATE KEY") => {}
+            label if label.ends_with("PUBLIC KEY") => return Err(KeyFileError::PublicKey),
+            label if label.ends_with("CERTIFICATE") || label == "PKCS7" => return Err(KeyFileError::OnlyCertificates),
+            _ if block.contents == Err(Damage::NoEndLine) => return Err(KeyFileError::CutOff),
+            label => return Err(KeyFileError::OtherPem(label.to_owned())),
+        }
+        let contents = block.contents.as_ref().map_err(|damage| match damage {
+            Damage::NoEndLine => KeyFileError::CutOff,
+            Damage::BadBase64 => KeyFileError::Damaged("its Base64 text has lost or gained characters".to_owned()),
+        })?;
+        // The contents decide the format, because people relabel blocks by hand.
+        match block.header("DEK-Info") {
+            Some(dek_info) => {
+                let plain = self.decrypt(&Scheme::from_dek_info(dek_info)?, contents)?;
+                self.binary(&plain)
+            }
+            None => self.binary(contents),
+        }
+    }
+
+    fn binary(&mut self, bytes: &[u8]) -> Outcome {
+        let fields = || {
+            let fields = Reader::new(bytes, Rules::Ber).sequence("key");
+            fields.map_err(|error| if error.is_cut_off() { KeyFileError::CutOff } else { error.into() })
+        };
+        match format::recognise(bytes) {
+            Some(Format::Pkcs1) => self.pkcs1(fields()?),
+            Some(Format::Pkcs8) => self.pkcs8(fields()?),
+            Some(Format::EncryptedPkcs8) => self.encrypted_pkcs8(fields()?),
+            Some(Format::Pkcs12) => self.pkcs12(fields()?),
+            Some(Format::EcPrivateKey) => Err(KeyFileError::NotRsa("EC".to_owned())),
+            Some(Format::DsaPrivateKey) => Err(KeyFileError::NotRsa("DSA".to_owned())),
+            Some(Format::PublicKey) => Err(KeyFileError::PublicKey),
+            Some(Format::Certificates) => Err(KeyFileError::OnlyCertificates),
+            Some(Format::JavaKeyStore) => Err(KeyFileError::JavaKeyStore),
+            Some(Format::Putty) => Err(KeyFileError::Putty),
+            None => Err(KeyFileError::Damaged("its PEM block does not hold a key".to_owned())),
+        }
+    }
+
+    /// RSAPrivateKey (RFC 8017 appendix A.1.2).
+    fn pkcs1(&mut self, mut fields: Reader<'_>) -> Outcome {
+        let mut number = |name: &'static str| fields.any(name)?.unsigned();
+        number("version")?;
+        let (modulus, public_exponent) = (number("modulus")?, number("publicExponent")?);
+        let private_exponent = number("privateExponent")?;
+        let mut primes = vec![number("prime1")?, number("prime2")?];
+        for derived in ["exponent1", "exponent2", "coefficient"] {
+            number(derived)?;
+        }
+        if let Some(others) = fields.optional(Tag::SEQUENCE, "otherPrimeInfos")? {
+            for info in others.children().each("otherPrimeInfo") {
+                primes.push(info?.children().any("prime")?.unsigned()?);
+            }
+        }
+        if modulus.len() > crypto::MAX_RSA_BITS / 8 {
+            return Err(KeyFileError::KeyTooLong);
+        }
+        // Checking a key takes an exponentiation, whose cost is cubic in its length.
+        self.spend((modulus.len() as u64).pow(3) / 1024)?;
+        let key = RsaPrivateKey::new(RsaComponents { modulus, public_exponent, private_exponent, primes: &primes });
+        let key = key.ok_or(KeyFileError::Inconsistent)?;
+        if self.keys.iter().all(|earlier| earlier.modulus() != key.modulus()) {
+            self.keys.push(key);
+        }
+        Ok(())
+    }
+
+    /// PrivateKeyInfo (RFC 5958 section 2).
+    fn pkcs8(&mut self, mut fields: Reader<'_>) -> Outcome {
+        fields.expect(Tag::INTEGER, "version")?;
+        let algorithm = Algorithm::read(&mut fields, "privateKeyAlgorithm")?;
+        let kind = match algorithm.name {
+            "rsaEncryption" | "rsa" => {
+                let key = fields.any("privateKey")?.octets()?;
+                return self.pkcs1(Reader::new(&key, Rules::Ber).sequence("RSAPrivateKey")?);
+            }
+            "ecPublicKey" => "EC".to_owned(),
+            "dsa" => "DSA".to_owned(),
+            "dhpublicnumber" | "dhKeyAgreement" => "DH".to_owned(),
+            _ => algorithm.oid.label(),
+        };
+        Err(KeyFileError::NotRsa(kind))
+    }
+
+    /// EncryptedPrivateKeyInfo (RFC 5958 section 3).
+    fn encrypted_pkcs8(&mut self, mut fields: Reader<'_>) -> Outcome {
+        let scheme = Scheme::from_algorithm(&Algorithm::read(&mut fields, "encryptionAlgorithm")?)?;
+        let plain = self.decrypt(&scheme, &fields.any("encryptedData")?.octets()?)?;
+        self.pkcs8(Reader::new(&plain, Rules::Ber).sequence("PrivateKeyInfo")?)
+    }
+
+    fn decrypt(&mut self, scheme: &Scheme, ciphertext: &[u8]) -> Result<Vec<u8>, KeyFileError> {
+        let given = self.password.filter(|password| !password.is_empty());
+        let candidates = given.into_iter().chain([""]).flat_map(|password| scheme.encodings_of(password));
+        for (index, password) in candidates.enumerate() {
+            match self.spend(scheme.work()) {
+                // The password has had its try; only fallbacks go without.
+                Err(_) if index > 0 => break,
+                spent => spent?,
+            }
+            if let Some(plain) = scheme.decrypt(&password, ciphertext)?.filter(|plain| is_one_sequence(plain)) {
+                return Ok(plain);
+            }
+        }
+        Err(if given.is_some() { KeyFileError::WrongPassword } else { KeyFileError::PasswordNeeded })
+    }
+}
+
+/// A wrong password gives valid padding once in 256 tries, and next to never this as well.
+fn is_one_sequence(plain: &[u8]) -> bool {
+    let mut reader = Reader::new(plain, Rules::Ber);
+    reader.sequence("").is_ok_and(|fields| fields.each("").all(|field| field.is_ok())) && reader.is_empty()
+}
