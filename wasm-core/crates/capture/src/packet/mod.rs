@@ -1,0 +1,158 @@
+//! Peels a frame, header by header, down to its innermost transport.
+
+mod fragments;
+mod ip;
+mod link;
+mod tunnel;
+mod view;
+
+use crate::container::Frame;
+use crate::{counted, limits};
+use fragments::{Fragment, Fragments};
+use std::collections::BTreeMap;
+use std::net::{IpAddr, SocketAddr};
+pub(crate) use view::View;
+
+pub(crate) const TCP: u8 = 6;
+pub(crate) const UDP: u8 = 17;
+/// Unknown link types that get a warning of their own.
+const NAMED_LINK_TYPES: usize = 8;
+
+pub(crate) struct Segment<'a> {
+    pub from: SocketAddr,
+    pub to: SocketAddr,
+    pub seq: u32,
+    pub ack: u32,
+    pub flags: u8,
+    pub payload: View<'a>,
+    pub network: Network,
+}
+
+/// A packet of any IP protocol but TCP. Ports are zero unless it is UDP.
+pub(crate) struct Datagram<'a> {
+    pub protocol: u8,
+    pub from: SocketAddr,
+    pub to: SocketAddr,
+    pub payload: &'a [u8],
+}
+
+pub(crate) enum Transport<'a> {
+    Tcp(Segment<'a>),
+    Other(Datagram<'a>),
+}
+
+/// A digest of the VLAN and tunnel ids around a packet.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Network(u32);
+
+impl Network {
+    fn enter(&mut self, id: u32) {
+        self.0 = self.0.wrapping_mul(0x0100_0193).wrapping_add(id);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Hosts {
+    from: IpAddr,
+    to: IpAddr,
+}
+
+/// The header that comes next.
+#[derive(Clone, Copy)]
+enum Layer {
+    Ethernet,
+    EtherType(u16),
+    Ppp,
+    Radio,
+    /// Either version.
+    Ip,
+    IpPayload(Hosts, u8),
+}
+
+/// What peeling one header found. The functions that return it give `None` for a header that is short or malformed.
+enum Step<'a> {
+    Next(Layer, View<'a>),
+    Fragment(Fragment<'a>),
+    Transport(Transport<'a>),
+    /// ARP, spanning tree, beacons and the like, which belong to no flow.
+    NotIp,
+    EncryptedRadio,
+    UnknownLink(u16),
+}
+
+#[derive(Default)]
+pub(crate) struct Dissector {
+    fragments: Fragments,
+    unknown_links: BTreeMap<u16, u64>,
+    encrypted_frames: u64,
+    malformed_frames: u64,
+    overnested_frames: u64,
+}
+
+impl Dissector {
+    pub fn dissect(&mut self, frame: &Frame<'_>, sink: &mut impl FnMut(Transport<'_>)) {
+        let missing = (frame.original_length as usize).saturating_sub(frame.bytes.len()).min(limits::RECORD_BYTES);
+        let view = View { bytes: frame.bytes, missing, origin: frame.origin };
+        self.follow(link::first_header(frame.link_type, view), Network::default(), limits::LAYERS, sink);
+    }
+
+    fn follow(
+        &mut self,
+        mut step: Option<Step<'_>>,
+        mut network: Network,
+        layers: usize,
+        sink: &mut impl FnMut(Transport<'_>),
+    ) {
+        for layers_left in (0..layers).rev() {
+            match step {
+                Some(Step::Next(layer, view)) => {
+                    step = peel(layer, view, &mut network);
+                    continue;
+                }
+                Some(Step::Fragment(fragment)) => {
+                    if let Some(whole) = self.fragments.add(&fragment) {
+                        let step = Step::Next(Layer::IpPayload(fragment.hosts, fragment.protocol), whole.view());
+                        self.follow(Some(step), network, layers_left, sink);
+                    }
+                }
+                Some(Step::Transport(transport)) => sink(transport),
+                Some(Step::NotIp) => {}
+                Some(Step::EncryptedRadio) => self.encrypted_frames += 1,
+                Some(Step::UnknownLink(link_type)) => *self.unknown_links.entry(link_type).or_default() += 1,
+                None => self.malformed_frames += 1,
+            }
+            return;
+        }
+        self.overnested_frames += 1;
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let unknown_links = self.unknown_links.iter().take(NAMED_LINK_TYPES).map(|(&link_type, &count)| {
+            (count, "frame", format!("of the unsupported link type {}", link::name(link_type)))
+        });
+        let further_links = self.unknown_links.values().skip(NAMED_LINK_TYPES).sum();
+        let others = [
+            (further_links, "frame", "of further unsupported link types".to_owned()),
+            (self.encrypted_frames, "frame", "under Wi-Fi encryption".to_owned()),
+            (self.malformed_frames, "frame", "with malformed or cut-off headers".to_owned()),
+            (self.overnested_frames, "frame", format!("with more than the limit of {} headers", limits::LAYERS)),
+            (self.fragments.incomplete(), "IP datagram", "with missing fragments".to_owned()),
+        ];
+        unknown_links
+            .chain(others)
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, reason)| format!("skipped {} {reason}", counted(count, noun)))
+            .collect()
+    }
+}
+
+fn peel<'a>(layer: Layer, view: View<'a>, network: &mut Network) -> Option<Step<'a>> {
+    match layer {
+        Layer::Ethernet => link::typed_header(view, 12, 14),
+        Layer::EtherType(ether_type) => link::ether_payload(ether_type, view, network),
+        Layer::Ppp => link::ppp(view),
+        Layer::Radio => link::radio(view, false),
+        Layer::Ip => ip::header(view),
+        Layer::IpPayload(hosts, protocol) => ip::payload(hosts, protocol, view, network),
+    }
+}

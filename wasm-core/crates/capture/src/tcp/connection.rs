@@ -1,0 +1,176 @@
+//! Both directions of one TCP connection.
+
+use super::outlet::{Flow, Outlet};
+use super::stream::Stream;
+use crate::packet::{Network, Segment, View};
+use crate::write::{ACK, FIN, RST, SYN};
+use crate::{Events, FlowId, FlowInfo, Origin};
+
+impl Segment<'_> {
+    pub(super) fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The sequence number of the payload, which follows the SYN if there is one.
+    pub(super) fn data_seq(&self) -> u32 {
+        self.seq.wrapping_add(self.has(SYN).into())
+    }
+
+    /// What a reset carries is a diagnostic, not part of the stream.
+    pub(super) fn data_length(&self) -> usize {
+        if self.has(RST) { 0 } else { self.payload.wire_length() }
+    }
+}
+
+/// A SYN seen again after the exchange began: a late duplicate, or a new connection with the same initial number.
+#[derive(Clone, Copy)]
+pub(super) struct RepeatedSyn {
+    pub origin: Origin,
+    /// The start that a SYN-ACK has announced since, if it differs from the old one.
+    pub new_answer: Option<u32>,
+}
+
+pub(super) struct Connection {
+    pub flow: Flow,
+    pub streams: [Stream; 2],
+    /// Where each direction was first seen.
+    pub networks: [Option<Network>; 2],
+    pub last_frame: u64,
+    pub last_time_ns: i64,
+    pub repeated_syn: Option<RepeatedSyn>,
+    /// A later connection has taken over the ports.
+    pub is_superseded: bool,
+    pub is_scheduled: bool,
+    pub is_closed: bool,
+}
+
+impl Connection {
+    pub fn new(id: FlowId, first: &Segment<'_>) -> Self {
+        let Origin { frame, time_ns, .. } = first.payload.origin;
+        let endpoints = [first.from, first.to];
+        let info = FlowInfo { endpoints, initiator: None, first_frame: frame, first_time_ns: time_ns };
+        Self {
+            flow: Flow { id, info, is_open: false },
+            streams: Default::default(),
+            networks: [None; 2],
+            last_frame: frame,
+            last_time_ns: time_ns,
+            repeated_syn: None,
+            is_superseded: false,
+            is_scheduled: false,
+            is_closed: false,
+        }
+    }
+
+    /// Takes over the handshake that `old` had put down as a duplicate.
+    pub fn inherit_handshake(&mut self, old: &Connection, syn: RepeatedSyn) {
+        let Some(client) = old.flow.info.initiator else { return };
+        let (first_frame, first_time_ns) = (syn.origin.frame, syn.origin.time_ns);
+        let endpoints = [old.flow.info.endpoints[client], old.flow.info.endpoints[1 - client]];
+        self.flow.info = FlowInfo { endpoints, initiator: Some(0), first_frame, first_time_ns };
+        let starts = [old.streams[client].start(), syn.new_answer.or(old.streams[1 - client].start())];
+        for (stream, start) in self.streams.iter_mut().zip(starts) {
+            start.into_iter().for_each(|start| stream.announce(start));
+        }
+    }
+
+    pub fn sender(&self, segment: &Segment<'_>) -> usize {
+        usize::from(segment.from != self.flow.info.endpoints[0])
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.streams.iter().all(Stream::is_complete)
+    }
+
+    /// No new data should come, though some may still be in flight.
+    pub fn has_ended(&self) -> bool {
+        let has_finished = |side: usize| self.streams[side].has_fin() || self.networks[side].is_none();
+        let was_reset = self.streams.iter().any(|stream| stream.reset);
+        self.is_superseded || was_reset || (has_finished(0) && has_finished(1))
+    }
+
+    pub fn held_cost(&self) -> usize {
+        self.streams.iter().map(Stream::held_cost).sum()
+    }
+
+    pub fn history_cost(&self) -> usize {
+        self.streams.iter().map(Stream::history_cost).sum()
+    }
+
+    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut impl Events) {
+        let from = self.sender(segment);
+        let origin = segment.payload.origin;
+        if segment.has(SYN) {
+            self.accept_syn(from, segment);
+        }
+        if self.is_closed {
+            return;
+        }
+        self.last_frame = origin.frame;
+        self.last_time_ns = self.last_time_ns.max(origin.time_ns);
+        self.networks[from].get_or_insert(segment.network);
+        if segment.has(ACK) {
+            self.streams[1 - from].acknowledge(segment.ack, origin.frame);
+        }
+        self.streams[1 - from].note_peer_bytes(segment.data_length());
+        self.streams[from].reset |= segment.has(RST);
+        let payload = if segment.has(RST) { View { bytes: &[], missing: 0, origin } } else { segment.payload };
+        let (stream, mut out) = self.direction(from, events);
+        stream.accept(segment.data_seq(), payload, segment.has(FIN) && !segment.has(RST), &mut out);
+
+        if self.streams.iter().any(Stream::must_choose_start) {
+            self.streams.iter_mut().filter(|stream| stream.has_content()).for_each(Stream::choose_start);
+        }
+        self.advance_while(|stream| stream.is_ready() || stream.is_overdue(), events);
+    }
+
+    fn accept_syn(&mut self, from: usize, segment: &Segment<'_>) {
+        let start = segment.data_seq();
+        let is_repeat = self.streams[from].announced(start);
+        let is_underway = self.has_ended() || self.streams.iter().all(Stream::has_content);
+        if !segment.has(ACK) && is_repeat && is_underway {
+            self.repeated_syn = Some(RepeatedSyn { origin: segment.payload.origin, new_answer: None });
+        } else if segment.has(ACK)
+            && self.streams[from].start().is_some_and(|old| old != start)
+            && let Some(syn) = &mut self.repeated_syn
+        {
+            syn.new_answer = Some(start);
+        }
+        self.streams[from].announce(start);
+        self.flow.info.initiator.get_or_insert(if segment.has(ACK) { 1 - from } else { from });
+    }
+
+    /// Stops waiting: delivers all that is held, with gaps for what is missing.
+    pub fn flush(&mut self, events: &mut impl Events) {
+        self.streams.iter_mut().filter(|stream| stream.held_cost() > 0).for_each(Stream::choose_start);
+        self.advance_while(|_| true, events);
+    }
+
+    pub fn close(&mut self, events: &mut impl Events) {
+        self.streams.iter_mut().for_each(Stream::choose_start);
+        self.flush(events);
+        let endings = [0, 1].map(|from| {
+            let (stream, mut out) = self.direction(from, events);
+            stream.end(&mut out)
+        });
+        if self.flow.is_open {
+            events.close(self.flow.id, endings);
+        }
+        self.is_closed = true;
+    }
+
+    /// Takes the two directions in capture order, so that the consumer need not queue one of them.
+    fn advance_while(&mut self, should_advance: impl Fn(&Stream) -> bool, events: &mut impl Events) {
+        let turn = |streams: &[Stream; 2], from: usize| {
+            streams[from].next_frame().filter(|_| should_advance(&streams[from])).map(|frame| (frame, from))
+        };
+        while let Some((_, from)) = (0..2).filter_map(|from| turn(&self.streams, from)).min() {
+            let (stream, mut out) = self.direction(from, events);
+            stream.advance(&mut out);
+        }
+    }
+
+    fn direction<'a, E>(&'a mut self, from: usize, events: &'a mut E) -> (&'a mut Stream, Outlet<'a, E>) {
+        (&mut self.streams[from], Outlet { flow: &mut self.flow, from, events })
+    }
+}

@@ -1,0 +1,39 @@
+//! Passes one connection's events on, opening its flow when first needed.
+
+use crate::{Events, FlowId, FlowInfo, GapCause, Origin};
+
+pub(super) struct Flow {
+    pub id: FlowId,
+    pub info: FlowInfo,
+    pub is_open: bool,
+}
+
+/// The way out for one direction.
+pub(super) struct Outlet<'a, E> {
+    pub flow: &'a mut Flow,
+    pub from: usize,
+    pub events: &'a mut E,
+}
+
+impl<E: Events> Outlet<'_, E> {
+    pub fn data(&mut self, bytes: &[u8], origin: Origin) {
+        self.open();
+        self.events.data(self.flow.id, self.from, bytes, origin);
+    }
+
+    pub fn gap(&mut self, length: u64, cause: GapCause, frame: u64) {
+        self.open();
+        self.events.gap(self.flow.id, self.from, length, cause, frame);
+    }
+
+    pub fn conflict(&mut self, frame: u64) {
+        self.open();
+        self.events.conflict(self.flow.id, self.from, frame);
+    }
+
+    fn open(&mut self) {
+        if !std::mem::replace(&mut self.flow.is_open, true) {
+            self.events.open(self.flow.id, &self.flow.info);
+        }
+    }
+}

@@ -1,0 +1,369 @@
+//! One direction of a connection: where it starts, what can be delivered, and what is missing.
+
+use super::held::{Held, History, Unsaved, is_probe};
+use super::outlet::Outlet;
+use super::sequence::{Acks, REACH, distance, is_near, position_near};
+use crate::packet::View;
+use crate::{Ending, Events, GapCause, Origin, limits};
+
+/// A server without state answers each repeated SYN with a new initial number.
+const ANNOUNCED_STARTS: usize = 16;
+/// How much of a stream's beginning is kept, to tell it from a later stream with the same numbers.
+const OPENING_BYTES: usize = 48;
+/// The most data that a SYN can carry.
+const SYN_DATA_REACH: i64 = 65_535;
+
+/// How well a sequence number suits a stream, from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Far,
+    /// Nothing is known of the stream's numbers.
+    Unknown,
+    Near,
+    /// Within what was seen, or right after it.
+    Exact,
+}
+
+#[derive(Clone, Copy)]
+struct Progress {
+    start: i64,
+    /// The first position that is neither delivered nor given up.
+    next: i64,
+}
+
+#[derive(Default)]
+pub(super) struct Stream {
+    /// The number after each SYN seen. Data decides which one is right.
+    announced_starts: Vec<u32>,
+    /// `None` until the start is chosen; all data is held until then.
+    progress: Option<Progress>,
+    /// The end of the furthest data or FIN, near which sequence numbers are unwrapped.
+    furthest: Option<i64>,
+    /// The FIN's position and frame.
+    fin: Option<(i64, u64)>,
+    pub reset: bool,
+    acks: Option<Acks>,
+    held: Held,
+    history: History,
+    opening: Vec<u8>,
+    /// What the peer has sent since this stream last moved, while something was held.
+    peer_bytes_waited: usize,
+}
+
+/// What the stream knows, for matching segments to connections.
+impl Stream {
+    pub fn has_syn(&self) -> bool {
+        !self.announced_starts.is_empty()
+    }
+
+    pub fn has_fin(&self) -> bool {
+        self.fin.is_some()
+    }
+
+    pub fn has_content(&self) -> bool {
+        self.furthest.is_some()
+    }
+
+    pub fn announced(&self, start: u32) -> bool {
+        self.announced_starts.contains(&start)
+    }
+
+    pub fn start(&self) -> Option<u32> {
+        self.progress.map(|progress| progress.start as u32)
+    }
+
+    pub fn saw_start(&self) -> bool {
+        self.start().is_some_and(|start| self.announced(start))
+    }
+
+    /// Everything from the SYN to the FIN is delivered.
+    pub fn is_complete(&self) -> bool {
+        let reached_fin = self.progress.zip(self.fin).is_some_and(|(progress, (fin, _))| progress.next >= fin);
+        reached_fin && self.saw_start() && self.held.is_empty()
+    }
+
+    pub fn held_cost(&self) -> usize {
+        self.held.cost()
+    }
+
+    pub fn history_cost(&self) -> usize {
+        self.history.cost()
+    }
+
+    fn lowest(&self) -> Option<i64> {
+        self.progress.map(|progress| progress.start).or(self.held.lowest()).or(self.furthest)
+    }
+
+    pub fn fit(&self, seq: u32) -> Fit {
+        let by_content = self.lowest().zip(self.furthest).map(|(lowest, furthest)| {
+            let position = position_near(furthest, seq);
+            let floor = if self.saw_start() { lowest - 1 } else { lowest - REACH };
+            match position {
+                _ if (lowest..=furthest + i64::from(self.has_fin())).contains(&position) => Fit::Exact,
+                _ if (floor..=furthest + REACH).contains(&position) => Fit::Near,
+                _ => Fit::Far,
+            }
+        });
+        let starts = self.announced_starts.iter().filter(|_| self.progress.is_none());
+        let by_syn = starts.map(|&start| match distance(start, seq) {
+            0 => Fit::Exact,
+            -1..=REACH => Fit::Near,
+            _ => Fit::Far,
+        });
+        // ACK numbers may be nonsense, so they can speak for a match but never against one.
+        let acks = self.acks.filter(|acks| !self.saw_start() && is_near(acks.highest, seq));
+        by_syn.chain(by_content).chain(acks.map(|_| Fit::Near)).max().unwrap_or(Fit::Unknown)
+    }
+
+    /// Whether what was seen so far suggests that a SYN, captured late, announces this stream.
+    pub fn could_start_at(&self, start: u32) -> bool {
+        match (self.lowest(), self.acks) {
+            _ if self.saw_start() => false,
+            (Some(lowest), _) => (-SYN_DATA_REACH..=REACH).contains(&distance(start, lowest as u32)),
+            (None, Some(acks)) => (-SYN_DATA_REACH..=REACH).contains(&distance(start, acks.lowest())),
+            (None, None) => false,
+        }
+    }
+
+    /// Whether `bytes` differ from what was delivered at `seq`, as far as that is remembered.
+    pub fn contradicts(&self, seq: u32, bytes: &[u8]) -> bool {
+        let Some(Progress { next, .. }) = self.progress else { return false };
+        let behind = next - position_near(next, seq);
+        (behind > 0 && self.history.disagrees(behind as u64, bytes)) || self.opens_differently(seq, bytes)
+    }
+
+    pub fn opens_differently(&self, seq: u32, bytes: &[u8]) -> bool {
+        let Some(Progress { start, next }) = self.progress else { return false };
+        let opening = usize::try_from(position_near(next, seq) - start).ok().and_then(|at| self.opening.get(at..));
+        opening.is_some_and(|opening| opening.iter().zip(bytes).any(|(old, new)| old != new))
+    }
+
+    /// Whether a segment reaches past everything seen, by more than a keep-alive probe does.
+    pub fn is_extended_by(&self, seq: u32, length: usize) -> bool {
+        let end = |furthest: i64| position_near(furthest, seq) + length as i64;
+        length > 0 && self.furthest.is_none_or(|furthest| end(furthest) > furthest + i64::from(self.has_fin()))
+    }
+}
+
+/// Taking segments in.
+impl Stream {
+    pub fn announce(&mut self, start: u32) {
+        if !self.announced(start) {
+            if self.announced_starts.len() == ANNOUNCED_STARTS {
+                self.announced_starts.pop();
+            }
+            self.announced_starts.push(start);
+        }
+    }
+
+    pub fn acknowledge(&mut self, ack: u32, frame: u64) {
+        let suits_stream = self.furthest.is_none_or(|furthest| is_near(furthest as u32, ack));
+        match &mut self.acks {
+            Some(acks) if is_near(acks.highest, ack) => acks.include(ack, frame),
+            // Hand-made captures often leave the number at zero.
+            _ if suits_stream && ack != 0 => self.acks = Some(Acks::new(ack, frame)),
+            _ => {}
+        }
+    }
+
+    /// Takes the payload at `seq`, and the FIN after it if there is one.
+    pub fn accept(&mut self, seq: u32, payload: View<'_>, has_fin: bool, out: &mut Outlet<'_, impl Events>) {
+        let reference = self.progress.map(|progress| progress.next).or(self.furthest).unwrap_or(seq.into());
+        let position = position_near(reference, seq);
+        let end = position + payload.wire_length() as i64;
+        let probes_fin = payload.wire_length() == 1 && self.fin.is_some_and(|(fin, _)| fin == position);
+        if (end > position || has_fin) && !probes_fin {
+            self.furthest = self.furthest.max(Some(end));
+            // A FIN sent again is sometimes numbered after the first, which it must not displace.
+            if has_fin && self.fin.is_none_or(|(fin, _)| end != fin + 1) {
+                self.fin = Some((end, payload.origin.frame));
+            }
+            if self.progress.is_none() && self.announced(seq) {
+                self.start_at(position);
+            }
+            if payload.missing > 0 {
+                self.held.mark_unsaved(end - payload.missing as i64, Unsaved { end, frame: payload.origin.frame });
+            }
+            if self.accept_bytes(position, payload, out) {
+                out.conflict(payload.origin.frame);
+            }
+        }
+        if self.progress.is_none()
+            && let Some(start) = self.announced_positions().find(|&start| self.held.has_segment_at(start))
+        {
+            self.start_at(start);
+        }
+        while self.deliver_piece(out) {}
+    }
+
+    /// Returns whether the bytes disagree with an earlier copy.
+    fn accept_bytes(&mut self, position: i64, payload: View<'_>, out: &mut Outlet<'_, impl Events>) -> bool {
+        let View { bytes, origin, .. } = payload;
+        let is_lone_byte = payload.wire_length() == 1;
+        let Some(Progress { next, .. }) = self.progress.filter(|progress| progress.next >= position) else {
+            return self.held.insert(position, bytes, origin, is_lone_byte);
+        };
+        let behind = (next - position) as u64;
+        let (old, new) = bytes.split_at(behind.min(bytes.len() as u64) as usize);
+        let disagrees = self.history.disagrees(behind, old) && !(is_lone_byte && is_probe(old[0], behind == 1));
+        let origin = origin.advanced(old.len());
+        if new.is_empty() {
+            disagrees
+        } else if self.held.has_piece_before(next + new.len() as i64) {
+            self.held.insert(next, new, origin, is_lone_byte) || disagrees
+        } else {
+            self.deliver(new, origin, out);
+            disagrees
+        }
+    }
+
+    fn announced_positions(&self) -> impl Iterator<Item = i64> + use<> {
+        let reference = self.furthest;
+        let starts = self.announced_starts.clone().into_iter();
+        starts.map(move |start| reference.map_or(start.into(), |furthest| position_near(furthest, start)))
+    }
+
+    fn start_at(&mut self, start: i64) {
+        self.progress = Some(Progress { start, next: start });
+        // Leftovers of an earlier connection on the same ports would otherwise show as a huge gap.
+        let horizon = start + 16 * REACH;
+        self.held.forget_from(horizon);
+        self.fin = self.fin.filter(|(fin, _)| (start..horizon).contains(fin));
+        self.furthest = self.furthest.filter(|furthest| (start..horizon).contains(furthest)).or(Some(start));
+    }
+}
+
+/// Giving bytes out.
+impl Stream {
+    fn deliver(&mut self, bytes: &[u8], origin: Origin, out: &mut Outlet<'_, impl Events>) {
+        let Some(progress) = &mut self.progress else { return };
+        if progress.next - progress.start == self.opening.len() as i64 {
+            self.opening.extend(bytes.iter().take(OPENING_BYTES - self.opening.len()));
+        }
+        progress.next += bytes.len() as i64;
+        self.peer_bytes_waited = 0;
+        self.history.record(bytes);
+        out.data(bytes, origin);
+    }
+
+    /// Delivers the first held piece if its turn has come.
+    fn deliver_piece(&mut self, out: &mut Outlet<'_, impl Events>) -> bool {
+        let Some(Progress { next, .. }) = self.progress else { return false };
+        self.held.forget_unsaved_before(next);
+        if !self.held.has_piece_before(next + 1) {
+            return false;
+        }
+        if let Some((position, piece)) = self.held.pop_piece()
+            && next - position < piece.bytes.len() as i64
+        {
+            let seen = (next - position) as usize;
+            self.deliver(&piece.bytes[seen..], piece.origin.advanced(seen), out);
+        }
+        true
+    }
+
+    pub fn note_peer_bytes(&mut self, count: usize) {
+        if !self.held.is_empty() {
+            self.peer_bytes_waited = self.peer_bytes_waited.saturating_add(count);
+        }
+    }
+
+    /// Whether the stream has waited long enough for a SYN.
+    pub fn must_choose_start(&self) -> bool {
+        let has_waited = self.held.bytes().max(self.peer_bytes_waited) > limits::AWAITING_SYN_BYTES;
+        let awaits_syn = || self.announced_start().is_none();
+        self.progress.is_none() && ((has_waited && awaits_syn()) || self.is_overdue())
+    }
+
+    /// Whether the stream has waited long enough for its first hole to be filled.
+    pub fn is_overdue(&self) -> bool {
+        let hole_is_acked =
+            || self.held.lowest().zip(self.acks).is_some_and(|(end, acks)| distance(end as u32, acks.highest) >= 0);
+        self.held.cost() > limits::STREAM_HELD_BYTES
+            || (self.peer_bytes_waited > limits::PEER_BYTES_PAST_HOLE && hole_is_acked())
+    }
+
+    /// The SYN that the content, or failing that the ACKs, follow most closely.
+    fn announced_start(&self) -> Option<i64> {
+        let distance_from = |start: i64| match (self.lowest(), self.acks) {
+            (Some(lowest), _) => lowest - start,
+            (None, Some(acks)) if self.announced_starts.len() > 1 => distance(start as u32, acks.lowest()),
+            (None, _) => 0,
+        };
+        let plausible = self.announced_positions().filter(|&start| (-1..=REACH).contains(&distance_from(start)));
+        plausible.min_by_key(|&start| distance_from(start))
+    }
+
+    /// Stops waiting for a SYN, or for the data right after it.
+    pub fn choose_start(&mut self) {
+        if self.progress.is_none()
+            && let Some(start) = self.announced_start().or(self.lowest())
+        {
+            self.progress = Some(Progress { start, next: start });
+            self.furthest = self.furthest.or(Some(start));
+        }
+    }
+
+    /// The frame of what [`advance`](Self::advance) would give out next.
+    pub fn next_frame(&self) -> Option<u64> {
+        self.progress?;
+        let unsaved = self.held.first_unsaved().map(|(_, stretch)| stretch.frame);
+        self.held.first_piece().map(|(_, piece)| piece.origin.frame).or(unsaved)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.progress.is_some_and(|progress| self.held.has_piece_before(progress.next + 1))
+    }
+
+    /// Gives out one held piece, or gives up on the stretch before it.
+    pub fn advance(&mut self, out: &mut Outlet<'_, impl Events>) {
+        if self.deliver_piece(out) {
+            return;
+        }
+        let Some(Progress { next, .. }) = self.progress else { return };
+        let piece = self.held.first_piece().map(|(position, piece)| (position, piece.origin.frame));
+        let piece_start = piece.map_or(i64::MAX, |(position, _)| position);
+        match (self.held.first_unsaved(), piece) {
+            (Some((start, stretch)), _) if start <= next => {
+                self.skip_to(stretch.end.min(piece_start), GapCause::SnapLength, stretch.frame, out);
+            }
+            (Some((start, stretch)), _) if start < piece_start => {
+                self.skip_to(start, GapCause::Lost, stretch.frame, out);
+            }
+            (_, Some((start, frame))) => self.skip_to(start, GapCause::Lost, frame, out),
+            (_, None) => {}
+        }
+    }
+
+    fn skip_to(&mut self, position: i64, cause: GapCause, frame: u64, out: &mut Outlet<'_, impl Events>) {
+        let Some(progress) = self.progress.as_mut().filter(|progress| progress.next < position) else { return };
+        out.gap((position - progress.next) as u64, cause, frame);
+        progress.next = position;
+        self.furthest = self.furthest.max(Some(position));
+        self.held.forget_unsaved_before(position);
+        self.forget_history();
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history = History::default();
+    }
+
+    /// Reports a trailing gap, if one is proven. Nothing may be held any more.
+    pub fn end(&mut self, out: &mut Outlet<'_, impl Events>) -> Ending {
+        let mut fully_acked = false;
+        if let Some(Progress { start, next }) = self.progress {
+            let acked = self.acks.map(|acks| (position_near(next, acks.highest), acks));
+            fully_acked = acked.is_some_and(|(highest, _)| highest == next || highest == next + 1);
+            // ACKs prove a loss only if they once pointed into the stream. One byte more is just an unseen FIN.
+            let proof = acked.filter(|&(highest, acks)| {
+                highest > next + 1 && (start - SYN_DATA_REACH..=next).contains(&(highest - acks.span))
+            });
+            if let Some((end, frame)) = self.fin.or(proof.map(|(highest, acks)| (highest, acks.frame))) {
+                self.skip_to(end, GapCause::Lost, frame, out);
+            }
+        }
+        self.held = Held::default();
+        self.forget_history();
+        Ending { saw_start: self.saw_start(), fin: self.has_fin(), reset: self.reset, fully_acked }
+    }
+}

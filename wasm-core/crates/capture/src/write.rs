@@ -1,0 +1,135 @@
+//! Writes TCP segments as a pcap file that other tools open.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+pub const FIN: u8 = 0x01;
+pub const SYN: u8 = 0x02;
+pub const RST: u8 = 0x04;
+pub const PSH: u8 = 0x08;
+pub const ACK: u8 = 0x10;
+
+/// The most that one IPv4 packet can carry over TCP.
+pub const MAX_PAYLOAD: usize = 65_535 - 40;
+const LINK_ETHERNET: u32 = 1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Segment<'a> {
+    pub from: SocketAddr,
+    pub to: SocketAddr,
+    pub seq: u32,
+    pub ack: u32,
+    pub flags: u8,
+    pub payload: &'a [u8],
+}
+
+/// A little-endian pcap file with nanosecond times.
+pub struct Pcap {
+    bytes: Vec<u8>,
+}
+
+impl Default for Pcap {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Pcap {
+    pub fn new() -> Self {
+        Self::with_link_type(LINK_ETHERNET)
+    }
+
+    /// For frames given to [`frame`](Self::frame). Segments are always written as Ethernet.
+    pub fn with_link_type(link_type: u32) -> Self {
+        let header: [u32; 6] = [0xa1b2_3c4d, 0x0004_0002, 0, 0, 262_144, link_type];
+        Self { bytes: header.iter().flat_map(|field| field.to_le_bytes()).collect() }
+    }
+
+    /// Adds one frame, or several if the payload exceeds [`MAX_PAYLOAD`].
+    pub fn segment(&mut self, time_ns: i64, segment: &Segment<'_>) {
+        let mut rest = *segment;
+        while rest.payload.len() > MAX_PAYLOAD {
+            let (payload, tail) = rest.payload.split_at(MAX_PAYLOAD);
+            self.segment(time_ns, &Segment { flags: rest.flags & !(FIN | RST | PSH), payload, ..rest });
+            let seq = rest.seq.wrapping_add(MAX_PAYLOAD as u32 + u32::from(rest.flags & SYN != 0));
+            rest = Segment { seq, flags: rest.flags & !SYN, payload: tail, ..rest };
+        }
+        let frame = rest.ethernet_frame();
+        self.frame(time_ns, &frame, frame.len());
+    }
+
+    /// Adds the saved bytes of a frame that was `original_length` long.
+    pub fn frame(&mut self, time_ns: i64, saved: &[u8], original_length: usize) {
+        let time_ns = time_ns.max(0);
+        let (seconds, nanoseconds) = ((time_ns / 1_000_000_000) as u32, (time_ns % 1_000_000_000) as u32);
+        for field in [seconds, nanoseconds, saved.len() as u32, original_length as u32] {
+            self.bytes.extend(field.to_le_bytes());
+        }
+        self.bytes.extend_from_slice(saved);
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+impl Segment<'_> {
+    /// For a payload of at most [`MAX_PAYLOAD`] bytes.
+    pub fn ethernet_frame(&self) -> Vec<u8> {
+        let packet = self.ip_packet();
+        let ether_type: u16 = if packet[0] >> 4 == 4 { 0x0800 } else { 0x86dd };
+        [&mac_address(self.to)[..], &mac_address(self.from), &ether_type.to_be_bytes(), &packet].concat()
+    }
+
+    /// IPv4 if both addresses are, else IPv6. For a payload of at most [`MAX_PAYLOAD`] bytes.
+    pub fn ip_packet(&self) -> Vec<u8> {
+        let tcp_length = (20 + self.payload.len()) as u16;
+        let (header, addresses_offset) = match (self.from.ip(), self.to.ip()) {
+            (IpAddr::V4(from), IpAddr::V4(to)) => {
+                let [high, low] = tcp_length.wrapping_add(20).to_be_bytes();
+                let fixed = [0x45, 0, high, low, 0, 0, 0x40, 0, 64, 6, 0, 0];
+                let mut header = [&fixed[..], &from.octets(), &to.octets()].concat();
+                let sum = checksum(&[&header]);
+                header[10..12].copy_from_slice(&sum);
+                (header, 12)
+            }
+            (from, to) => {
+                let [high, low] = tcp_length.to_be_bytes();
+                ([&[0x60, 0, 0, 0, high, low, 6, 64][..], &as_ipv6(from).octets(), &as_ipv6(to).octets()].concat(), 8)
+            }
+        };
+        let mut tcp = [
+            &self.from.port().to_be_bytes()[..],
+            &self.to.port().to_be_bytes(),
+            &self.seq.to_be_bytes(),
+            &self.ack.to_be_bytes(),
+            &[0x50, self.flags, 0xff, 0xff, 0, 0, 0, 0],
+        ]
+        .concat();
+        let sum = checksum(&[&header[addresses_offset..], &[0, 6], &tcp_length.to_be_bytes(), &tcp, self.payload]);
+        tcp[16..18].copy_from_slice(&sum);
+        [&header, &tcp, self.payload].concat()
+    }
+}
+
+fn as_ipv6(address: IpAddr) -> Ipv6Addr {
+    match address {
+        IpAddr::V4(address) => address.to_ipv6_mapped(),
+        IpAddr::V6(address) => address,
+    }
+}
+
+/// A locally administered address that ends like the IP address.
+fn mac_address(endpoint: SocketAddr) -> [u8; 6] {
+    let [.., a, b, c, d] = as_ipv6(endpoint.ip()).octets();
+    [0x02, 0, a, b, c, d]
+}
+
+/// RFC 1071. Only the last part may have an odd length.
+fn checksum(parts: &[&[u8]]) -> [u8; 2] {
+    let words = parts.iter().flat_map(|part| part.chunks(2));
+    let mut sum: u64 = words.map(|pair| u64::from(pair[0]) << 8 | u64::from(*pair.get(1).unwrap_or(&0))).sum();
+    while sum > 0xffff {
+        sum = (sum & 0xffff) + (sum >> 16);
+    }
+    (!(sum as u16)).to_be_bytes()
+}
