@@ -1,0 +1,27 @@
+import react from "@vitejs/plugin-react";
+import { fileURLToPath } from "node:url";
+import { defineConfig, type Plugin } from "vite";
+import { samples } from "./web/samples-plugin.ts";
+import { CONTENT_SECURITY_POLICY } from "./web/security-policy.ts";
+
+const inProject = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+/** The page carries the policy itself, for hosts that send no such header. */
+const securityPolicy: Plugin = {
+  name: "security-policy",
+  apply: "build",
+  transformIndexHtml: () => [
+    { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: CONTENT_SECURITY_POLICY } },
+  ],
+};
+
+export default defineConfig({
+  root: inProject("web"),
+  publicDir: inProject("public"),
+  // Relative addresses let the app live under any path.
+  base: "./",
+  plugins: [react(), securityPolicy, samples(inProject("traces"))],
+  worker: { format: "es" },
+  // The policy forbids data: URLs, so nothing may be inlined.
+  build: { outDir: inProject("dist/web"), emptyOutDir: true, assetsInlineLimit: 0 },
+});

@@ -1,0 +1,1 @@
+export type * from "../../wasm-core/host/api.js";

@@ -1,0 +1,164 @@
+import { keepPreviousData, queryOptions, skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRef, useState, type HTMLAttributes } from "react";
+import type { Verdict } from "../../core";
+import { Choice } from "../../ui/Choice";
+import { describeError, formatNumber, plural, visible } from "../../ui/format";
+import { Placeholder } from "../../ui/Placeholder";
+import { StatusBadge, StatusIcon, statusLabel } from "../../ui/Status";
+import { VirtualList } from "../../ui/VirtualList";
+import { locate, type Filter } from "./locate";
+import type { ConnectionRef, Run } from "./session";
+
+const PAGE_SIZE = 100;
+const ROW_HEIGHT = 62;
+const REFRESH_MS = 500;
+const VERDICTS: Verdict[] = ["violates", "inconclusive", "conforms"];
+
+/** The page that holds the connection at `index`. */
+function pageQuery(run: Run, filter: Filter, index: number) {
+  const offset = index - (index % PAGE_SIZE);
+  const running = run.state === "running";
+  return queryOptions({
+    queryKey: [run.id, "page", run.state, filter, offset],
+    queryFn: () => run.engine.page({ ...filter, offset, limit: PAGE_SIZE }),
+    enabled: run.state === "done" || (running && Boolean(run.progress?.connections)),
+    refetchInterval: running && REFRESH_MS,
+  });
+}
+
+interface RowProps extends HTMLAttributes<HTMLDivElement> {
+  run: Run;
+  filter: Filter;
+  index: number;
+  selected: ConnectionRef | null;
+}
+
+function ConnectionRow({ run, filter, index, selected, ...props }: RowProps) {
+  const connection = useQuery(pageQuery(run, filter, index)).data?.connections[index % PAGE_SIZE];
+  if (!connection) return <div {...props} aria-busy aria-selected={false} />;
+  const { id, client, server, sni, version, cipher_suite_name, verdict } = connection;
+  const name = visible(sni ?? server);
+  const endpoints = `${client} → ${server}`;
+  const parameters = [version ?? "No version agreed", cipher_suite_name].filter(Boolean).join(" · ");
+  return (
+    <div {...props} aria-selected={id === selected?.id} title={[name, endpoints, parameters].join("\n")}>
+      <div>
+        <b className="clip">{name}</b>
+        <StatusBadge status={verdict} />
+      </div>
+      <p className="clip">{endpoints}</p>
+      <p className="clip">{parameters}</p>
+    </div>
+  );
+}
+
+interface Props {
+  run: Run;
+  selected: ConnectionRef | null;
+  onSelect: (connection: ConnectionRef) => void;
+}
+
+function Rows({ run, filter, selected, onSelect }: Props & { filter: Filter }) {
+  const queries = useQueryClient();
+  const first = useQuery({ ...pageQuery(run, filter, 0), placeholderData: keepPreviousData });
+  const total = first.data?.total ?? 0;
+
+  // A row that the user moved to is known at once. Any other selection has to be looked for.
+  const [moved, setMoved] = useState<{ index: number; filter: Filter; state: Run["state"] } | null>(null);
+  const known = moved?.filter === filter && moved.state === run.state ? moved.index : null;
+  const located = useQuery({
+    queryKey: [run.id, "place", filter, selected?.id],
+    queryFn:
+      selected && known === null && run.state === "done" ? () => locate(run.engine, filter, selected) : skipToken,
+  });
+  const active = known ?? located.data ?? null;
+
+  const latestMove = useRef(0);
+  function move(index: number) {
+    const turn = ++latestMove.current;
+    setMoved({ index, filter, state: run.state });
+    queries.fetchQuery(pageQuery(run, filter, index)).then(
+      ({ connections }) => {
+        const connection = connections[index % PAGE_SIZE];
+        if (connection && turn === latestMove.current) onSelect(connection);
+      },
+      () => setMoved(null),
+    );
+  }
+
+  if (first.error) return <Placeholder title={describeError(first.error)} alert />;
+  const filtered = filter.search !== "" || filter.verdict !== null;
+  if (first.data && total === 0 && filtered) return <Placeholder title="No connection matches" />;
+  return (
+    <>
+      <VirtualList
+        role="listbox"
+        aria-label="Connections"
+        count={total}
+        rowHeight={ROW_HEIGHT}
+        active={active !== null && active < total ? active : null}
+        onMove={move}
+      >
+        {(index, rowProps) => (
+          <ConnectionRow
+            key={index}
+            {...rowProps}
+            className="row connection"
+            role="option"
+            aria-posinset={index + 1}
+            aria-setsize={total}
+            data-active={index === active}
+            run={run}
+            filter={filter}
+            index={index}
+            selected={selected}
+            onClick={() => move(index)}
+          />
+        )}
+      </VirtualList>
+      {filtered && <output className="match-count soft">{plural(total, "connection")} shown</output>}
+    </>
+  );
+}
+
+export function ConnectionList(props: Props) {
+  const { run } = props;
+  const [filter, setFilter] = useState<Filter>({ search: "", verdict: null });
+  const overview = run.state === "done" ? run.overview : null;
+  const count = (value: number | undefined) => (value === undefined ? "" : formatNumber(value));
+  return (
+    <>
+      <div className="filters" role="search">
+        <input
+          className="input"
+          type="search"
+          aria-label="Search connections"
+          placeholder="Search name, address, suite, rule"
+          spellCheck={false}
+          autoComplete="off"
+          value={filter.search}
+          onChange={(event) => setFilter({ ...filter, search: event.target.value })}
+        />
+        <Choice<Verdict | null>
+          label="Filter by verdict"
+          value={filter.verdict}
+          onChange={(verdict) => setFilter({ ...filter, verdict })}
+          options={[
+            { value: null, content: `All ${count(overview?.connections)}` },
+            ...VERDICTS.map((verdict) => ({
+              value: verdict,
+              label: `${statusLabel(verdict)} ${count(overview?.verdicts[verdict])}`.trim(),
+              content: (
+                <>
+                  <StatusIcon status={verdict} size={13} />
+                  {count(overview?.verdicts[verdict])}
+                </>
+              ),
+            })),
+          ]}
+        />
+      </div>
+      <Rows key={run.id} {...props} filter={filter} />
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import type { Connection, RuleInfo, Trace } from "../../core";
+import { describeError, formatNumber, visible } from "../../ui/format";
+import { Placeholder } from "../../ui/Placeholder";
+import { Split } from "../../ui/Split";
+import { StatusBadge } from "../../ui/Status";
+import { KeyList } from "../../ui/trace/KeyList";
+import { initialSelection } from "../../ui/trace/navigation";
+import { SequenceDiagram } from "../../ui/trace/SequenceDiagram";
+import type { Selection, TraceSource } from "../../ui/trace/source";
+import { Stepper } from "../../ui/trace/Stepper";
+import { StepView } from "../../ui/trace/StepView";
+import type { Run } from "./session";
+import { StreamView } from "./StreamView";
+import { VerdictPanel } from "./VerdictPanel";
+
+function startedAt(seconds: number): string | null {
+  const date = new Date(seconds * 1000);
+  // A capture may hold any timestamp, or none.
+  return seconds > 0 && date.getUTCFullYear() <= 9999
+    ? `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`
+    : null;
+}
+
+function Heading({ connection }: { connection: Connection }) {
+  const { sni, client, server, version, cipher_suite_name, group, alpn, resumed } = connection;
+  const facts = [
+    `${client} → ${server}`,
+    version,
+    cipher_suite_name,
+    group,
+    alpn && `ALPN ${visible(alpn)}`,
+    resumed && "resumed",
+    startedAt(connection.start_time),
+  ];
+  return (
+    <header className="connection-head" data-testid="connection">
+      <div>
+        <StatusBadge status={connection.verdict} />
+        <h2>{visible(sni ?? server)}</h2>
+        <p>{visible(connection.summary)}</p>
+      </div>
+      <p className="soft">{facts.filter(Boolean).join(" · ")}</p>
+    </header>
+  );
+}
+
+function LoadedConnection({ run, trace, rules }: { run: Run; trace: Trace; rules: RuleInfo[] }) {
+  const { connection, keys } = trace;
+  const { id: runId, inspector } = run;
+  const source = useMemo((): TraceSource => {
+    const { id, findings } = trace.connection;
+    return {
+      key: `${runId}/${id}`,
+      rows: trace.rows,
+      stepCount: trace.step_count,
+      findings,
+      rules: new Map(rules.map((rule) => [rule.id, rule])),
+      steps: (first, count, signal) => inspector.ask(id, signal, (engine) => engine.steps(first, count)),
+      detail: (step, signal) => inspector.ask(id, signal, (engine) => engine.detail(step)),
+    };
+  }, [runId, inspector, trace, rules]);
+  const [selection, setSelection] = useState(() => initialSelection(connection.findings));
+  const [tab, setTab] = useState("message");
+
+  function select(next: Selection) {
+    setSelection(next);
+    setTab("message");
+  }
+
+  const noMessages = source.stepCount === 0 && <Placeholder title="No messages were captured" />;
+  return (
+    <div className="pane">
+      <Heading connection={connection} />
+      <div className="pane-body">
+        <Split orientation="horizontal" first="39%" minimum={280} label="Resize the diagram and the message">
+          <Split orientation="vertical" first="33%" label="Resize the verdict and the diagram">
+            <VerdictPanel connection={connection} rules={source.rules} selection={selection} onSelect={select} />
+            {noMessages || (
+              <div className="pane">
+                <Stepper source={source} selection={selection} onSelect={select} />
+                <SequenceDiagram source={source} step={selection.step} onSelect={(step) => select({ step })} />
+              </div>
+            )}
+          </Split>
+          <Tabs.Root className="pane" value={tab} onValueChange={setTab}>
+            <Tabs.List className="toolbar tabs" aria-label="Details">
+              <Tabs.Trigger value="message">Message</Tabs.Trigger>
+              <Tabs.Trigger value="keys">
+                Keys <span className="soft">{formatNumber(keys.length)}</span>
+              </Tabs.Trigger>
+              <Tabs.Trigger value="stream">Decrypted stream</Tabs.Trigger>
+            </Tabs.List>
+            <Tabs.Content className="pane pane-body" value="message" tabIndex={-1}>
+              {noMessages || <StepView source={source} selection={selection} onSelect={select} />}
+            </Tabs.Content>
+            <Tabs.Content className="pane pane-body" value="keys" tabIndex={-1}>
+              {keys.length > 0 ? (
+                <KeyList keys={keys} onShowStep={(step) => select({ step: Math.min(step, source.stepCount - 1) })} />
+              ) : (
+                <Placeholder title="No keys were derived">
+                  <p>{visible(connection.decryption.client.message ?? connection.decryption.server.message ?? "")}</p>
+                </Placeholder>
+              )}
+            </Tabs.Content>
+            <Tabs.Content className="pane pane-body" value="stream" tabIndex={-1}>
+              <StreamView run={run} connection={connection} />
+            </Tabs.Content>
+          </Tabs.Root>
+        </Split>
+      </div>
+    </div>
+  );
+}
+
+export function ConnectionView({ run, id, onRestart }: { run: Run; id: number; onRestart: () => void }) {
+  const trace = useQuery({ queryKey: [run.id, id, "trace"], queryFn: ({ signal }) => run.inspector.trace(id, signal) });
+  const rules = useQuery({ queryKey: [run.id, "rules"], queryFn: () => run.engine.rules() });
+  const error = trace.error ?? rules.error;
+  if (error) {
+    return (
+      <Placeholder title="This connection could not be reread" alert>
+        <p>{describeError(error)}</p>
+        <button className="button" onClick={onRestart}>
+          Judge again
+        </button>
+      </Placeholder>
+    );
+  }
+  if (!trace.data || !rules.data) return <Placeholder title="Rereading the connection…" />;
+  return <LoadedConnection run={run} trace={trace.data} rules={rules.data} />;
+}

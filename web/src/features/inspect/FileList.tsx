@@ -1,0 +1,97 @@
+import { FileKey, KeyRound, Network, X, type LucideIcon } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { formatSize, plural, visible } from "../../ui/format";
+import { IconButton } from "../../ui/IconButton";
+import { StatusIcon } from "../../ui/Status";
+import type { LoadedSecret, Run, Session, SessionState } from "./session";
+
+const KINDS = { keylog: "Key log", key: "Private key", psk: "PSK" };
+
+interface EntryProps {
+  icon: LucideIcon;
+  name: string;
+  outcome: string;
+  troubled: boolean;
+  onRemove: () => void;
+  children?: ReactNode;
+}
+
+function Entry({ icon: Icon, name, outcome, troubled, onRemove, children }: EntryProps) {
+  return (
+    <li className="file">
+      {troubled ? <StatusIcon status="warning" /> : <Icon size={14} className="soft" />}
+      <div>
+        <p className="clip" title={name}>
+          {visible(name)}
+        </p>
+        <p className={`file-outcome ${troubled ? "tone-warn" : "soft"}`}>{visible(outcome)}</p>
+        {children}
+      </div>
+      <IconButton icon={X} label={`Remove ${name}`} onClick={onRemove} />
+    </li>
+  );
+}
+
+function PasswordForm({ name, onSubmit }: { name: string; onSubmit: (password: string) => void }) {
+  const [password, setPassword] = useState("");
+  return (
+    <form
+      className="password"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(password);
+      }}
+    >
+      <input
+        className="input"
+        type="password"
+        aria-label={`Password for ${name}`}
+        placeholder="Password"
+        autoComplete="off"
+        autoFocus
+        value={password}
+        onChange={(event) => setPassword(event.target.value)}
+      />
+      <button className="button">Unlock</button>
+    </form>
+  );
+}
+
+function SecretEntry({ loaded: { id, secret, outcome }, session }: { loaded: LoadedSecret; session: Session }) {
+  const locked = outcome?.status === "password-needed" || outcome?.status === "wrong-password";
+  return (
+    <Entry
+      icon={secret.kind === "keylog" ? FileKey : KeyRound}
+      name={secret.name}
+      outcome={`${KINDS[secret.kind]} · ${outcome?.message ?? "not read yet"}`}
+      troubled={outcome !== null && outcome.status !== "loaded"}
+      onRemove={() => session.removeSecret(id)}
+    >
+      {locked && <PasswordForm name={secret.name} onSubmit={(password) => session.unlock(id, password)} />}
+    </Entry>
+  );
+}
+
+function captureOutcome(run: Run | null): string {
+  if (run?.state === "done") return plural(run.overview.frames, "frame");
+  return { running: "reading", cancelled: "cancelled", failed: "could not be read" }[run?.state ?? "running"];
+}
+
+export function FileList({ state: { capture, secrets, run }, session }: { state: SessionState; session: Session }) {
+  return (
+    <ul className="files" aria-label="Loaded files">
+      {capture && (
+        <Entry
+          icon={Network}
+          name={capture.name}
+          outcome={`Capture · ${formatSize(capture.size)} · ${captureOutcome(run)}`}
+          troubled={run?.state === "failed"}
+          onRemove={() => session.removeCapture()}
+        />
+      )}
+      {secrets.map((loaded) => (
+        <SecretEntry key={loaded.id} loaded={loaded} session={session} />
+      ))}
+    </ul>
+  );
+}

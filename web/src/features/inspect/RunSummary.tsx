@@ -1,0 +1,65 @@
+import type { Overview, Progress } from "../../core";
+import { formatNumber, formatSize, plural, visible } from "../../ui/format";
+import { StatusIcon, type Status } from "../../ui/Status";
+import type { Run } from "./session";
+
+function Remark({ status, children }: { status: Status; children: string }) {
+  return (
+    <li className="remark">
+      <StatusIcon status={status} />
+      {children}
+    </li>
+  );
+}
+
+function Outcome({ overview }: { overview: Overview }) {
+  const { connections, matched, has_secrets, skipped, warnings } = overview;
+  const flows = Object.entries({ QUIC: skipped.quic, DTLS: skipped.dtls, other: skipped.other })
+    .filter(([, count]) => count > 0)
+    .map(([kind, count]) => plural(count, `${kind} flow`));
+  return (
+    <ul>
+      {connections === 0 ? (
+        <Remark status="note">No TLS connections.</Remark>
+      ) : has_secrets ? (
+        <Remark status={matched === 0 ? "warning" : "note"}>
+          {`The secrets match ${formatNumber(matched)} of ${plural(connections, "connection")}.`}
+        </Remark>
+      ) : (
+        <Remark status="note">No secrets yet. Add a key log to check what is encrypted.</Remark>
+      )}
+      {flows.length > 0 && <Remark status="note">{`Not analysed: ${flows.join(", ")}.`}</Remark>}
+      {warnings.map((warning, index) => (
+        <Remark key={index} status="warning">
+          {visible(warning)}
+        </Remark>
+      ))}
+    </ul>
+  );
+}
+
+function Working({ progress, onCancel }: { progress: Progress | null; onCancel: () => void }) {
+  return (
+    <div className="working">
+      <progress aria-label="Judging the capture" value={progress?.bytesRead} max={progress?.bytesTotal} />
+      <button className="button" onClick={onCancel}>
+        Cancel
+      </button>
+      <p className="soft">
+        {progress
+          ? `${formatSize(progress.bytesRead)} of ${formatSize(progress.bytesTotal)} · ${plural(progress.connections, "connection")}`
+          : "Starting…"}
+      </p>
+    </div>
+  );
+}
+
+export function RunSummary({ run, onCancel }: { run: Run; onCancel: () => void }) {
+  return (
+    <section className="overview" aria-label="Overview" data-testid="overview" data-state={run.state}>
+      {run.state === "running" && <Working progress={run.progress} onCancel={onCancel} />}
+      {run.state === "done" && <Outcome overview={run.overview} />}
+      {(run.state === "cancelled" || run.state === "failed") && <p className="soft">No verdicts.</p>}
+    </section>
+  );
+}

@@ -1,0 +1,150 @@
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight, Download } from "lucide-react";
+import { useState } from "react";
+import type { Connection, Side } from "../../core";
+import { Choice } from "../../ui/Choice";
+import { capitalise, describeError, formatNumber, formatSize, visible } from "../../ui/format";
+import { HexView } from "../../ui/HexView";
+import { IconButton } from "../../ui/IconButton";
+import { Placeholder } from "../../ui/Placeholder";
+import { StatusIcon } from "../../ui/Status";
+import type { Run } from "./session";
+import { PAGE_BYTES, readPage } from "./stream-page";
+
+const SIDES: Side[] = ["client", "server"];
+/** Long enough for the browser to have taken hold of the download. */
+const URL_LIFETIME_MS = 60_000;
+
+type Format = "text" | "hex";
+
+function download(data: Blob, name: string) {
+  const link = document.createElement("a");
+  // The type keeps a browser from ever showing a captured page as a page of this origin.
+  link.href = URL.createObjectURL(data.slice(0, data.size, "application/octet-stream"));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFETIME_MS);
+}
+
+function Pager({ page, pages, onChange }: { page: number; pages: number; onChange: (page: number) => void }) {
+  return (
+    <footer className="toolbar pager">
+      <IconButton icon={ChevronLeft} label="Previous page" disabled={page === 0} onClick={() => onChange(page - 1)} />
+      <input
+        key={page}
+        className="input"
+        type="number"
+        aria-label="Page"
+        min={1}
+        max={pages}
+        required
+        defaultValue={page + 1}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key === "Enter" && currentTarget.reportValidity()) onChange(currentTarget.valueAsNumber - 1);
+        }}
+      />
+      <span className="soft">of {formatNumber(pages)}</span>
+      <IconButton
+        icon={ChevronRight}
+        label="Next page"
+        disabled={page === pages - 1}
+        onClick={() => onChange(page + 1)}
+      />
+      <span className="soft push clip">From byte {formatNumber(page * PAGE_BYTES)}</span>
+    </footer>
+  );
+}
+
+function Pages({ stream, streamKey, format }: { stream: Blob; streamKey: unknown[]; format: Format }) {
+  const [page, setPage] = useState(0);
+  const pages = Math.ceil(stream.size / PAGE_BYTES);
+  const { data, error } = useQuery({
+    queryKey: [...streamKey, page],
+    queryFn: () => readPage(stream, page),
+    placeholderData: keepPreviousData,
+  });
+  if (error) return <Placeholder title={describeError(error)} alert />;
+  return (
+    <>
+      {data &&
+        (format === "hex" ? (
+          <HexView key={data.base} label="Stream bytes" bytes={data.bytes} base={data.base} />
+        ) : (
+          <pre key={data.base} className="pane-body stream-text" role="group" aria-label="Stream text" tabIndex={0}>
+            {data.text}
+          </pre>
+        ))}
+      {pages > 1 && <Pager page={page} pages={pages} onChange={setPage} />}
+    </>
+  );
+}
+
+/** The application data that each side sent. */
+export function StreamView({ run, connection }: { run: Run; connection: Connection }) {
+  const size = (side: Side) => connection.app_data[side]?.bytes ?? 0;
+  const [side, setSide] = useState<Side>(SIDES.find((candidate) => size(candidate) > 0) ?? "client");
+  const [format, setFormat] = useState<Format>("text");
+  const streamKey = [run.id, connection.id, "plaintext", side];
+  const { data: stream, error } = useQuery({
+    queryKey: streamKey,
+    queryFn:
+      size(side) > 0
+        ? ({ signal }) => run.inspector.ask(connection.id, signal, (engine) => engine.plaintext(side))
+        : skipToken,
+  });
+  const { state, message } = connection.decryption[side];
+
+  function body() {
+    if (size(side) === 0) {
+      return (
+        <Placeholder title={state === "full" ? `The ${side} sent no application data` : "Nothing could be read"}>
+          {message && <p>{visible(message)}</p>}
+        </Placeholder>
+      );
+    }
+    if (error) return <Placeholder title={describeError(error)} alert />;
+    if (!stream) return <Placeholder title={`Decrypting ${formatSize(size(side))}…`} />;
+    return (
+      <>
+        {state !== "full" && (
+          <p className="remark stream-warning">
+            <StatusIcon status="warning" />
+            This is only the part that could be decrypted. {visible(message ?? "")}
+          </p>
+        )}
+        <Pages key={side} stream={stream} streamKey={streamKey} format={format} />
+      </>
+    );
+  }
+
+  return (
+    <>
+      <div className="toolbar stream-tools">
+        <Choice
+          label="Sender"
+          value={side}
+          onChange={setSide}
+          options={SIDES.map((value) => ({ value, content: `${capitalise(value)} · ${formatSize(size(value))}` }))}
+        />
+        <Choice<Format>
+          label="Format"
+          value={format}
+          onChange={setFormat}
+          options={[
+            { value: "text", content: "Text" },
+            { value: "hex", content: "Hex" },
+          ]}
+        />
+        <button
+          className="button push"
+          disabled={!stream}
+          onClick={() => stream && download(stream, `frame-${connection.first_frame}-${side}.bin`)}
+        >
+          <Download size={13} />
+          Download
+        </button>
+      </div>
+      {body()}
+    </>
+  );
+}

@@ -1,0 +1,159 @@
+import { KeyRound } from "lucide-react";
+import { useEffect, useRef } from "react";
+import type { Connection, Decryption, Finding, Side } from "../../core";
+import { capitalise, formatNumber, plural, visible } from "../../ui/format";
+import { StatusIcon, statusLabel } from "../../ui/Status";
+import { selectFinding } from "../../ui/trace/navigation";
+import type { Selection, TraceSource } from "../../ui/trace/source";
+
+const DECRYPTION = { full: "fully decrypted", partial: "partly decrypted", none: "not decrypted" };
+const ORDER = ["violation", "consequence", "policy", "note"] as const;
+
+type Rules = TraceSource["rules"];
+
+const statusOf = (finding: Finding) => (finding.consequence_of === null ? finding.kind : "consequence");
+
+function blame(finding: Finding): string {
+  const label = statusLabel(statusOf(finding));
+  if (finding.consequence_of !== null) return `${label} of ${finding.consequence_of}, nobody's fault`;
+  if (finding.kind !== "violation") return finding.side ? `${label}, ${finding.side}` : label;
+  return finding.side ? `${label} by the ${finding.side}` : `${label}, side unknown`;
+}
+
+interface FindingProps {
+  finding: Finding;
+  rules: Rules;
+  current: boolean;
+  onSelect: () => void;
+}
+
+function FindingItem({ finding, rules, current, onSelect }: FindingProps) {
+  const rule = rules.get(finding.rule);
+  const item = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    // Only the panel scrolls: on a narrow screen, scrollIntoView would move the whole page.
+    const panel = item.current?.closest(".pane-body");
+    if (!current || !item.current || !panel) return;
+    const [inner, outer] = [item.current.getBoundingClientRect(), panel.getBoundingClientRect()];
+    panel.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
+  }, [current]);
+
+  const facts = [
+    finding.reference,
+    `frame ${finding.frame}`,
+    finding.span && plural(finding.span.length, "byte"),
+    finding.count > 1 && `${formatNumber(finding.count)} times`,
+    finding.rule,
+  ];
+  return (
+    <li ref={item} className="row finding" aria-current={current}>
+      <button className="remark" onClick={onSelect}>
+        <StatusIcon status={statusOf(finding)} aria-hidden />
+        <span>
+          <b>{blame(finding)}</b>
+          <span>{visible(finding.message)}</span>
+          <span className="soft finding-facts">{facts.filter(Boolean).join(" · ")}</span>
+        </span>
+      </button>
+      {rule && (current || statusOf(finding) === "violation") && (
+        <p className="finding-rule">
+          <b>The rule: {rule.title}</b> <span className="soft">{rule.explanation}</span>
+        </p>
+      )}
+    </li>
+  );
+}
+
+function DecryptionItem({ who, decryption: { state, message } }: { who: string; decryption: Decryption }) {
+  return (
+    <li className="remark">
+      {state === "full" ? <KeyRound size={14} className="soft" /> : <StatusIcon status="warning" />}
+      <span>
+        {who}: {DECRYPTION[state]}. {message && <span className="soft">{visible(message)}</span>}
+      </span>
+    </li>
+  );
+}
+
+function DecryptionSection({ decryption }: Pick<Connection, "decryption">) {
+  const { client, server } = decryption;
+  const sides: Side[] = ["client", "server"];
+  return (
+    <section aria-label="Decryption">
+      <h3>Decryption</h3>
+      <ul>
+        {client.state === server.state && client.message === server.message ? (
+          <DecryptionItem who="Client and server" decryption={client} />
+        ) : (
+          sides.map((side) => <DecryptionItem key={side} who={capitalise(side)} decryption={decryption[side]} />)
+        )}
+      </ul>
+    </section>
+  );
+}
+
+function UncheckedSection({ not_checked, rules }: Pick<Connection, "not_checked"> & { rules: Rules }) {
+  if (not_checked.length === 0) return null;
+  return (
+    <section aria-label="Not checked">
+      <h3>Could not be checked</h3>
+      <ul>
+        {not_checked.map(({ rule, side, reason, blocks_verdict }, index) => (
+          <li key={index} className="remark" title={rule}>
+            <StatusIcon status="not-checked" />
+            <span>
+              {side && `${capitalise(side)}: `}
+              {rules.get(rule)?.title ?? rule}{" "}
+              <span className="soft">
+                — {visible(reason)} {!blocks_verdict && "(This does not affect the verdict.)"}
+              </span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+interface Props {
+  connection: Connection;
+  rules: Rules;
+  selection: Selection;
+  onSelect: (selection: Selection) => void;
+}
+
+export function VerdictPanel({ connection, rules, selection, onSelect }: Props) {
+  const { findings, decryption, checks_passed, verdict } = connection;
+  const ranked = findings
+    .map((finding, index) => ({ finding, index }))
+    .sort((a, b) => ORDER.indexOf(statusOf(a.finding)) - ORDER.indexOf(statusOf(b.finding)));
+  // When a missing secret is why there is no verdict, what to do about it comes first.
+  const secretsFirst =
+    verdict === "inconclusive" && [decryption.client, decryption.server].some(({ state }) => state !== "full");
+  return (
+    <section className="pane" aria-label="Verdict">
+      <header className="toolbar">
+        <h2>Verdict</h2>
+        <span className="soft clip">
+          {plural(findings.length, "finding")} · {plural(checks_passed, "check")} passed
+        </span>
+      </header>
+      <div className="pane-body verdict">
+        {secretsFirst && <DecryptionSection decryption={decryption} />}
+        <ul aria-label="Findings">
+          {ranked.map(({ finding, index }) => (
+            <FindingItem
+              key={index}
+              finding={finding}
+              rules={rules}
+              current={selection.finding === undefined ? selection.step === finding.step : selection.finding === index}
+              onSelect={() => onSelect(selectFinding(findings, index) ?? { step: selection.step, finding: index })}
+            />
+          ))}
+        </ul>
+        {!secretsFirst && <DecryptionSection decryption={decryption} />}
+        <UncheckedSection not_checked={connection.not_checked} rules={rules} />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+import { FileUp } from "lucide-react";
+import { useTransition, type ReactNode } from "react";
+import samples from "virtual:samples";
+import { openSample } from "./intake";
+import type { SecretForm } from "./SecretDialog";
+import type { Session } from "./session";
+
+interface Props {
+  session: Session;
+  adding: boolean;
+  onPick: () => void;
+  onType: (form: SecretForm) => void;
+  /** The secrets that wait for a capture, if any do. */
+  children: ReactNode;
+}
+
+export function Welcome({ session, adding, onPick, onType, children }: Props) {
+  const [fetching, startFetching] = useTransition();
+  const busy = adding || fetching;
+  return (
+    <div className="welcome">
+      <header>
+        <h2>Did both sides follow TLS?</h2>
+        <p className="soft">
+          Open a capture to get a verdict on every connection, with the rule and the bytes that prove it.
+        </p>
+      </header>
+      <section className="drop-zone" aria-label="Open files" aria-busy={busy}>
+        <FileUp size={26} strokeWidth={1.5} className="soft" />
+        <h3>{busy ? "Opening…" : children ? "Now drop the capture" : "Drop a capture and its key log anywhere"}</h3>
+        <p className="soft">pcap or pcapng, plain or gzipped · SSLKEYLOGFILE · RSA private key · in any order</p>
+        <div className="drop-actions">
+          <button className="button primary" onClick={onPick}>
+            Choose files
+          </button>
+          <button className="button" onClick={() => onType("text")}>
+            Paste secrets
+          </button>
+          <button className="button" onClick={() => onType("psk")}>
+            Enter a PSK
+          </button>
+        </div>
+        {children}
+      </section>
+      <section aria-label="Samples">
+        <h3>Or open a sample</h3>
+        <ul className="gallery">
+          {samples.map((sample) => (
+            <li key={sample.name}>
+              <button disabled={busy} onClick={() => startFetching(() => openSample(session, sample))}>
+                <b>{sample.title}</b>
+                <span className="soft">{sample.description}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      </section>
+    </div>
+  );
+}

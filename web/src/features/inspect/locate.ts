@@ -1,0 +1,22 @@
+import type { Engine, Query } from "../../core";
+import type { ConnectionRef } from "./session";
+
+export type Filter = Pick<Query, "search" | "verdict">;
+
+/** A connection's place in the filtered list, or null if it is not in it. The list is ordered by first frame. */
+export async function locate(
+  engine: Pick<Engine, "page">,
+  filter: Filter,
+  wanted: ConnectionRef,
+): Promise<number | null> {
+  let low = 0;
+  let high = (await engine.page({ ...filter, offset: 0, limit: 1 })).total;
+  while (low < high) {
+    const offset = Math.floor((low + high) / 2);
+    const [found] = (await engine.page({ ...filter, offset, limit: 1 })).connections;
+    if (found?.id === wanted.id) return offset;
+    if (found && found.first_frame < wanted.first_frame) low = offset + 1;
+    else high = offset;
+  }
+  return null;
+}

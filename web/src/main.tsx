@@ -1,0 +1,23 @@
+import "./app/theme.css";
+import "./ui/ui.css";
+import "./ui/trace/trace.css";
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+
+// Every query asks the worker, not a network. Its key names all that the answer depends on,
+// which is what keeps a late answer from overwriting a newer one.
+const queries = new QueryClient({
+  defaultOptions: {
+    queries: { networkMode: "always", retry: false, staleTime: Infinity, gcTime: 5_000, structuralSharing: false },
+  },
+});
+
+createRoot(document.getElementById("root")!).render(
+  <StrictMode>
+    <QueryClientProvider client={queries}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);

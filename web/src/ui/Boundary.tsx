@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
+import { describeError } from "./format";
+import { Placeholder } from "./Placeholder";
+
+function Crash({ error, resetErrorBoundary }: FallbackProps) {
+  return (
+    <Placeholder title="This view could not be drawn" alert>
+      <p>{describeError(error)}</p>
+      <p>That is a fault in Handshake Lab. Your files are still loaded.</p>
+      <button className="button" onClick={() => resetErrorBoundary()}>
+        Try again
+      </button>
+    </Placeholder>
+  );
+}
+
+export function Boundary({ children }: { children: ReactNode }) {
+  return <ErrorBoundary FallbackComponent={Crash}>{children}</ErrorBoundary>;
+}

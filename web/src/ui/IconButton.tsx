@@ -1,0 +1,25 @@
+import type { LucideIcon } from "lucide-react";
+
+interface Props {
+  icon: LucideIcon;
+  label: string;
+  shortcut?: string;
+  disabled?: boolean;
+  onClick: () => void;
+}
+
+export function IconButton({ icon: Icon, label, shortcut, disabled, onClick }: Props) {
+  // A truly disabled button would drop the keyboard's focus as it reaches the end of a list.
+  return (
+    <button
+      type="button"
+      className="icon-button"
+      aria-label={label}
+      title={shortcut ? `${label} (${shortcut})` : label}
+      aria-disabled={disabled}
+      onClick={disabled ? undefined : onClick}
+    >
+      <Icon size={15} />
+    </button>
+  );
+}

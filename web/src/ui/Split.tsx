@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import { Group, Panel, Separator } from "react-resizable-panels";
+import { useMediaQuery } from "./hooks";
+
+interface Props {
+  orientation: "horizontal" | "vertical";
+  /** The first pane's share, such as "40%". */
+  first: string;
+  /** The first pane's least size, in pixels. */
+  minimum?: number;
+  label: string;
+  children: [ReactNode, ReactNode];
+}
+
+/** Two panes with a movable divider. On a narrow screen they follow each other down the page. */
+export function Split({ orientation, first, minimum = 80, label, children }: Props) {
+  if (useMediaQuery("(max-width: 959px)")) {
+    return (
+      <div className="stack">
+        {children[0]}
+        {children[1]}
+      </div>
+    );
+  }
+  return (
+    <Group orientation={orientation} className="split">
+      <Panel defaultSize={first} minSize={minimum}>
+        {children[0]}
+      </Panel>
+      <Separator className={`divider ${orientation}`} aria-label={label} />
+      <Panel minSize={80}>{children[1]}</Panel>
+    </Group>
+  );
+}

@@ -1,0 +1,44 @@
+// Every status has a shape and a word as well as a colour.
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CornerDownRight,
+  Info,
+  OctagonX,
+  TriangleAlert,
+  type LucideProps,
+} from "lucide-react";
+
+const STATUSES = {
+  conforms: { icon: CircleCheck, tone: "good", label: "Conforms" },
+  violates: { icon: OctagonX, tone: "bad", label: "Violates" },
+  inconclusive: { icon: CircleHelp, tone: "plain", label: "Inconclusive" },
+  violation: { icon: OctagonX, tone: "bad", label: "Violation" },
+  policy: { icon: TriangleAlert, tone: "warn", label: "Policy warning" },
+  note: { icon: Info, tone: "plain", label: "Note" },
+  consequence: { icon: CornerDownRight, tone: "plain", label: "Consequence" },
+  passed: { icon: CircleCheck, tone: "good", label: "Passed" },
+  "not-checked": { icon: CircleDashed, tone: "plain", label: "Not checked" },
+  warning: { icon: TriangleAlert, tone: "warn", label: "Warning" },
+  error: { icon: OctagonX, tone: "bad", label: "Error" },
+} as const;
+
+export type Status = keyof typeof STATUSES;
+
+export const statusLabel = (status: Status): string => STATUSES[status].label;
+
+export function StatusIcon({ status, ...props }: { status: Status } & LucideProps) {
+  const { icon: Icon, tone, label } = STATUSES[status];
+  return <Icon size={14} className={`tone-${tone}`} role="img" aria-label={label} {...props} />;
+}
+
+export function StatusBadge({ status }: { status: Status }) {
+  const { icon: Icon, tone, label } = STATUSES[status];
+  return (
+    <span className={`badge tone-${tone}`}>
+      <Icon size={13} />
+      {label}
+    </span>
+  );
+}

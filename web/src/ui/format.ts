@@ -1,0 +1,45 @@
+const UNITS = ["B", "kB", "MB", "GB", "TB"];
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function formatSize(bytes: number): string {
+  let value = bytes;
+  let unit = 0;
+  for (; value >= 999.5 && unit < UNITS.length - 1; unit++) value /= 1000;
+  return `${unit > 0 && value < 99.95 ? value.toFixed(1) : Math.round(value)} ${UNITS[unit]}`;
+}
+
+export function formatDuration(seconds: number): string {
+  if (Math.abs(seconds) < 0.99995) return `${(seconds * 1000).toFixed(1)} ms`;
+  return `${seconds.toFixed(Math.abs(seconds) < 100 ? 2 : 0)} s`;
+}
+
+export function capitalise(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, Math.max(0, length - 1))}…`;
+}
+
+/** Shows control and direction-changing characters, with which a capture could hide or reorder text. */
+export function visible(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]|\p{Bidi_Control}/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : "\ufffd";
+  });
+}
+
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.name === "NotReadableError" || error.name === "NotFoundError") {
+    return "It cannot be read. It may be a folder, or a file that has changed since it was added; add it again.";
+  }
+  return capitalise(error.message);
+}

@@ -1,0 +1,90 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Lock, LockOpen } from "lucide-react";
+import { useMemo } from "react";
+import type { Finding, Kind, StepDetail } from "../../core";
+import { describeError, formatDuration, formatSize, visible } from "../format";
+import { Placeholder } from "../Placeholder";
+import { CheckList } from "./CheckList";
+import { MessageInspector, type FlaggedSpan } from "./MessageInspector";
+import type { Selection, TraceSource } from "./source";
+
+const GRAVITY: Kind[] = ["violation", "policy", "note"];
+
+interface Props {
+  source: TraceSource;
+  selection: Selection;
+  onSelect: (selection: Selection) => void;
+}
+
+function flaggedSpans(detail: StepDetail, findings: Finding[]): FlaggedSpan[] {
+  // A repeated finding is listed once, so the failed checks have spans that the findings lack.
+  const failed = detail.checks.filter((check) => check.outcome === "failed");
+  return [...findings, ...failed]
+    .flatMap(({ span, kind }) => (span ? [{ ...span, kind }] : []))
+    .sort((a, b) => GRAVITY.indexOf(a.kind) - GRAVITY.indexOf(b.kind));
+}
+
+function LoadedStep({ source, selection, onSelect, detail }: Props & { detail: StepDetail }) {
+  const { step } = detail;
+  const findings = useMemo(() => source.findings.filter((finding) => finding.step === step.index), [source, step]);
+  const flagged = useMemo(() => flaggedSpans(detail, findings), [detail, findings]);
+  // The last step stays on screen while the next loads; the new selection's offsets mean nothing in it.
+  const current = step.index === selection.step;
+  const EpochIcon = step.epoch.encrypted ? Lock : LockOpen;
+  return (
+    <div className="pane" data-testid="step" aria-busy={!current}>
+      <header className="step-head">
+        <div className="step-title">
+          <h2>{visible(step.label)}</h2>
+          <span className="soft">
+            from the {step.from} · frame {step.frame} · {formatDuration(step.time)} · {formatSize(step.size)}
+          </span>
+          <span className="badge tone-plain push">
+            <EpochIcon size={11} />
+            {step.epoch.name}
+          </span>
+        </div>
+        {step.summary && <p>{visible(step.summary)}</p>}
+        <p className="soft">{detail.explanation}</p>
+        <dl className="states" aria-label="States after this step">
+          <dt>Client state</dt>
+          <dd>{step.states.client}</dd>
+          <dt>Server state</dt>
+          <dd>{step.states.server}</dd>
+        </dl>
+      </header>
+      <CheckList
+        checks={detail.checks}
+        rules={source.rules}
+        consequences={new Set(findings.filter((finding) => finding.consequence_of !== null).map(({ rule }) => rule))}
+        onSelect={(span) => onSelect({ step: step.index, span })}
+      />
+      <div className="pane-body step-body">
+        <MessageInspector
+          detail={detail}
+          flagged={flagged}
+          selection={current ? selection : null}
+          onSelect={onSelect}
+        />
+      </div>
+    </div>
+  );
+}
+
+/** All about the selected step: what it is, the states after it, its checks, fields and bytes. */
+export function StepView(props: Props) {
+  const { source, selection } = props;
+  const { data, error } = useQuery({
+    queryKey: [source.key, "detail", selection.step],
+    queryFn: ({ signal }) => source.detail(selection.step, signal),
+    placeholderData: keepPreviousData,
+  });
+  if (error) {
+    return (
+      <Placeholder title="This step could not be read" alert>
+        <p>{describeError(error)}</p>
+      </Placeholder>
+    );
+  }
+  return data ? <LoadedStep {...props} detail={data} /> : null;
+}

@@ -1,0 +1,108 @@
+import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Flag, Pause, Play } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { formatNumber } from "../format";
+import { takesTyping } from "../hooks";
+import { IconButton } from "../IconButton";
+import { nextFinding, nextPlayed } from "./navigation";
+import type { Selection, TraceSource } from "./source";
+
+const PLAY_INTERVAL_MS = 900;
+
+interface Props {
+  source: TraceSource;
+  selection: Selection;
+  onSelect: (selection: Selection) => void;
+}
+
+/** Moves through the steps. Its keys work anywhere on the page, unless the focused widget has a use for them. */
+export function Stepper({ source, selection, onSelect }: Props) {
+  const { step } = selection;
+  const last = source.stepCount - 1;
+  // Playback owns the selection that it made. Any other selection stops it.
+  const [played, setPlayed] = useState<Selection | null>(null);
+  const playing = played === selection && step < last;
+  const finding = nextFinding(source.findings, selection);
+
+  function go(target: number) {
+    if (target >= 0 && target <= last && target !== step) onSelect({ step: target });
+  }
+
+  function playFrom(target: number) {
+    const next = { step: Math.min(target, last) };
+    setPlayed(next);
+    onSelect(next);
+  }
+
+  const togglePlay = () => (playing ? setPlayed(null) : playFrom(step === last ? 0 : step));
+  const goToFinding = () => finding && onSelect(finding);
+
+  const advance = useEffectEvent(() => playFrom(nextPlayed(source.rows, step)));
+  useEffect(() => {
+    if (!playing) return;
+    const timer = setTimeout(advance, PLAY_INTERVAL_MS);
+    return () => clearTimeout(timer);
+  }, [playing, step]);
+
+  const handleKey = useEffectEvent((event: KeyboardEvent) => {
+    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || takesTyping(event.target)) return;
+    const pressesControl = event.target instanceof Element && event.target.closest("button, summary, a, pre");
+    const actions: Record<string, (() => unknown) | undefined> = {
+      ArrowLeft: () => go(step - 1),
+      ArrowRight: () => go(step + 1),
+      Home: () => go(0),
+      End: () => go(last),
+      n: goToFinding,
+      N: goToFinding,
+      " ": pressesControl ? undefined : togglePlay,
+    };
+    const action = actions[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => handleKey(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+
+  return (
+    <div className="toolbar stepper" role="group" aria-label="Stepper">
+      <IconButton icon={ChevronFirst} label="First step" shortcut="Home" disabled={step <= 0} onClick={() => go(0)} />
+      <IconButton
+        icon={ChevronLeft}
+        label="Previous step"
+        shortcut="←"
+        disabled={step <= 0}
+        onClick={() => go(step - 1)}
+      />
+      <IconButton
+        icon={playing ? Pause : Play}
+        label={playing ? "Pause" : "Play"}
+        shortcut="Space"
+        onClick={togglePlay}
+      />
+      <IconButton
+        icon={ChevronRight}
+        label="Next step"
+        shortcut="→"
+        disabled={step >= last}
+        onClick={() => go(step + 1)}
+      />
+      <IconButton
+        icon={ChevronLast}
+        label="Last step"
+        shortcut="End"
+        disabled={step >= last}
+        onClick={() => go(last)}
+      />
+      <output className="soft clip">
+        Step {formatNumber(step + 1)} of {formatNumber(source.stepCount)}
+      </output>
+      <button className="button push" title="Next finding (N)" disabled={!finding} onClick={goToFinding}>
+        <Flag size={12} />
+        Next finding
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import type { Finding, Row, RuleInfo, Span, Step, StepDetail } from "../../core";
+
+/** All that the diagram, the stepper and the inspector need, whatever protocol made the trace. */
+export interface TraceSource {
+  /** Differs between any two traces, and so keeps their cached answers apart. */
+  key: string;
+  rows: Row[];
+  stepCount: number;
+  findings: Finding[];
+  rules: ReadonlyMap<string, RuleInfo>;
+  steps(first: number, count: number, signal: AbortSignal): Promise<Step[]>;
+  detail(step: number, signal: AbortSignal): Promise<StepDetail>;
+}
+
+/** The one selection that every view shows. */
+export interface Selection {
+  step: number;
+  span?: Span;
+  /** The field's path. Without it, the deepest field that holds `span` is meant. */
+  field?: string;
+  /** The very byte that was picked. */
+  cursor?: Span;
+  /** An index into the trace's findings. */
+  finding?: number;
+}
