@@ -53,6 +53,8 @@ fn classify(datagram: &Datagram<'_>) -> Kind {
         _ if datagram.protocol != UDP => Kind::Other,
         // A content type, a version, and an epoch below 256.
         [20..=26, 0xfe, 0xff | 0xfd, 0, _, _, _, _, _, _, _, _, _, ..] => Kind::Dtls,
+        // OpenSSL's and Cisco's version from before the RFC.
+        [20..=23, 1, 0, 0, 0 | 1, 0, 0, _, _, _, _, _, _, ..] if !is_name_service(datagram) => Kind::Dtls,
         [0x80..=0xff, a, b, c, d, 0..=20, ..] if is_quic_version([a, b, c, d]) && !is_name_service(datagram) => {
             Kind::Quic
         }
@@ -75,7 +77,7 @@ fn is_quic_version(version: [u8; 4]) -> bool {
     )
 }
 
-/// A DNS header, with its random id and small counts, can pass for a QUIC long header.
+/// A DNS header, with its random id and small counts, can pass for other headers.
 fn is_name_service(datagram: &Datagram<'_>) -> bool {
     [datagram.from, datagram.to].iter().any(|end| matches!(end.port(), 53 | 137 | 5353 | 5355))
 }

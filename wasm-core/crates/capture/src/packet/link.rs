@@ -14,7 +14,7 @@ pub(super) fn first_header(link_type: u16, view: View<'_>) -> Option<Step<'_>> {
         // Raw IP has several numbers, by system and by version.
         12 | 14 | 101 | 228 | 229 => view.then(0, Layer::Ip),
         // PPPoE without Ethernet.
-        51 => view.then(6, Layer::Ppp),
+        51 => pppoe(view),
         // Cisco HDLC.
         104 => typed_header(view, 2, 4),
         105 => view.then(0, Layer::Radio),
@@ -63,7 +63,7 @@ pub(super) fn ether_payload<'a>(ether_type: u16, view: View<'a>, network: &mut N
             network.enter(u32::from(view.u16(0)? & 0x0fff));
             typed_header(view, 2, 4)
         }
-        0x8864 => view.then(6, Layer::Ppp),
+        0x8864 => pppoe(view),
         0x880b => view.then(0, Layer::Ppp),
         MPLS | 0x8848 => mpls(view),
         BRIDGED_ETHERNET => view.then(0, Layer::Ethernet),
@@ -76,6 +76,16 @@ pub(super) fn ether_payload<'a>(ether_type: u16, view: View<'a>, network: &mut N
         // An IEEE 802.3 length.
         ..=1500 => snap(view),
         _ => Some(Step::NotIp),
+    }
+}
+
+fn pppoe(view: View<'_>) -> Option<Step<'_>> {
+    // Some equipment counts Ethernet padding in the IP length of a bare ACK. Only PPPoE's length then tells that
+    // the zeros are not data.
+    let payload = view.skip(6)?;
+    match view.u16(4)? {
+        length @ 42..48 => payload.with_length(length.into()).then(0, Layer::Ppp),
+        _ => payload.then(0, Layer::Ppp),
     }
 }
 

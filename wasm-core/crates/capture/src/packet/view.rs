@@ -23,8 +23,9 @@ impl<'a> View<'a> {
         Some(Self { bytes, missing: remaining - bytes.len(), origin: self.origin.advanced(count) })
     }
 
-    /// Applies the length that a header declares, which strips padding and trailers.
+    /// Applies the length that a header declares, which strips padding and trailers. It cannot make a packet longer.
     pub(super) fn with_length(self, length: usize) -> Self {
+        let length = length.min(self.wire_length());
         let bytes = self.bytes.get(..length).unwrap_or(self.bytes);
         Self { bytes, missing: length - bytes.len(), ..self }
     }
