@@ -138,7 +138,8 @@ export function rustEnvironment() {
 function cargoInstall(crate, args) {
   announce(`Compiling ${crate} into ${TOOL_CACHE} (once; it takes a few minutes)`);
   // These tools run for a second or two, so optimising them would cost more time than it saves.
-  run("cargo", ["install", crate, ...args, "--debug", "--force", "--root", TOOL_CACHE], { env: rustEnvironment() });
+  const env = { ...rustEnvironment(), CARGO_PROFILE_DEV_DEBUG: "false" };
+  run("cargo", ["install", crate, ...args, "--debug", "--force", "--root", TOOL_CACHE], { env });
 }
 
 /** The Rust environment, with wasm-pack and the wasm-bindgen that Cargo.lock names on its PATH. */
