@@ -123,6 +123,7 @@ impl Walker<'_> {
             name => self.sink.open(name, node.help, element.offset),
         }
         let element = element.retagged(node.tag.unwrap_or(element.tag));
+        let fault = fault.or_else(|| check_form(node, &element).err());
         let mut value = self.contents(node, &element);
         // A constructed element's own children mark whatever keeps `show` from reading it.
         match node.show.map(|show| show(&element)) {
@@ -148,6 +149,19 @@ impl Walker<'_> {
             Contents::ByTag if wraps_der(element) => self.each(&ANY, element.wrapped()),
             _ => Some(show::primitive(element)?),
         })
+    }
+}
+
+/// Checks that an element is constructed just where its node has elements inside it.
+fn check_form(node: &Node, element: &Element<'_>) -> Result<(), Error> {
+    match (node.contents, element.tag, element.constructed) {
+        (Contents::Fields(_), Tag::BIT_STRING, _) => element.bit_string().map(drop),
+        (Contents::Fields(_), Tag::OCTET_STRING, false) => Ok(()),
+        (Contents::Fields(_), Tag::OCTET_STRING, true) | (Contents::Opaque, _, true) => {
+            Err(element.invalid("should not be constructed"))
+        }
+        (Contents::Fields(_) | Contents::Each(_), _, false) => Err(element.invalid("should be constructed")),
+        _ => Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@ use base64::{Engine, alphabet};
 
 const BEGIN: &str = "-----BEGIN ";
 const END: &str = "-----END ";
+const NO_BREAK_SPACE: u8 = 0xa0;
 const DASHES: &str = "-----";
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
@@ -35,12 +36,14 @@ impl Block {
 /// All that matters in PEM is ASCII, so dropping the other bytes also disposes of byte order marks and UTF-16.
 fn ascii_text(bytes: &[u8]) -> String {
     let is_kept = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    bytes.iter().copied().filter(is_kept).map(char::from).collect()
+    let plain_spaces = bytes.iter().map(|&byte| if byte == NO_BREAK_SPACE { b' ' } else { byte });
+    plain_spaces.filter(is_kept).map(char::from).collect()
 }
 
 /// Whether a BEGIN line comes before any control code, so that PEM inside a binary file does not count.
 pub fn is_pem(bytes: &[u8]) -> bool {
-    let is_text = |byte: &&u8| **byte == 0 || !byte.is_ascii_control() || byte.is_ascii_whitespace();
+    // UTF-16 has zeros, and text saved from a terminal has the escapes of its colours.
+    let is_text = |byte: &&u8| matches!(byte, 0 | 0x1b) || !byte.is_ascii_control() || byte.is_ascii_whitespace();
     ascii_text(&bytes[..bytes.iter().take_while(is_text).count()]).contains(BEGIN)
 }
 
@@ -53,6 +56,7 @@ pub fn blocks(bytes: &[u8]) -> Vec<Block> {
 
 fn block(after_begin: &str) -> Block {
     const LONGEST_LABEL: usize = 64;
+    const MAX_HEADERS: usize = 16;
     let (label, rest) = after_begin.split_once(DASHES).unwrap_or((after_begin, ""));
     let label = label.chars().take_while(|c| !c.is_ascii_control()).take(LONGEST_LABEL).collect();
     let Some((body, _)) = rest.split_once(END) else {
@@ -60,8 +64,12 @@ fn block(after_begin: &str) -> Block {
     };
     let mut headers = Vec::new();
     let mut digits = Vec::new();
+    // A block that was run into one line has spaces where its line ends were.
+    let is_one_line = !body.contains(['\r', '\n']);
+    let body = if is_one_line { body.replace(": ", ":").replace(' ', "\n") } else { body.to_owned() };
     for line in body.split(['\r', '\n']) {
         match line.split_once(':') {
+            Some(_) if headers.len() == MAX_HEADERS => {}
             Some((name, value)) => headers.push((trim_to_word(name), trim_to_word(value))),
             None => digits.extend(line.bytes().filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte))),
         }

@@ -1,4 +1,5 @@
-//! ECDSA verification on the NIST curves. ring knows only some pairs of curve and hash; RustCrypto does the rest.
+//! ECDSA verification on the NIST curves. ring takes P-256 with the hashes it knows. RustCrypto does the rest,
+//! P-384 included, where it is over twice as fast in WASM.
 
 use ecdsa::signature::hazmat::PrehashVerifier;
 use ring::signature::{self as ring_algs, UnparsedPublicKey};
@@ -72,8 +73,6 @@ pub(crate) fn verify(curve: Curve, point: &[u8], hash: HashAlg, message: &[u8], 
     let fast = match (curve, hash, point.first()) {
         (Curve::P256, HashAlg::Sha256, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P256_SHA256_ASN1,
         (Curve::P256, HashAlg::Sha384, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P256_SHA384_ASN1,
-        (Curve::P384, HashAlg::Sha256, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P384_SHA256_ASN1,
-        (Curve::P384, HashAlg::Sha384, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P384_SHA384_ASN1,
         _ => return verify_digest(curve, point, &hash.digest(&[message]), signature),
     };
     UnparsedPublicKey::new(fast, point).verify(message, signature).is_ok()

@@ -88,7 +88,9 @@ impl Poly1305 {
         let multipliers = Multipliers::new([r4, r4, r2, r2]);
         let mut sums = first_lane(self.sum);
         for batch in batches {
-            sums = multipliers.times(add_blocks(sums, batch));
+            // Left to itself, LLVM widens the multipliers outside the loop and then needs 64-bit vector products,
+            // which x86 and ARM lack. That halves the speed.
+            sums = std::hint::black_box(&multipliers).times(add_blocks(sums, batch));
         }
         sums
     }
@@ -140,4 +142,42 @@ fn add_blocks(sums: Numbers, batch: &[u8; BATCH_LEN]) -> Numbers {
         sums[3].add(w2.shr(14).or(w3.shl(18)).and(mask)),
         sums[4].add(w3.shr(8).or(U32x4::splat(BLOCK_END))),
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use poly1305::universal_hash::{KeyInit, UniversalHash};
+
+    fn assert_agrees_with_the_library(key: [u8; 32], parts: &[&[u8]]) {
+        let mut ours = super::Poly1305::new(&key);
+        let mut theirs = poly1305::Poly1305::new(&key.into());
+        for part in parts {
+            ours.update_padded(part);
+            theirs.update_padded(part);
+        }
+        assert_eq!(ours.finish()[..], theirs.finalize()[..], "{key:?} {parts:?}");
+    }
+
+    #[test]
+    fn the_largest_limbs_do_not_overflow() {
+        for len in 0..300 {
+            assert_agrees_with_the_library([0xff; 32], &[&vec![0xff; len], &[0xff; 192], &vec![0xff; len]]);
+        }
+    }
+
+    #[test]
+    fn sums_next_to_the_prime_are_fully_reduced() {
+        // With r = 1 the sum is that of the blocks, and two blocks of ones make 2^130 - 2.
+        for r in 1..=4 {
+            let mut key = [0; 32];
+            key[0] = r;
+            for below in 0..12 {
+                let block = (u128::MAX - below).to_le_bytes();
+                assert_agrees_with_the_library(key, &[&block]);
+                assert_agrees_with_the_library(key, &[&[0xff; 16], &block]);
+                assert_agrees_with_the_library(key, &[&[0xff; 48], &block]);
+                assert_agrees_with_the_library(key, &[&[0; 32], &block]);
+            }
+        }
+    }
 }

@@ -154,8 +154,8 @@ impl Loader<'_> {
         if modulus.len() > crypto::MAX_RSA_BITS / 8 {
             return Err(KeyFileError::KeyTooLong);
         }
-        // Checking a key takes an exponentiation, whose cost is cubic in its length.
-        self.spend((modulus.len() as u64).pow(3) / 1024)?;
+        // Checking a key takes an exponentiation, whose cost is cubic in its length. The floor bounds their number.
+        self.spend((modulus.len() as u64).max(128).pow(3) / 1024)?;
         let key = RsaPrivateKey::new(RsaComponents { modulus, public_exponent, private_exponent, primes: &primes });
         let key = key.ok_or(KeyFileError::Inconsistent)?;
         if self.keys.iter().all(|earlier| earlier.modulus() != key.modulus()) {
