@@ -1,0 +1,103 @@
+// Writes the bytes of TCP connections as pcap records, with documentation addresses and right checksums.
+
+export type Side = "client" | "server";
+export const peerOf = (side: Side): Side => (side === "client" ? "server" : "client");
+
+const FIN = 0x01;
+const SYN = 0x02;
+const RST = 0x04;
+const PSH = 0x08;
+const ACK = 0x10;
+const HOSTS: Record<Side, number> = { client: 1, server: 2 };
+const RECORD_HEADER = 16;
+const IP = RECORD_HEADER + 14;
+const TCP = IP + 20;
+const WINDOW_SCALE = 10;
+
+export const ETHERNET_SEGMENT = 1460;
+export const LOOPBACK_SEGMENT = 65_483;
+
+/** Microsecond times, Ethernet frames. */
+export function fileHeader(): Buffer {
+  const header = Buffer.alloc(24);
+  [0xa1b2c3d4, 0x00040002, 0, 0, 262_144, 1].forEach((field, index) => header.writeUInt32LE(field, 4 * index));
+  return header;
+}
+
+export interface TcpOptions {
+  /** Tells connections apart: it sets the client's port and the initial sequence numbers. */
+  index: number;
+  serverPort: number;
+  segmentSize: number;
+  write: (record: Buffer) => void;
+}
+
+/** One connection. Each call writes its frames at the present time; making it writes the three-way handshake. */
+export class TcpRecorder {
+  readonly #options: TcpOptions;
+  readonly #ports: Record<Side, number>;
+  readonly #next: Record<Side, number>;
+
+  constructor(options: TcpOptions) {
+    this.#options = options;
+    this.#ports = { client: 50_000 + (options.index % 15_000), server: options.serverPort };
+    const initial = (salt: number): number => Math.imul(2 * options.index + salt, 0x9e3779b1) >>> 0;
+    this.#next = { client: initial(1), server: initial(2) };
+    this.#segment("client", SYN);
+    this.#segment("server", SYN | ACK);
+    this.#segment("client", ACK);
+  }
+
+  data(from: Side, bytes: Buffer): void {
+    for (let start = 0; start < bytes.length; start += this.#options.segmentSize) {
+      const end = start + this.#options.segmentSize;
+      this.#segment(from, end < bytes.length ? ACK : ACK | PSH, bytes.subarray(start, end));
+    }
+    this.#segment(peerOf(from), ACK);
+  }
+
+  finish(from: Side): void {
+    this.#segment(from, FIN | ACK);
+    this.#segment(peerOf(from), ACK);
+  }
+
+  reset(from: Side): void {
+    this.#segment(from, RST | ACK);
+  }
+
+  #segment(from: Side, flags: number, payload: Buffer = Buffer.alloc(0)): void {
+    const to = peerOf(from);
+    const size = this.#options.segmentSize;
+    const options = Buffer.from(flags & SYN ? [2, 4, size >> 8, size & 0xff, 1, 3, 3, WINDOW_SCALE] : []);
+    const record = Buffer.concat([Buffer.alloc(TCP + 20), options, payload]);
+
+    const microseconds = Math.floor((performance.timeOrigin + performance.now()) * 1000);
+    const frameLength = record.length - RECORD_HEADER;
+    [Math.floor(microseconds / 1e6), microseconds % 1e6, frameLength, frameLength].forEach((field, index) =>
+      record.writeUInt32LE(field, 4 * index),
+    );
+    record.set([0, 0, 0x5e, 0, 0x53, HOSTS[to], 0, 0, 0x5e, 0, 0x53, HOSTS[from], 0x08, 0], RECORD_HEADER);
+
+    record.set([0x45, 0, 0, 0, 0, 0, 0x40, 0, 64, 6, 0, 0, 192, 0, 2, HOSTS[from], 192, 0, 2, HOSTS[to]], IP);
+    record.writeUInt16BE(record.length - IP, IP + 2);
+    record.writeUInt16BE(checksum(record.subarray(IP, TCP), 0), IP + 10);
+
+    record.writeUInt16BE(this.#ports[from], TCP);
+    record.writeUInt16BE(this.#ports[to], TCP + 2);
+    record.writeUInt32BE(this.#next[from], TCP + 4);
+    record.writeUInt32BE(flags & ACK ? this.#next[to] : 0, TCP + 8);
+    record.set([(20 + options.length) << 2, flags, 0xff, 0xff], TCP + 12);
+    // The pseudo-header is the two addresses, which lie just before TCP, with the protocol and the length.
+    record.writeUInt16BE(checksum(record.subarray(TCP - 8), 6 + record.length - TCP), TCP + 16);
+
+    this.#next[from] = (this.#next[from] + payload.length + (flags & (SYN | FIN) ? 1 : 0)) >>> 0;
+    this.#options.write(record);
+  }
+}
+
+/** RFC 1071. */
+function checksum(bytes: Buffer, sum: number): number {
+  for (let index = 0; index < bytes.length; index += 2) sum += ((bytes[index] ?? 0) << 8) | (bytes[index + 1] ?? 0);
+  while (sum > 0xffff) sum = (sum % 0x10000) + Math.floor(sum / 0x10000);
+  return sum ^ 0xffff;
+}

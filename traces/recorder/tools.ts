@@ -1,0 +1,56 @@
+// Finds, installs and builds the programs that the recorder runs. Nothing is put in the project.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { TOOL_CACHE } from "../../scripts/lib/project.mjs";
+
+export const TRACES = join(import.meta.dirname, "..");
+const PEERS = join(import.meta.dirname, "peers");
+const BUILD = join(TOOL_CACHE, "peers");
+
+export function run(command: string, args: string[], cwd?: string): string {
+  return execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+/** A library version from conda-forge, such as `openssl-3.6`. Returns its prefix. */
+export function condaPackage(name: string): string {
+  const prefix = join(TOOL_CACHE, name);
+  if (!existsSync(prefix))
+    run("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", name.replace("-", "=")]);
+  return prefix;
+}
+
+/** A plain `openssl` or `gnutls` is the system's. */
+export type Stack = "go" | "java" | "node" | `${"openssl" | "gnutls"}${"" | `-${string}`}`;
+
+const commands = new Map<Stack, string[]>();
+
+/** The command that starts a stack's peer, which is built on first use. */
+export function peerCommand(stack: Stack): string[] {
+  const command = commands.get(stack) ?? build(stack);
+  commands.set(stack, command);
+  return command;
+}
+
+function build(stack: Stack): string[] {
+  mkdirSync(BUILD, { recursive: true });
+  const output = join(BUILD, stack);
+  switch (stack) {
+    case "node":
+      return [process.execPath, ...process.execArgv, join(PEERS, "node.ts")];
+    case "go":
+      run("go", ["build", "-o", output, "peer.go"], PEERS);
+      return [output];
+    case "java":
+      run("javac", ["-d", output, "Peer.java"], PEERS);
+      return ["java", "--add-opens", "java.base/sun.security.ssl=ALL-UNNAMED", "-cp", output, "Peer"];
+    default: {
+      const [library, version] = stack.split("-");
+      const prefix = version && condaPackage(stack);
+      const paths = prefix ? [`-I${prefix}/include`, `-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`] : [];
+      const libraries = library === "openssl" ? ["-lssl", "-lcrypto"] : ["-lgnutls"];
+      run("cc", ["-Wall", "-Werror", "-o", output, "peer.c", `${library}.c`, ...paths, ...libraries], PEERS);
+      return [output];
+    }
+  }
+}
