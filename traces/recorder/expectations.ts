@@ -49,7 +49,8 @@ export function expectations(scenario: Scenario, { reports }: Performance, recor
     }
     return {
       version: VERSIONS[agreed?.version ?? 0] ?? null,
-      cipher_suite: agreed?.suite ?? null,
+      // SSL 2.0 has three-byte cipher kinds, which are not in the registry of suites.
+      cipher_suite: agreed && agreed.suite <= 0xffff ? agreed.suite : null,
       verdict: scenario.verdict ?? (scenario.violations ? "violates" : "conforms"),
       violations: scenario.violations,
       app_data: { client: digest(client), server: digest(server) },

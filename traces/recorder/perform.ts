@@ -15,7 +15,8 @@ export interface Performance {
 }
 
 export async function perform(scenario: Scenario): Promise<Performance> {
-  const steps = (side: Side) => (scenario.scripts ?? [fetchPage]).flatMap((script) => ["open", ...script[side]]);
+  const { scripts = [fetchPage] } = scenario;
+  const steps = (side: Side) => scripts.flatMap((script) => ["open", ...script[side]]);
   const records = [fileHeader()];
   const cleanups: (() => unknown)[] = [];
   const watch = (peer: RunningPeer): RunningPeer => (cleanups.push(() => peer.stop()), peer);
@@ -33,6 +34,7 @@ export async function perform(scenario: Scenario): Promise<Performance> {
       shownPort: scenario.front?.port ?? 443,
       segmentSize: ETHERNET_SEGMENT,
       serverDelayMs: scenario.serverDelayMs,
+      maxConnections: scripts.length,
       write: (record) => records.push(record),
       filter: scenario.tampering ?? ((from) => (chunk) => (from === "client" && (opening ??= chunk), chunk)),
     });
@@ -45,8 +47,7 @@ export async function perform(scenario: Scenario): Promise<Performance> {
         : watch(startPeer("client", client, relay.port, steps("client"))).reports,
       server.reports,
     ]);
-    const count = await relay.close();
-    if (count !== serverReports.length) throw new Error(`the client opened ${count} connections`);
+    await relay.close();
     const reports = serverReports.map((report, index) => ({ client: clientReports[index], server: report }));
     return { capture: Buffer.concat(records), reports, opening: opening ?? Buffer.alloc(0) };
   } finally {

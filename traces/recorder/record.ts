@@ -8,6 +8,8 @@ import { ensurePki } from "./pki.ts";
 import type { IndexEntry, Scenario } from "./scenario.ts";
 import { TRACES } from "./tools.ts";
 
+/** On this port tshark finds TLS only by following the upgrade. */
+const POSTGRESQL_PORT = 5432;
 const INDEX = join(TRACES, "index.json");
 
 /** A recording replaces the old one only after it has passed its checks. */
@@ -19,7 +21,11 @@ async function record(scenario: Scenario, scratch: string): Promise<IndexEntry> 
   const [capturePath, keylogPath] = [`${stem}.pcap`, `${stem}.keys`];
   writeFileSync(capturePath, performance.capture);
   writeFileSync(keylogPath, keys);
-  const recording = { capturePath, keylogPath: keys ? keylogPath : null, forcedPort: front?.port };
+  const recording = {
+    capturePath,
+    keylogPath: keys ? keylogPath : null,
+    forcedPort: front?.port === POSTGRESQL_PORT ? undefined : front?.port,
+  };
   const connections = expectations(scenario, performance, recording);
 
   const [capture, keylog] = [`${name}.pcap`, keys ? `${name}.keys` : null];

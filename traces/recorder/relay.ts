@@ -20,12 +20,14 @@ export interface RelayOptions {
   filter?: (from: Side) => Filter;
   /** Holds the server's bytes back, which shows what a client sends without waiting for them. */
   serverDelayMs?: number;
+  /** Connections past this many are refused. A browser opens spare ones. */
+  maxConnections?: number;
 }
 
 export interface Relay {
   port: number;
-  /** Waits for open connections to end, and returns how many there were in all. */
-  close(): Promise<number>;
+  /** Waits for open connections to end. */
+  close(): Promise<void>;
 }
 
 export async function listenOnLoopback(server: Server): Promise<number> {
@@ -37,6 +39,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   const { targetPort, shownPort, segmentSize, write } = options;
   const connections: Promise<unknown>[] = [];
   const listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    if (connections.length === options.maxConnections) return client.destroy();
     const server = connect({ host: LOOPBACK, port: targetPort, allowHalfOpen: true, noDelay: true });
     const tcp = new TcpRecorder({ index: connections.length, serverPort: shownPort, segmentSize, write });
     const sockets = { client, server };
@@ -47,7 +50,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     port: await listenOnLoopback(listener),
     async close() {
       listener.close();
-      return (await Promise.all(connections)).length;
+      await Promise.all(connections);
     },
   };
 }

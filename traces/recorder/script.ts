@@ -8,7 +8,7 @@ export const response = (body: string): string =>
   `HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
 export const RESPONSE = response("Hello from the Handshake Lab.\n");
 
-export const hex = (text: string): string => Buffer.from(text).toString("hex");
+export const hex = (text: string): string => Buffer.from(text, "latin1").toString("hex");
 
 export function sequence(...parts: Script[]): Script {
   return { client: parts.flatMap((part) => part.client), server: parts.flatMap((part) => part.server) };

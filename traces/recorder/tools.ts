@@ -21,7 +21,7 @@ export function condaPackage(name: string): string {
 }
 
 /** A plain `openssl` or `gnutls` is the system's. */
-export type Stack = "go" | "java" | "node" | `${"openssl" | "gnutls"}${"" | `-${string}`}`;
+export type Stack = "boringssl" | "go" | "java" | "node" | `${"openssl" | "gnutls"}${"" | `-${string}`}`;
 
 const commands = new Map<Stack, string[]>();
 
@@ -44,13 +44,22 @@ function build(stack: Stack): string[] {
     case "java":
       run("javac", ["-d", output, "Peer.java"], PEERS);
       return ["java", "--add-opens", "java.base/sun.security.ssl=ALL-UNNAMED", "-cp", output, "Peer"];
-    default: {
-      const [library, version] = stack.split("-");
-      const prefix = version && condaPackage(stack);
-      const paths = prefix ? [`-I${prefix}/include`, `-L${prefix}/lib`, `-Wl,-rpath,${prefix}/lib`] : [];
-      const libraries = library === "openssl" ? ["-lssl", "-lcrypto"] : ["-lgnutls"];
-      run("cc", ["-Wall", "-Werror", "-o", output, "peer.c", `${library}.c`, ...paths, ...libraries], PEERS);
+    default:
+      run("cc", ["-Wall", "-Werror", "-o", output, "peer.c", ...compilerArguments(stack)], PEERS);
       return [output];
-    }
   }
+}
+
+function compilerArguments(stack: Stack): string[] {
+  const from = (include: string, lib: string) => [`-I${include}`, `-L${lib}`, `-Wl,-rpath,${lib}`];
+  if (stack === "boringssl") {
+    // Where Debian's android-libboringssl-dev puts it.
+    const lib = `/usr/lib/${run("cc", ["-print-multiarch"]).trim()}/android`;
+    const libraries = ["-lssl", "-lcrypto", "-lz", "-lzstd", "-lbrotlienc", "-lbrotlidec"];
+    return ["boringssl.c", ...from("/usr/include/android", lib), ...libraries];
+  }
+  const [library, version] = stack.split("-");
+  const prefix = version && condaPackage(stack);
+  const libraries = library === "openssl" ? ["-lssl", "-lcrypto"] : ["-lgnutls"];
+  return [`${library}.c`, ...(prefix ? from(`${prefix}/include`, `${prefix}/lib`) : []), ...libraries];
 }

@@ -69,8 +69,8 @@ public class Peer {
       case "read" -> reportReceived(socket.getInputStream().readNBytes(Integer.parseInt(step[1])));
       case "await-close" -> reportReceived(socket.isClosed() ? new byte[0] : socket.getInputStream().readAllBytes());
       case "close" -> socket.close();
-      // This renegotiates up to TLS 1.2, and sends KeyUpdate in TLS 1.3.
-      case "renegotiate", "key-update" -> socket.startHandshake();
+      // In TLS 1.3 a second call sends KeyUpdate.
+      case "key-update" -> socket.startHandshake();
       default -> throw new IllegalArgumentException("unknown step " + step[0]);
     }
   }

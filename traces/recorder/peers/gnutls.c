@@ -1,4 +1,4 @@
-/* The GnuTLS peer, for versions 3.5 to 3.8. */
+/* The GnuTLS peer, for versions 3.5 to 3.7. */
 #include "peer.h"
 #include <gnutls/gnutls.h>
 #include <stdio.h>
@@ -73,10 +73,6 @@ void tls_open(int socket) {
   gnutls_session_set_keylog_function(session, log_key);
   if (option("srp")) use_srp();
   if (option("record-size")) gnutls_record_set_max_recv_size(session, atoi(option("record-size")));
-  if (option("compress")) {
-    gnutls_compression_method_t method = gnutls_compression_get_id(option("compress"));
-    gnutls_compress_certificate_set_methods(session, &method, 1);
-  }
 #endif
 }
 

@@ -98,6 +98,8 @@ bool tls_configure(char **options) {
   if (option("early-data")) SSL_CTX_set_max_early_data(context, 16384);
   if (option("max-fragment")) SSL_CTX_set_tlsext_max_fragment_length(context, TLSEXT_max_fragment_length_512);
 #else
+  if (option("ssl2")) context = SSL_CTX_new(SSLv2_method());
+  if (option("ssl2")) SSL_CTX_clear_options(context, SSL_OP_NO_SSLv2);
   SSL_CTX_set_info_callback(context, log_key);
   SSL_CTX_set_ecdh_auto(context, 1);
 #endif
@@ -125,7 +127,7 @@ void tls_open(int socket) {
   SSL_set_fd(ssl, socket);
   is_server ? SSL_set_accept_state(ssl) : SSL_set_connect_state(ssl);
   if (is_server) return;
-  if (!option("no-sni")) SSL_set_tlsext_host_name(ssl, "lab.example");
+  SSL_set_tlsext_host_name(ssl, "lab.example");
   if (option("ocsp")) SSL_set_tlsext_status_type(ssl, TLSEXT_STATUSTYPE_ocsp);
   if (last_session) SSL_set_session(ssl, last_session);
 }

@@ -1,0 +1,75 @@
+// Records large downloads between Node's own TLS client and server, for benchmarks.
+import { once } from "node:events";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { connect, createServer, type SecureVersion, type TLSSocket } from "node:tls";
+import { fileHeader, LOOPBACK_SEGMENT } from "./pcap.ts";
+import { identity, pkiFile } from "./pki.ts";
+import { listenOnLoopback, LOOPBACK, startRelay } from "./relay.ts";
+import { REQUEST } from "./script.ts";
+
+const AT_ONCE = 4;
+const BLOCK = Buffer.alloc(1 << 18, "Handshake Lab benchmark data. ");
+
+export interface Downloads {
+  capturePath: string;
+  keylogPath: string;
+  /** By default 64 of 4,375,000 bytes, which is 280 MB. */
+  connections?: number;
+  /** The whole of each response, its HTTP header included. */
+  bytesEach?: number;
+  /** `TLSv1.3` (the default) or `TLSv1.2`; `TLS 1.3` is understood too. */
+  version?: string;
+  /** By OpenSSL's name; the default is AES-256-GCM. */
+  cipher?: string;
+}
+
+export async function recordDownloads(downloads: Downloads): Promise<void> {
+  const { capturePath, keylogPath, connections = 64, bytesEach = 4_375_000 } = downloads;
+  const version = (downloads.version ?? "TLSv1.3").replace(/^(TLS[v ]?)?/, "TLSv") as SecureVersion;
+  const ciphers =
+    downloads.cipher ?? (version === "TLSv1.3" ? "TLS_AES_256_GCM_SHA384" : "ECDHE-RSA-AES256-GCM-SHA384");
+  const protocol = { minVersion: version, maxVersion: version, ciphers };
+  const { cert, key } = identity("rsa");
+  const server = createServer({ ...protocol, cert: readFileSync(cert), key: readFileSync(key) }, (socket) => {
+    // A failure here cuts the download short, which the client reports.
+    socket.once("data", () => void pipeline(Readable.from(responseBlocks(bytesEach)), socket).catch(() => {}));
+  });
+  const keys: Buffer[] = [];
+  server.on("keylog", (line: Buffer) => keys.push(line));
+
+  const file = openSync(capturePath, "w");
+  const write = (record: Buffer) => writeFileSync(file, record);
+  write(fileHeader());
+  const targetPort = await listenOnLoopback(server);
+  const relay = await startRelay({ targetPort, shownPort: 443, segmentSize: LOOPBACK_SEGMENT, write });
+  const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", ca: readFileSync(pkiFile("ca.pem")) };
+  let started = 0;
+  const downloadInTurn = async (): Promise<void> => {
+    while (started++ < connections) await download(connect({ ...target, ...protocol }), bytesEach);
+  };
+  try {
+    await Promise.all(Array.from({ length: AT_ONCE }, downloadInTurn));
+  } finally {
+    started = connections;
+    await relay.close();
+    server.close();
+    closeSync(file);
+  }
+  writeFileSync(keylogPath, Buffer.concat(keys));
+}
+
+function* responseBlocks(length: number): Generator<Buffer> {
+  const header = Buffer.from("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n").subarray(0, length);
+  yield header;
+  for (let left = length - header.length; left > 0; left -= BLOCK.length) yield BLOCK.subarray(0, left);
+}
+
+async function download(socket: TLSSocket, length: number): Promise<void> {
+  let received = 0;
+  socket.on("data", (chunk: Buffer) => (received += chunk.length));
+  socket.write(REQUEST);
+  await once(socket, "close");
+  if (received !== length) throw new Error(`a download brought ${received} of ${length} bytes`);
+}
