@@ -1,0 +1,20 @@
+//! SSL 3.0 to TLS 1.3: messages, records, key schedules, rules, and the oracle that judges a recorded connection.
+
+mod checks;
+pub mod codes;
+pub mod limits;
+pub mod message;
+mod oracle;
+pub mod record;
+mod report;
+mod rules;
+pub mod schedule;
+mod secrets;
+mod session;
+mod suite;
+
+pub use oracle::{Ending, GapCause, Job, Moment, Options, Oracle, Recording, Start};
+pub use report::{AppData, Decryption, DecryptionState, Reason, Report, Unchecked};
+pub use rules::Rule;
+pub use secrets::{KeylogSummary, Secrets, looks_like_keylog};
+pub use suite::Suite;

@@ -128,6 +128,6 @@ pub struct RuleInfo {
     /// What holds when the check passes.
     pub title: &'static str,
     pub versions: &'static str,
-    pub references: Vec<&'static str>,
+    pub references: Vec<String>,
     pub explanation: &'static str,
 }

@@ -1,0 +1,190 @@
+//! Collects the results of checks, and tells a fault from its consequences.
+
+use crate::rules::Rule;
+use std::ops::Range;
+use wire::{Kind, Outcome, Side};
+
+/// The bytes that a result is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Whole,
+    /// Offsets in the message, header included.
+    Message(Range<usize>),
+    /// Offsets in the sender's TCP stream.
+    Stream(Range<u64>),
+}
+
+impl From<&Range<usize>> for Place {
+    fn from(range: &Range<usize>) -> Self {
+        Place::Message(range.clone())
+    }
+}
+
+/// The latest message of one kind from one side. Some faults show only after the peer has answered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Earlier {
+    Handshake(Side, u8),
+    ChangeCipherSpec(Side),
+}
+
+impl Earlier {
+    pub fn side(self) -> Side {
+        let (Earlier::Handshake(side, _) | Earlier::ChangeCipherSpec(side)) = self;
+        side
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub rule: Rule,
+    pub outcome: Outcome,
+    pub message: Option<String>,
+    pub place: Place,
+    pub about: Option<Earlier>,
+    pub consequence_of: Option<Rule>,
+    /// For a check not made: whether it stands in the way of `conforms`.
+    pub blocks: bool,
+}
+
+pub struct Derived {
+    pub name: String,
+    pub value: Vec<u8>,
+    pub origin: &'static str,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    /// Whether to keep passed checks and derived keys, which only an inspection shows.
+    detailed: bool,
+    results: Vec<Checked>,
+    derived: Vec<Derived>,
+    passed: u64,
+    about: Option<Earlier>,
+    /// The violation that may have broken the transcript.
+    broken_by: Option<Rule>,
+    /// The violation after which the order of messages means little.
+    derailed_by: Option<Rule>,
+}
+
+impl Checks {
+    pub fn new(detailed: bool) -> Self {
+        Self { detailed, ..Self::default() }
+    }
+
+    pub fn require(&mut self, rule: Rule, holds: bool, place: impl Into<Place>, why: impl FnOnce() -> String) -> bool {
+        if holds {
+            self.pass(rule, place)
+        } else {
+            self.fail(rule, place, why())
+        }
+        holds
+    }
+
+    /// Passes unless there is an offender, which comes with its bytes and an account of the fault.
+    pub fn forbid(&mut self, rule: Rule, place: impl Into<Place>, offender: Option<(&Range<usize>, String)>) -> bool {
+        let holds = offender.is_none();
+        match offender {
+            Some((at, why)) => self.fail(rule, at, why),
+            None => self.pass(rule, place),
+        }
+        holds
+    }
+
+    pub fn pass(&mut self, rule: Rule, place: impl Into<Place>) {
+        if rule.kind() != Kind::Violation {
+            return;
+        }
+        self.passed += 1;
+        if matches!(rule, Rule::FinishedMismatch | Rule::CertificateVerifySignature) {
+            // The transcript is whole after all, so a later failure is a fault of its own.
+            self.broken_by = None;
+        }
+        if self.detailed {
+            self.push(rule, Outcome::Passed, None, place.into());
+        }
+    }
+
+    pub fn fail(&mut self, rule: Rule, place: impl Into<Place>, why: String) {
+        let cause = match () {
+            _ if rule.concerns_order() => self.derailed_by,
+            _ if rule.follows_any_violation() => self.broken_by.or(self.derailed_by),
+            _ => None,
+        };
+        if rule.kind() == Kind::Violation {
+            self.broken_by.get_or_insert(cause.unwrap_or(rule));
+            if rule.concerns_order() || matches!(rule, Rule::RecordSequence | Rule::MessageMalformed) {
+                self.derailed_by.get_or_insert(rule);
+            }
+        }
+        self.push(rule, Outcome::Failed, Some(why), place.into()).consequence_of = cause.filter(|&cause| {
+            // A second altered record is a second alteration.
+            cause != Rule::RecordAuthentication || rule != cause
+        });
+    }
+
+    pub fn note(&mut self, rule: Rule, text: impl Into<String>) {
+        self.fail(rule, Place::Whole, text.into());
+    }
+
+    /// A check that a missing secret, a gap or an unsupported algorithm prevents.
+    pub fn skip(&mut self, rule: Rule, why: impl Into<String>) {
+        self.push(rule, Outcome::NotChecked, Some(why.into()), Place::Whole).blocks = true;
+    }
+
+    /// A check that a key log cannot make possible.
+    pub fn unobservable(&mut self, rule: Rule, why: &str) {
+        self.push(rule, Outcome::NotChecked, Some(why.to_owned()), Place::Whole);
+    }
+
+    /// Files the results of `judge` under an earlier message.
+    pub fn about(&mut self, earlier: Earlier, judge: impl FnOnce(&mut Self)) {
+        self.about = Some(earlier);
+        judge(self);
+        self.about = None;
+    }
+
+    pub fn derive(&mut self, name: impl FnOnce() -> String, value: &[u8], origin: &'static str) {
+        if self.detailed && !value.is_empty() {
+            self.derived.push(Derived { name: name(), value: value.to_vec(), origin });
+        }
+    }
+
+    fn push(&mut self, rule: Rule, outcome: Outcome, message: Option<String>, place: Place) -> &mut Checked {
+        let index = self.results.len();
+        self.results.push(Checked {
+            rule,
+            outcome,
+            message,
+            place,
+            about: self.about,
+            consequence_of: None,
+            blocks: false,
+        });
+        &mut self.results[index]
+    }
+
+    pub fn len(&self) -> usize {
+        self.results.len()
+    }
+
+    /// Points the results from `first` on at other bytes, for a message that was judged in its inflated form.
+    pub fn relocate_since(&mut self, first: usize, at: &Range<usize>) {
+        self.results[first..].iter_mut().for_each(|result| result.place = at.into());
+    }
+
+    pub fn take(&mut self) -> Vec<Checked> {
+        std::mem::take(&mut self.results)
+    }
+
+    pub fn take_derived(&mut self) -> Vec<Derived> {
+        std::mem::take(&mut self.derived)
+    }
+
+    pub fn passed(&self) -> u64 {
+        self.passed
+    }
+
+    pub fn is_derailed(&self) -> bool {
+        self.derailed_by.is_some()
+    }
+}

@@ -1,0 +1,20 @@
+//! Bounds on what one connection may cost. `docs/limits.md` states them for users.
+
+const MIB: usize = 1 << 20;
+
+pub const HANDSHAKE_MESSAGE: usize = 4 * MIB;
+pub const TRANSCRIPT: usize = 16 * MIB;
+/// How many times its own size a compressed certificate message may inflate to, beyond 64 KiB.
+pub const CERTIFICATE_INFLATION: usize = 64;
+/// How much one direction may queue while it waits for the other.
+pub const WAITING_BYTES: usize = 16 * MIB;
+/// Different secrets kept for one label and connection.
+pub const CANDIDATE_SECRETS: usize = 16;
+/// Heartbeat requests, certificate requests, ticket nonces and record nonces remembered for one connection.
+pub const REMEMBERED_VALUES: usize = 256;
+/// Findings listed for one rule and side. The rest are counted.
+pub const FINDINGS_PER_RULE: usize = 5;
+/// Bytes of application data that an inspection keeps for its hex view.
+pub const INSPECTED_BYTES: usize = 128 * MIB;
+/// Steps that an inspection records.
+pub const INSPECTED_STEPS: usize = 200_000;

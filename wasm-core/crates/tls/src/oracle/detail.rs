@@ -1,0 +1,170 @@
+//! The bytes and the field tree of one recorded step, built when it is selected.
+
+use super::direction::{Carrier, Piece};
+use super::recording::{Recorded, Recording, Syntax};
+use crate::checks::Place;
+use crate::codes::content;
+use crate::message::{parse_alert, parse_change_cipher_spec, parse_handshake, parse_heartbeat, parse_ssl2};
+use crate::record::{self, HEADER_LEN};
+use wire::text::{count, first_line, hex};
+use wire::{Buffer, BufferId, FieldNode, Link, Sink, Span, StepDetail, Tree};
+
+const SSL2_HEADER_LEN: usize = 2;
+
+/// Each record of a step, with its offset in the step's stream buffer.
+fn placed(piece: &Piece) -> impl Iterator<Item = (usize, &Carrier)> {
+    piece
+        .carriers
+        .iter()
+        .scan(0, |end, carrier| Some((std::mem::replace(end, *end + carrier.record.bytes.len()), carrier)))
+}
+
+/// Where the message starts in the stream buffer, if it stands there whole and readable.
+fn offset_in_stream(piece: &Piece) -> Option<usize> {
+    match &piece.carriers[..] {
+        [only] if only.layout.is_none() => {
+            Some(if piece.ssl2_format { SSL2_HEADER_LEN } else { HEADER_LEN } + only.share.start)
+        }
+        _ => None,
+    }
+}
+
+fn shift(node: &mut FieldNode, by: usize) {
+    node.span = Span { buffer: BufferId::Stream, offset: node.span.offset + by, length: node.span.length };
+    node.children.iter_mut().for_each(|child| shift(child, by));
+}
+
+impl Recorded {
+    fn shows_contents(&self) -> bool {
+        !matches!(self.syntax, Syntax::Sealed | Syntax::Foreign)
+    }
+
+    pub(super) fn span(&self, place: &Place) -> Option<Span> {
+        let piece = self.piece.as_ref()?;
+        let whole_stream = || {
+            placed(piece).last().map(|(start, last)| Span::new(BufferId::Stream, 0..start + last.record.bytes.len()))
+        };
+        let range = match place {
+            Place::Stream(range) => {
+                let holds = |record: &super::framer::Chunk| {
+                    record.offset <= range.start && range.end <= record.offset + record.bytes.len() as u64
+                };
+                let (start, carrier) = placed(piece).find(|(_, carrier)| holds(&carrier.record))?;
+                let offset = start + (range.start - carrier.record.offset) as usize;
+                return Some(Span { buffer: BufferId::Stream, offset, length: (range.end - range.start) as usize });
+            }
+            _ if !self.shows_contents() || piece.bytes.is_empty() => return whole_stream(),
+            Place::Message(range) if !range.is_empty() && range.end <= piece.bytes.len() => range.clone(),
+            Place::Message(_) | Place::Whole => 0..piece.bytes.len(),
+        };
+        Some(match offset_in_stream(piece) {
+            Some(start) => Span::new(BufferId::Stream, start + range.start..start + range.end),
+            None => Span::new(BufferId::Plaintext, range),
+        })
+    }
+
+    fn record_fields(&self, piece: &Piece) -> Vec<FieldNode> {
+        let mut tree = Tree::new(BufferId::Stream);
+        for (start, Carrier { record, layout, .. }) in placed(piece) {
+            let bytes = &record.bytes;
+            match self.syntax {
+                Syntax::Ssl2Hello => {
+                    let help = "The header of an SSL 2.0 record: the top bit is set, and the rest is the length.";
+                    tree.leaf("record length", help, 0..SSL2_HEADER_LEN, (bytes.len() - SSL2_HEADER_LEN).to_string());
+                }
+                _ if self.syntax == Syntax::Foreign || bytes.len() < HEADER_LEN => {
+                    tree.leaf(
+                        "bytes",
+                        "Bytes that are not a TLS record.",
+                        start..start + bytes.len(),
+                        first_line(bytes),
+                    );
+                }
+                _ => record::describe(bytes, start, *layout, &mut tree),
+            }
+        }
+        tree.finish()
+    }
+
+    /// A parse error is already in the tree, so the results are of no use here.
+    fn message_fields(&self, piece: &Piece, padding: Option<usize>) -> Vec<FieldNode> {
+        let (bytes, mut tree) = (&piece.bytes[..], Tree::new(BufferId::Plaintext));
+        let size = || count(bytes.len() as u64, "byte");
+        match &self.syntax {
+            Syntax::Handshake(context) => drop(parse_handshake(bytes, context, &mut tree)),
+            Syntax::Ssl2Hello => drop(parse_ssl2(bytes, &mut tree)),
+            Syntax::ChangeCipherSpec => drop(parse_change_cipher_spec(bytes, &mut tree)),
+            Syntax::Alert => drop(parse_alert(bytes, &mut tree)),
+            Syntax::Heartbeat => drop(parse_heartbeat(bytes, &mut tree)),
+            Syntax::Data => tree.leaf(
+                "Application data",
+                "TLS carries these bytes without looking inside them.",
+                0..bytes.len(),
+                size(),
+            ),
+            Syntax::Opaque => tree.leaf("contents", "Bytes that do not make a whole message.", 0..bytes.len(), size()),
+            Syntax::Sealed | Syntax::Foreign => {}
+        }
+        if let Some(padding) = padding {
+            let (help, end) = ("The record's real content type, encrypted along with its contents.", bytes.len() + 1);
+            tree.leaf("inner_content_type", help, bytes.len()..end, content::show(piece.content_type.into()));
+            if padding > 0 {
+                tree.leaf(
+                    "padding",
+                    "Zeros that hide the true size of the contents.",
+                    end..end + padding,
+                    count(padding as u64, "byte"),
+                );
+            }
+        }
+        tree.finish()
+    }
+
+    fn fill(&self, piece: &Piece, detail: &mut StepDetail) {
+        let Some(first) = piece.carriers.first() else { return };
+        let stream: Vec<u8> = piece.carriers.iter().flat_map(|carrier| &carrier.record.bytes).copied().collect();
+        detail.buffers.push(Buffer { id: BufferId::Stream, base: first.record.offset, hex: hex(&stream) });
+        detail.fields = self.record_fields(piece);
+        if !self.shows_contents() {
+            return;
+        }
+        let padding = piece.carriers.last().and_then(|carrier| carrier.padding);
+        let mut fields = self.message_fields(piece, padding);
+        if let Some(start) = offset_in_stream(piece) {
+            fields.iter_mut().for_each(|node| shift(node, start));
+            return match detail.fields.first_mut().filter(|_| !piece.ssl2_format) {
+                Some(record) => record.children.extend(fields),
+                None => detail.fields.extend(fields),
+            };
+        }
+        let trailer = padding.map(|padding| [vec![piece.content_type], vec![0; padding]].concat()).unwrap_or_default();
+        detail.buffers.push(Buffer { id: BufferId::Plaintext, base: 0, hex: hex(&piece.bytes) + &hex(&trailer) });
+        detail.fields.extend(fields);
+        let mut plaintext = 0;
+        for (index, (start, carrier)) in placed(piece).enumerate().filter(|(_, (_, carrier))| !carrier.share.is_empty())
+        {
+            let stream = start + HEADER_LEN + carrier.layout.map_or(0, |layout| layout.prefix) + carrier.share.start;
+            let length = carrier.share.len() + if index + 1 == piece.carriers.len() { trailer.len() } else { 0 };
+            detail.links.push(Link { plaintext, stream, length });
+            plaintext += length;
+        }
+    }
+}
+
+impl Recording {
+    pub fn detail(&self, step: usize) -> Option<StepDetail> {
+        let recorded = self.steps.get(step)?;
+        let omitted = "The bytes of this step are not kept: an inspection holds at most 128 MiB. The decrypted stream is still whole.";
+        let mut detail = StepDetail {
+            step: recorded.step.clone(),
+            explanation: recorded.explanation,
+            buffers: Vec::new(),
+            omitted: recorded.piece.is_none().then(|| omitted.to_owned()),
+            links: Vec::new(),
+            fields: Vec::new(),
+            checks: recorded.checks.clone(),
+        };
+        recorded.piece.iter().for_each(|piece| recorded.fill(piece, &mut detail));
+        Some(detail)
+    }
+}

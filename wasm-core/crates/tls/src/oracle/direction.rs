@@ -1,0 +1,122 @@
+//! What the oracle keeps for one direction of a connection.
+
+use super::framer::{Chunk, Framer};
+use super::ledger::Locus;
+use super::opener::Opener;
+use super::{Moment, Start};
+use crate::checks::Checked;
+use crate::codes::Version;
+use crate::record::{Inflater, Layout};
+use crate::report::Hindrance;
+use crate::session::Stage;
+use crypto::{HashAlg, Hasher};
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A record that holds all or part of a message. Only inspections keep these.
+#[derive(Clone)]
+pub struct Carrier {
+    pub record: Rc<Chunk>,
+    /// Given for a protected record.
+    pub layout: Option<Layout>,
+    /// The message's share of the record's contents. Empty where compression hides the correspondence.
+    pub share: Range<usize>,
+    /// The zeros after a TLS 1.3 record's inner content type, if the share runs up to that.
+    pub padding: Option<usize>,
+}
+
+/// A message, or what there is of one.
+#[derive(Default)]
+pub struct Piece {
+    pub content_type: u8,
+    pub bytes: Vec<u8>,
+    /// The keys that it came under.
+    pub stage: Stage,
+    pub at: Moment,
+    pub ends_record: bool,
+    pub ssl2_format: bool,
+    pub carriers: Vec<Carrier>,
+}
+
+/// The first of some records that failed under keys not yet known to be right.
+pub struct Suspect {
+    pub locus: Locus,
+    pub stage: Stage,
+}
+
+pub struct Direction {
+    pub framer: Framer,
+    pub opener: Opener,
+    pub inflater: Option<Inflater>,
+    pub partial_handshake: Piece,
+    pub partial_alert: Piece,
+    /// Whole messages from the latest record that have not been stepped yet.
+    pub ready: VecDeque<Piece>,
+    /// Results about records, which go with this direction's next step.
+    pub pending: Vec<Checked>,
+    /// The latest record's version and offset, judged once its message has said which rules apply.
+    pub record_version: Option<(Version, u64)>,
+    pub record_end: u64,
+    pub record_len: u64,
+    pub nonces: Vec<[u8; 8]>,
+    /// Set while the next handshake bytes may be the middle of a message.
+    pub lost_boundary: bool,
+    /// Set while record boundaries rest on a search and not on an unbroken stream or an authenticated record.
+    pub lost_framing: bool,
+    pub has_gap: bool,
+    pub has_records: bool,
+    pub is_ended: bool,
+    /// Whether the capture shows that nothing more was sent.
+    pub is_complete: bool,
+    pub closed_transport: bool,
+    pub suspect: Option<Suspect>,
+    pub proven_stages: Vec<Stage>,
+    pub hindrance: Option<Hindrance>,
+    pub opened: u64,
+    pub handshake_types: Vec<u8>,
+    pub has_read_finished: bool,
+    /// None until a record has opened that could have held application data.
+    pub data_bytes: Option<u64>,
+    pub digest: Option<Hasher>,
+    pub last: Option<Locus>,
+}
+
+impl Direction {
+    pub fn new(start: Start, now: Moment, digest: bool) -> Self {
+        Self {
+            framer: Framer::new(start, now),
+            opener: Opener::default(),
+            inflater: None,
+            partial_handshake: Piece::default(),
+            partial_alert: Piece::default(),
+            ready: VecDeque::new(),
+            pending: Vec::new(),
+            record_version: None,
+            record_end: if let Start::After(preamble) = start { preamble } else { 0 },
+            record_len: 0,
+            nonces: Vec::new(),
+            lost_boundary: false,
+            lost_framing: false,
+            has_gap: false,
+            has_records: false,
+            is_ended: false,
+            is_complete: false,
+            closed_transport: false,
+            suspect: None,
+            proven_stages: Vec::new(),
+            hindrance: None,
+            opened: 0,
+            handshake_types: Vec::new(),
+            has_read_finished: false,
+            data_bytes: None,
+            digest: digest.then(|| Hasher::new(HashAlg::Sha256)),
+            last: None,
+        }
+    }
+
+    /// The first hindrance is the one reported: later ones mostly follow from it.
+    pub fn hinder(&mut self, hindrance: Hindrance) {
+        self.hindrance.get_or_insert(hindrance);
+    }
+}

@@ -1,0 +1,234 @@
+//! From a record's contents to messages, and from each message to a step of the state machine.
+
+use super::Oracle;
+use super::direction::{Carrier, Piece};
+use super::framer::Chunk;
+use super::recording::{Caption, Syntax};
+use crate::checks::{Earlier, Place};
+use crate::codes::{Version, content, handshake};
+use crate::limits::HANDSHAKE_MESSAGE;
+use crate::message::{self, HEADER_LEN, parse_handshake, parse_ssl2};
+use crate::record::is_whole_messages;
+use crate::report::{Hindrance, Reason};
+use crate::rules::Rule;
+use crate::secrets::Secrets;
+use crate::session::{HandshakeMessage, Message, Stage, World};
+use wire::{Side, Silent, StepKind};
+
+const ALERT_LEN: usize = 2;
+
+/// The size of the message that starts `bytes`, as far as it can be told yet.
+fn size_of(content_type: u8, bytes: &[u8]) -> usize {
+    match (content_type, bytes) {
+        (content::ALERT, _) => ALERT_LEN,
+        (_, &[_, a, b, c, ..]) => HEADER_LEN + u32::from_be_bytes([0, a, b, c]) as usize,
+        _ => HEADER_LEN,
+    }
+}
+
+/// More than the syntax of this kind of message can add up to.
+fn is_impossibly_long(kind: u8, size: usize) -> bool {
+    use handshake::*;
+    match kind {
+        CERTIFICATE | COMPRESSED_CERTIFICATE | CERTIFICATE_STATUS | SUPPLEMENTAL_DATA => false,
+        HELLO_REQUEST | SERVER_HELLO_DONE | END_OF_EARLY_DATA | KEY_UPDATE | FINISHED => size > 256,
+        _ => size > 1 << 19,
+    }
+}
+
+impl Oracle {
+    pub(super) fn on_ssl2_hello(&mut self, side: Side, chunk: Chunk) {
+        let direction = &mut self.directions[side];
+        (direction.record_end, direction.has_records) = (chunk.offset + chunk.bytes.len() as u64, true);
+        let bytes = chunk.bytes[2..].to_vec();
+        let mut piece = Piece {
+            content_type: content::HANDSHAKE,
+            bytes,
+            at: chunk.at,
+            ends_record: true,
+            ssl2_format: true,
+            ..Piece::default()
+        };
+        piece.carriers.extend(self.carrier(chunk, None, piece.bytes.len()));
+        self.directions[side].ready.push_back(piece);
+    }
+
+    pub(super) fn on_contents(&mut self, side: Side, mut piece: Piece, carrier: Option<Carrier>) {
+        let is_judged = self.session.is_followed();
+        let is_tls13 = self.session.is_tls13();
+        let is_handshake = piece.content_type == content::HANDSHAKE;
+        let interrupts = !is_handshake && (is_tls13 || piece.content_type == content::CHANGE_CIPHER_SPEC);
+        if interrupts && !self.directions[side].partial_handshake.bytes.is_empty() {
+            if is_judged {
+                let why = format!(
+                    "The {side} sent {} in the middle of a handshake message.",
+                    content::name(piece.content_type)
+                );
+                self.checks.note(Rule::HandshakeInterleaved, why);
+            }
+            if !is_tls13 {
+                self.drop_partial_messages(side);
+            }
+        }
+        let is_split_up = is_handshake || piece.content_type == content::ALERT;
+        let unreadable = match () {
+            _ if !is_split_up => None,
+            _ if piece.bytes.is_empty() => {
+                if is_judged && self.session.version() >= Some(Version::TLS12) {
+                    self.checks.note(
+                        Rule::RecordEmpty,
+                        format!("The {side} sent an empty {} record.", content::name(piece.content_type)),
+                    );
+                }
+                Some("Empty record")
+            }
+            _ if !is_handshake && is_tls13 && piece.bytes.len() != ALERT_LEN => {
+                self.checks.note(
+                    Rule::AlertFraming,
+                    format!("The {side} sent an alert record of {} bytes.", piece.bytes.len()),
+                );
+                Some("Malformed alert")
+            }
+            _ if is_handshake && self.directions[side].lost_boundary && !is_whole_messages(&piece.bytes) => {
+                Some("Part of a message")
+            }
+            _ => return self.split(side, piece, carrier),
+        };
+        piece.carriers.extend(carrier);
+        match unreadable {
+            Some(label) => drop(self.emit(side, piece, Syntax::Opaque, || Caption::fragment(label))),
+            None => self.directions[side].ready.push_back(piece),
+        }
+    }
+
+    /// Adds a record's contents to the message in progress, and queues each message that they complete.
+    fn split(&mut self, side: Side, contents: Piece, carrier: Option<Carrier>) {
+        let direction = &mut self.directions[side];
+        let is_handshake = contents.content_type == content::HANDSHAKE;
+        direction.lost_boundary &= !is_handshake;
+        let partial = if is_handshake { &mut direction.partial_handshake } else { &mut direction.partial_alert };
+        let mut used = 0;
+        while used < contents.bytes.len() {
+            let start = used;
+            while partial.bytes.len() < size_of(contents.content_type, &partial.bytes) && used < contents.bytes.len() {
+                let count = (size_of(contents.content_type, &partial.bytes) - partial.bytes.len())
+                    .min(contents.bytes.len() - used);
+                partial.bytes.extend_from_slice(&contents.bytes[used..used + count]);
+                used += count;
+            }
+            let ends_record = used == contents.bytes.len();
+            (partial.content_type, partial.stage, partial.at, partial.ends_record) =
+                (contents.content_type, contents.stage, contents.at, ends_record);
+            partial.carriers.extend(carrier.iter().map(|carrier| Carrier {
+                share: if carrier.share.is_empty() { 0..0 } else { start..used },
+                padding: carrier.padding.filter(|_| ends_record),
+                ..carrier.clone()
+            }));
+            let size = size_of(contents.content_type, &partial.bytes);
+            if partial.bytes.len() == size {
+                direction.ready.push_back(std::mem::take(partial));
+            } else if is_handshake && (size > HANDSHAKE_MESSAGE || is_impossibly_long(partial.bytes[0], size)) {
+                // Queued as it is, so that it is judged after the messages before it.
+                direction.ready.push_back(std::mem::take(partial));
+                direction.lost_boundary = true;
+            }
+        }
+    }
+
+    pub(super) fn on_message(&mut self, side: Side, piece: Piece, secrets: &Secrets) {
+        let protected = piece.stage != Stage::Plain;
+        let body = &piece.bytes[..];
+        let (message, syntax) = match piece.content_type {
+            content::HANDSHAKE => return self.on_handshake(side, piece, secrets),
+            content::CHANGE_CIPHER_SPEC => (Message::ChangeCipherSpec { body, protected }, Syntax::ChangeCipherSpec),
+            content::ALERT => (Message::Alert { body, protected }, Syntax::Alert),
+            content::HEARTBEAT => (Message::Heartbeat(body), Syntax::Heartbeat),
+            content::APPLICATION_DATA => (Message::Data, Syntax::Data),
+            _ => {
+                self.emit(side, piece, Syntax::Opaque, || Caption::foreign("Unknown record", String::new()));
+                return;
+            }
+        };
+        self.step(side, message, &piece, secrets);
+        if syntax == Syntax::Data && protected {
+            let direction = &mut self.directions[side];
+            *direction.data_bytes.get_or_insert(0) += body.len() as u64;
+            direction.digest.iter_mut().for_each(|digest| digest.update(body));
+            self.recording.iter_mut().for_each(|recording| recording.add_plaintext(side, body));
+        }
+        let caption = self.recording.is_some().then(|| Caption::of(&syntax, &piece, self.session.is_tls13()));
+        let is_ccs = syntax == Syntax::ChangeCipherSpec;
+        let locus = self.emit(side, piece, syntax, || caption.unwrap_or_else(|| Caption::fragment("")));
+        if is_ccs {
+            self.ledger.remember(Earlier::ChangeCipherSpec(side), locus);
+        }
+    }
+
+    fn step(&mut self, side: Side, message: Message, piece: &Piece, secrets: &Secrets) {
+        let mut world = World { secrets, now: piece.at.time_ns.div_euclid(1_000_000_000), checks: &mut self.checks };
+        let changes = self.session.step(side, message, &mut world);
+        for side in Side::BOTH {
+            changes[side].into_iter().for_each(|stage| self.change_keys(side, stage, secrets));
+        }
+    }
+
+    fn on_handshake(&mut self, side: Side, piece: Piece, secrets: &Secrets) {
+        if !piece.ssl2_format && piece.bytes.len() < size_of(content::HANDSHAKE, &piece.bytes) {
+            return self.on_oversized(side, piece);
+        }
+        let context = self.session.context(side);
+        let (parsed, syntax) = match piece.ssl2_format {
+            true => (parse_ssl2(&piece.bytes, &mut Silent), Syntax::Ssl2Hello),
+            false => (parse_handshake(&piece.bytes, &context, &mut Silent), Syntax::Handshake(context)),
+        };
+        let kind = if piece.ssl2_format && piece.bytes[0] != handshake::CLIENT_HELLO {
+            handshake::SERVER_HELLO
+        } else {
+            piece.bytes[0]
+        };
+        let message = HandshakeMessage {
+            kind,
+            bytes: &piece.bytes,
+            parsed: &parsed,
+            ends_record: piece.ends_record,
+            ssl2_format: piece.ssl2_format,
+        };
+        self.step(side, Message::Handshake(message), &piece, secrets);
+        let direction = &mut self.directions[side];
+        direction.handshake_types.push(kind);
+        direction.has_read_finished |= kind == handshake::FINISHED && piece.stage != Stage::Plain;
+
+        let locus = self.emit(side, piece, syntax, || {
+            let is_retry = matches!(&parsed, Ok(message::Handshake::ServerHello(hello)) if hello.is_retry());
+            let (label, explanation) = match is_retry {
+                true => ("HelloRetryRequest".to_owned(), "The server wants another ClientHello, usually with a key share for a different group. It costs a round trip."),
+                false => (handshake::name(kind), message::explain_handshake(kind, &context)),
+            };
+            let summary = parsed.as_ref().map_or_else(|_| "malformed".to_owned(), message::summarise);
+            Caption { kind: StepKind::Handshake, label, summary, explanation }
+        });
+        // A stray second hello is not the one that later checks are about.
+        if kind != handshake::CLIENT_HELLO || self.session.awaits_server_hello() {
+            self.ledger.remember(Earlier::Handshake(side, kind), locus);
+        }
+    }
+
+    fn on_oversized(&mut self, side: Side, piece: Piece) {
+        let (name, size) = (handshake::name(piece.bytes[0]), size_of(content::HANDSHAKE, &piece.bytes));
+        if is_impossibly_long(piece.bytes[0], size) && self.session.is_followed() {
+            let why = format!(
+                "The {side}'s {name} claims a length of {} bytes, which no such message can have.",
+                size - HEADER_LEN
+            );
+            self.checks.fail(Rule::MessageMalformed, Place::Message(1..HEADER_LEN), why);
+        } else {
+            self.checks.note(
+                Rule::LimitReached,
+                format!("The {side}'s {name} has {size} bytes, over the limit of 4 MiB for a handshake message."),
+            );
+        }
+        self.directions[side].hinder(Hindrance::new(Reason::Unsupported, "A handshake message is too long to read."));
+        self.session.hide(side);
+        self.emit(side, piece, Syntax::Opaque, || Caption::fragment(&format!("{name} (too long)")));
+    }
+}

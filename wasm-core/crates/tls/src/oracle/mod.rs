@@ -1,0 +1,208 @@
+//! The oracle: it reads both directions of a recorded connection and feeds their messages to the state machine.
+//!
+//! Capture order is not protocol order. Each direction has its own queue, and waits whenever its next record can
+//! only be understood after more from its peer. So the verdict depends on the two byte streams alone.
+
+mod detail;
+mod direction;
+mod framer;
+mod jobs;
+mod ledger;
+mod losses;
+mod messages;
+mod opener;
+mod recording;
+mod records;
+mod verdict;
+
+pub use jobs::Job;
+pub use recording::Recording;
+
+use crate::checks::Checks;
+use crate::limits::WAITING_BYTES;
+use crate::rules::Rule;
+use crate::secrets::Secrets;
+use crate::session::Session;
+use direction::Direction;
+use framer::Item;
+use ledger::Ledger;
+use wire::{Side, Sides};
+
+/// The packet that brought some bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moment {
+    pub frame: u64,
+    pub time_ns: i64,
+}
+
+/// Where TLS begins in one direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    /// After this many bytes of another protocol.
+    After(u64),
+    /// Before the capture does.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GapCause {
+    Lost,
+    SnapLength,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ending {
+    /// Whether the capture shows that this side sent nothing more.
+    pub is_complete: bool,
+    /// Whether this side closed or reset the transport.
+    pub closed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Hash the application data.
+    pub digest: bool,
+    /// Leave large AES-GCM records to the host: see [`Oracle::jobs`].
+    pub offload: bool,
+    /// Keep every step and its bytes.
+    pub record: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    /// This and `AwaitsHost` hold the frame of what is next.
+    Ready(u64),
+    AwaitsPeer,
+    AwaitsHost(u64),
+    AwaitsInput,
+    Done,
+}
+
+/// Give it `data`, `gap` and at last `end`, calling `run` at any point. While `run` leaves work for the host, call
+/// `jobs` and `answer`, then `run` again. Once `is_done`, `finish` gives the report.
+pub struct Oracle {
+    session: Session,
+    checks: Checks,
+    directions: Sides<Direction>,
+    ledger: Ledger,
+    recording: Option<Recording>,
+    offload: bool,
+    has_preamble: bool,
+    /// Set when foreign bytes around and inside the handshake show that TLS travels in another protocol's packets.
+    is_wrapped: bool,
+}
+
+impl Oracle {
+    pub fn new(starts: Sides<Start>, first: Moment, options: Options) -> Self {
+        Self {
+            session: Session::new(),
+            checks: Checks::new(options.record),
+            directions: Sides::from_fn(|side| Direction::new(starts[side], first, options.digest)),
+            ledger: Ledger::new(first.frame),
+            recording: options.record.then(|| Recording::new(first.time_ns)),
+            offload: options.offload,
+            has_preamble: false,
+            is_wrapped: false,
+        }
+    }
+
+    pub fn data(&mut self, from: Side, bytes: &[u8], at: Moment) {
+        self.directions[from].framer.push(bytes, at);
+    }
+
+    pub fn gap(&mut self, from: Side, length: u64, cause: GapCause, at: Moment) {
+        self.directions[from].framer.gap(length, cause, at);
+    }
+
+    pub fn end(&mut self, endings: Sides<Ending>) {
+        for side in Side::BOTH {
+            let direction = &mut self.directions[side];
+            (direction.is_complete, direction.closed_transport) = (endings[side].is_complete, endings[side].closed);
+            direction.framer.end();
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.directions.client.is_ended && self.directions.server.is_ended
+    }
+
+    pub fn awaits_host(&self) -> bool {
+        Side::BOTH.iter().any(|&side| matches!(self.status(side), Status::AwaitsHost(_)))
+    }
+
+    pub fn recording(&mut self) -> Option<&mut Recording> {
+        self.recording.as_mut()
+    }
+
+    /// Goes as far as the bytes so far allow.
+    pub fn run(&mut self, secrets: &mut Secrets) {
+        while let Some(side) = self.next_side() {
+            match self.directions[side].ready.pop_front() {
+                Some(piece) => self.on_message(side, piece, secrets),
+                None => self.on_item(side, secrets),
+            }
+            let results = self.checks.take();
+            self.directions[side].pending.extend(results);
+        }
+        secrets.learn(self.session.take_lessons());
+    }
+
+    fn status(&self, side: Side) -> Status {
+        let direction = &self.directions[side];
+        match (direction.ready.front(), direction.framer.front()) {
+            (Some(piece), _) if self.session.message_awaits_peer(side, piece.content_type, &piece.bytes) => {
+                Status::AwaitsPeer
+            }
+            (Some(piece), _) => Status::Ready(piece.at.frame),
+            (None, None) if direction.is_ended => Status::Done,
+            (None, None) => Status::AwaitsInput,
+            (None, Some(item @ (Item::Preamble(_) | Item::End(_)))) => Status::Ready(item.at().frame),
+            (None, Some(_)) if self.session.awaits_peer(side) => Status::AwaitsPeer,
+            (None, Some(item)) if self.offload && direction.awaits_host() => Status::AwaitsHost(item.at().frame),
+            (None, Some(item)) => Status::Ready(item.at().frame),
+        }
+    }
+
+    fn next_side(&mut self) -> Option<Side> {
+        use Status::*;
+        let (side, peer_status) = match (self.status(Side::Client), self.status(Side::Server)) {
+            (Ready(client), AwaitsHost(server)) if server < client => return None,
+            (AwaitsHost(client), Ready(server)) if client <= server => return None,
+            (Ready(client), Ready(server)) if server < client => return Some(Side::Server),
+            (Ready(_), _) => return Some(Side::Client),
+            (_, Ready(_)) => return Some(Side::Server),
+            (AwaitsPeer, peer) => (Side::Client, peer),
+            (peer, AwaitsPeer) => (Side::Server, peer),
+            _ => return None,
+        };
+        // What `side` waits for is not coming. Unless the capture proves that it was never sent, it is just unseen.
+        match peer_status {
+            AwaitsPeer => {}
+            Done if self.directions[side.peer()].is_complete => {}
+            Done => self.session.hide(side.peer()),
+            AwaitsInput if self.directions[side].framer.weight() > WAITING_BYTES => {
+                if !self.session.is_hidden(side.peer()) {
+                    let why =
+                        format!("The {side} sent more than 16 MiB while the {}'s part was still missing.", side.peer());
+                    self.checks.note(Rule::LimitReached, why);
+                }
+                self.session.hide(side.peer());
+            }
+            _ => return None,
+        }
+        Some(side)
+    }
+
+    fn on_item(&mut self, side: Side, secrets: &Secrets) {
+        match self.directions[side].framer.pop() {
+            Some(Item::Preamble(chunk)) => self.on_preamble(side, chunk),
+            Some(Item::Record(chunk, answer)) => self.on_record(side, chunk, answer, secrets),
+            Some(Item::Ssl2Hello(chunk)) => self.on_ssl2_hello(side, chunk),
+            Some(Item::Cut(chunk)) => self.on_cut(side, chunk),
+            Some(Item::Junk(chunk)) => self.on_junk(side, chunk),
+            Some(Item::Gap { length, cause, at }) => self.on_gap(side, length, cause, at),
+            Some(Item::End(at)) => self.on_end(side, at),
+            None => {}
+        }
+    }
+}

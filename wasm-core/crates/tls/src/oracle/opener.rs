@@ -1,0 +1,234 @@
+//! Finds the keys and the sequence number that open a direction's next record. Nearly always the first guess is
+//! right. The other guesses are what tell a gap, a wrong secret and an altered record apart.
+
+use crate::record::Protection;
+use crate::report::Hindrance;
+use crate::secrets::Secrets;
+use crate::session::{Session, Stage};
+use wire::Side;
+
+/// A header and the shortest tag.
+const SMALLEST_RECORD: u64 = 13;
+/// How many records may have been removed without a gap and still be noticed as such.
+const LOOKAHEAD: u64 = 8;
+/// After this many failures in a row, only the first guesses are tried.
+const PATIENCE: u64 = 16;
+/// After this many, keys that no later stage replaces are given up.
+const HOPELESS: u64 = 64;
+/// Guessing may decrypt this much, and then this many times what the direction sends.
+const INITIAL_BUDGET: u64 = 16 << 20;
+const BUDGET_PER_BYTE: u64 = 8;
+const LEAST_TRIAL_COST: u64 = 1024;
+
+/// One stage's keys, and how far its records have been read.
+struct Rung {
+    stage: Stage,
+    candidates: Result<Vec<Protection>, Hindrance>,
+    is_proven: bool,
+    /// The sequence number after the last record that opened.
+    next: u64,
+}
+
+impl Rung {
+    fn new(side: Side, stage: Stage, session: &Session, secrets: &Secrets) -> Self {
+        let candidates =
+            session.keys_for(side, stage, secrets).map(|keys| keys.into_iter().filter_map(Protection::new).collect());
+        Self { stage, candidates, is_proven: false, next: 0 }
+    }
+
+    fn protections(&self) -> &[Protection] {
+        self.candidates.as_deref().unwrap_or_default()
+    }
+
+    fn open(&self, sequence: u64, record: &[u8]) -> Option<Hit> {
+        let mut candidates = self.protections().iter().enumerate();
+        candidates.find_map(|(candidate, keys)| Some(Hit { plain: keys.open(sequence, record)?, candidate, sequence }))
+    }
+
+    fn advance(&mut self, record: &[u8]) {
+        self.candidates.iter_mut().flatten().for_each(|protection| protection.advance(record));
+    }
+}
+
+struct Hit {
+    plain: Vec<u8>,
+    candidate: usize,
+    sequence: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Via {
+    Current,
+    /// The keys changed at a point that we did not see.
+    Ahead(Stage),
+    /// The keys should have changed and did not.
+    Previous(Stage),
+}
+
+pub struct Opened {
+    pub plain: Vec<u8>,
+    pub via: Via,
+    pub is_first: bool,
+    /// An upper bound on the records since the last one that opened.
+    pub unread: u64,
+    /// Whether records that failed just before this one were under these same keys, with no gap to explain it.
+    pub follows_altered: bool,
+    /// How many sequence numbers were passed over with no gap to explain it.
+    pub removed: u64,
+}
+
+#[derive(Default)]
+pub struct Opener {
+    current: Option<Rung>,
+    previous: Option<Rung>,
+    ahead: Vec<Rung>,
+    /// Counts changes of `current`, so that an answer computed for older keys is not used.
+    generation: u32,
+    failures: u64,
+    failures_since_gap: u64,
+    /// The most, and the likeliest number of, records that gaps have hidden since one opened.
+    most_lost: u64,
+    likely_lost: u64,
+    received: u64,
+    spent: u64,
+}
+
+impl Opener {
+    pub fn change_keys(&mut self, side: Side, stage: Stage, session: &Session, secrets: &Secrets) {
+        self.replace((stage != Stage::Plain).then(|| Rung::new(side, stage, session, secrets)));
+        self.previous.take_if(|_| !session.is_tls13());
+        self.clear_losses();
+    }
+
+    fn replace(&mut self, rung: Option<Rung>) {
+        self.previous = std::mem::replace(&mut self.current, rung).filter(|rung| rung.is_proven);
+        self.ahead.clear();
+        self.generation += 1;
+    }
+
+    fn clear_losses(&mut self) {
+        (self.failures, self.failures_since_gap, self.most_lost, self.likely_lost) = (0, 0, 0, 0);
+    }
+
+    pub fn lose(&mut self, bytes: u64, typical_record: u64) {
+        self.most_lost += bytes / SMALLEST_RECORD + 1;
+        self.likely_lost += bytes.div_ceil(typical_record.max(SMALLEST_RECORD));
+        self.failures_since_gap = 0;
+    }
+
+    /// The keys that have opened a record of the current stage.
+    pub fn proven(&self) -> Option<&Protection> {
+        self.current.as_ref().filter(|rung| rung.is_proven)?.protections().first()
+    }
+
+    /// The generation and sequence number of the next record, while nothing casts doubt on them.
+    pub fn position(&self) -> Option<(u32, u64)> {
+        let rung = self.current.as_ref().filter(|rung| rung.is_proven && self.failures == 0 && self.most_lost == 0)?;
+        Some((self.generation, rung.next))
+    }
+
+    pub fn follows_gap(&self) -> bool {
+        self.most_lost > 0
+    }
+
+    pub fn failures(&self) -> u64 {
+        self.failures
+    }
+
+    /// Why there are no keys to try, if there are none.
+    pub fn hindrance(&self) -> Option<&Hindrance> {
+        self.current.as_ref().or(self.ahead.first())?.candidates.as_ref().err()
+    }
+
+    /// Takes a plaintext that the host computed for `position`.
+    pub fn accept(&mut self, plain: Vec<u8>, record: &[u8]) -> Option<Opened> {
+        let sequence = self.position()?.1;
+        self.settle(Via::Current, Hit { plain, candidate: 0, sequence }, record)
+    }
+
+    pub fn open(&mut self, side: Side, record: &[u8], session: &Session, secrets: &Secrets) -> Option<Opened> {
+        self.received += record.len() as u64;
+        let is_final = !matches!(session.stage(side), Stage::Early | Stage::Handshake);
+        let found = if is_final && self.failures_since_gap >= HOPELESS {
+            None
+        } else {
+            self.find(side, record, session, secrets)
+        };
+        if let Some((via, hit)) = found {
+            return self.settle(via, hit, record);
+        }
+        self.current.iter_mut().chain(&mut self.ahead).for_each(|rung| rung.advance(record));
+        self.failures += 1;
+        self.failures_since_gap += 1;
+        None
+    }
+
+    fn find(&mut self, side: Side, record: &[u8], session: &Session, secrets: &Secrets) -> Option<(Via, Hit)> {
+        let likely = self.failures + self.likely_lost;
+        if let Some(hit) = self.current.as_ref().and_then(|rung| rung.open(rung.next + likely, record)) {
+            return Some((Via::Current, hit));
+        }
+        let is_patient = self.failures_since_gap < PATIENCE;
+        if is_patient && self.ahead.iter().all(|rung| rung.candidates.is_err()) {
+            self.ahead =
+                session.stages_ahead(side).into_iter().map(|stage| Rung::new(side, stage, session, secrets)).collect();
+        }
+        let ahead =
+            |sequence| self.ahead.iter().find_map(|rung| Some((Via::Ahead(rung.stage), rung.open(sequence, record)?)));
+        let previous =
+            || self.previous.as_ref().and_then(|rung| Some((Via::Previous(rung.stage), rung.open(rung.next, record)?)));
+        if let Some(found) = ahead(0).or_else(|| is_patient.then(previous).flatten()) {
+            return Some(found);
+        }
+        let guesses = self.current.iter().chain(&self.ahead).map(|rung| rung.protections().len() as u64).sum::<u64>();
+        if guesses == 0 || !is_patient {
+            return None;
+        }
+        let most = self.failures + self.most_lost;
+        let cost = 3 * guesses * (record.len() as u64).max(LEAST_TRIAL_COST);
+        let budget = (INITIAL_BUDGET + BUDGET_PER_BYTE * self.received).saturating_sub(self.spent);
+        // Half is kept back, since this record may be the one that can never open.
+        for distance in 1..=(most + LOOKAHEAD).min(budget / 2 / cost) {
+            self.spent += cost;
+            let nearby =
+                [likely.checked_sub(distance), Some(likely + distance).filter(|&skip| skip <= most + LOOKAHEAD)];
+            let current = self
+                .current
+                .as_ref()
+                .and_then(|rung| nearby.into_iter().flatten().find_map(|skip| rung.open(rung.next + skip, record)));
+            let found = current
+                .map(|hit| (Via::Current, hit))
+                .or_else(|| (distance <= most).then(|| ahead(distance)).flatten());
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    fn settle(&mut self, via: Via, hit: Hit, record: &[u8]) -> Option<Opened> {
+        if let Via::Ahead(stage) = via {
+            let rung = std::mem::take(&mut self.ahead).into_iter().find(|rung| rung.stage == stage);
+            self.replace(rung);
+        }
+        let rung = if let Via::Previous(_) = via { self.previous.as_mut() } else { self.current.as_mut() }?;
+        let passed = hit.sequence - rung.next;
+        let is_first = !std::mem::replace(&mut rung.is_proven, true);
+        if let Some(candidates) = rung.candidates.as_mut().ok().filter(|_| is_first) {
+            *candidates = vec![candidates.swap_remove(hit.candidate)];
+        }
+        rung.next = hit.sequence + 1;
+        rung.advance(record);
+        let has_no_gap = self.most_lost == 0;
+        let opened = Opened {
+            plain: hit.plain,
+            via,
+            is_first,
+            unread: self.failures + self.most_lost,
+            follows_altered: has_no_gap && self.failures > 0 && (via == Via::Current || passed > 0),
+            removed: if has_no_gap { passed.saturating_sub(self.failures) } else { 0 },
+        };
+        self.clear_losses();
+        Some(opened)
+    }
+}

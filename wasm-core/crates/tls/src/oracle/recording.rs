@@ -1,0 +1,341 @@
+//! Every step of one connection, kept for the diagram and the stepper.
+
+use super::direction::Piece;
+use crate::checks::{Checked, Derived};
+use crate::codes::{alert, content, heartbeat, level};
+use crate::limits::{INSPECTED_BYTES, INSPECTED_STEPS};
+use crate::message::Context;
+use crate::rules::Rule;
+use crate::session::Stage;
+use wire::text::{count, first_line, hex};
+use wire::{Check, DerivedKey, Epoch, Finding, Fold, Kind, Outcome, Row, Side, Sides, Span, Step, StepKind};
+
+/// Runs of data longer than this are folded, apart from their first and last steps.
+const LONGEST_OPEN_RUN: usize = 8;
+const OPEN_AT_START: usize = 3;
+const OPEN_AT_END: usize = 1;
+/// How many of the peer's steps one that had to wait may be drawn ahead of.
+const LONGEST_HOIST: usize = 64;
+
+/// How to take a step's bytes apart when it is selected.
+#[derive(Clone, Copy, Debug)]
+pub enum Syntax {
+    Handshake(Context),
+    Ssl2Hello,
+    ChangeCipherSpec,
+    Alert,
+    Heartbeat,
+    Data,
+    /// Readable bytes that are no whole message.
+    Opaque,
+    /// A record whose contents are not shown.
+    Sealed,
+    /// Bytes that are no record.
+    Foreign,
+}
+
+impl PartialEq for Syntax {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+pub struct Caption {
+    pub kind: StepKind,
+    pub label: String,
+    pub summary: String,
+    pub explanation: &'static str,
+}
+
+impl Caption {
+    fn new(kind: StepKind, label: &str, summary: String, explanation: &'static str) -> Self {
+        Self { kind, label: label.to_owned(), summary, explanation }
+    }
+
+    pub fn foreign(label: &str, summary: String) -> Self {
+        Self::new(StepKind::Foreign, label, summary, "Bytes that are not a TLS message. They are shown as they are.")
+    }
+
+    pub fn fragment(label: &str) -> Self {
+        Self::new(
+            StepKind::Control,
+            label,
+            String::new(),
+            "These bytes do not make a whole message, so they are not taken apart.",
+        )
+    }
+
+    pub fn unreadable(content_type: u8, tls13: bool) -> Self {
+        let label = match content_type {
+            content::HANDSHAKE => "Encrypted handshake",
+            content::ALERT => "Encrypted alert",
+            content::CHANGE_CIPHER_SPEC => "Encrypted ChangeCipherSpec",
+            content::HEARTBEAT => "Encrypted heartbeat",
+            content::APPLICATION_DATA if !tls13 => "Encrypted data",
+            _ => "Encrypted record",
+        };
+        Self::new(
+            StepKind::Unreadable,
+            label,
+            String::new(),
+            "A protected record that could not be opened. Only its header can be read.",
+        )
+    }
+
+    pub fn of(syntax: &Syntax, piece: &Piece, tls13: bool) -> Self {
+        match (syntax, &piece.bytes[..]) {
+            (Syntax::ChangeCipherSpec, _) if tls13 || piece.stage == Stage::Early => Self::new(
+                StepKind::Control,
+                "ChangeCipherSpec",
+                "for middleboxes".to_owned(),
+                "In TLS 1.3 this changes nothing. It makes the handshake look like TLS 1.2 to middleboxes.",
+            ),
+            (Syntax::ChangeCipherSpec, _) => Self::new(
+                StepKind::Control,
+                "ChangeCipherSpec",
+                String::new(),
+                "All that this side sends from here on is protected with the new keys.",
+            ),
+            (Syntax::Alert, &[severity, code]) => Self::new(
+                StepKind::Alert,
+                "Alert",
+                format!("{}, {}", alert::name(code), level::name(severity)),
+                if code == alert::CLOSE_NOTIFY {
+                    "The sender has no more to say. Since this is authenticated, the peer knows that nothing was cut off."
+                } else {
+                    "The sender reports a problem. A fatal alert ends the connection."
+                },
+            ),
+            (Syntax::Heartbeat, bytes) => Self::new(
+                StepKind::Control,
+                "Heartbeat",
+                bytes.first().map(|&kind| heartbeat::name(kind).replace("heartbeat_", "")).unwrap_or_default(),
+                "A keep-alive. The peer must send the payload back unchanged.",
+            ),
+            (_, bytes) => {
+                let is_text = bytes.iter().take(16).all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+                let summary = if is_text { first_line(bytes) } else { String::new() };
+                match piece.stage {
+                    Stage::Early => Self::new(
+                        StepKind::Data,
+                        "Early data",
+                        summary,
+                        "Application data sent with the ClientHello, under a key from the PSK. It can be replayed.",
+                    ),
+                    _ => Self::new(
+                        StepKind::Data,
+                        "Application data",
+                        summary,
+                        "The bytes of the protocol that TLS carries.",
+                    ),
+                }
+            }
+        }
+    }
+}
+
+pub(super) struct Recorded {
+    pub step: Step,
+    pub explanation: &'static str,
+    pub syntax: Syntax,
+    /// None once the limit on kept bytes is reached.
+    pub piece: Option<Piece>,
+    pub checks: Vec<Check>,
+}
+
+pub struct Recording {
+    pub(super) steps: Vec<Recorded>,
+    start_ns: i64,
+    keys: Vec<DerivedKey>,
+    plaintext: Sides<Vec<u8>>,
+    kept_bytes: usize,
+    unrecorded: u64,
+}
+
+fn is_bulk(kind: StepKind) -> bool {
+    matches!(kind, StepKind::Data | StepKind::Unreadable)
+}
+
+impl Recording {
+    pub(super) fn new(start_ns: i64) -> Self {
+        Self {
+            steps: Vec::new(),
+            start_ns,
+            keys: Vec::new(),
+            plaintext: Sides::default(),
+            kept_bytes: 0,
+            unrecorded: 0,
+        }
+    }
+
+    #[expect(clippy::too_many_arguments)]
+    pub(super) fn add_step(
+        &mut self,
+        from: Side,
+        piece: Piece,
+        syntax: Syntax,
+        caption: Caption,
+        states: Sides<String>,
+        has_finding: bool,
+        derived: Vec<Derived>,
+    ) -> Option<usize> {
+        let index = self.steps.len();
+        // Some room past the limit is kept for steps with findings.
+        if index >= INSPECTED_STEPS + if has_finding { INSPECTED_STEPS / 100 } else { 0 } {
+            self.unrecorded += 1;
+            return None;
+        }
+        self.keys.extend(derived.into_iter().map(|key| DerivedKey {
+            name: key.name,
+            hex: hex(&key.value),
+            origin: key.origin.to_owned(),
+            step: index,
+        }));
+        let on_wire: usize = piece.carriers.iter().map(|carrier| carrier.record.bytes.len()).sum();
+        let is_protected =
+            piece.carriers.first().map_or(piece.stage != Stage::Plain, |carrier| carrier.layout.is_some());
+        let name =
+            if is_protected && piece.stage == Stage::Plain { "unknown keys".to_owned() } else { piece.stage.name() };
+        let step = Step {
+            index,
+            from,
+            kind: caption.kind,
+            label: caption.label,
+            summary: caption.summary,
+            epoch: Epoch { name, encrypted: is_protected },
+            frame: piece.at.frame,
+            time: piece.at.time_ns.saturating_sub(self.start_ns) as f64 / 1e9,
+            size: if matches!(syntax, Syntax::Sealed | Syntax::Foreign) { on_wire } else { piece.bytes.len() } as u64,
+            states,
+            finding: None,
+        };
+        let is_kept = self.kept_bytes < INSPECTED_BYTES
+            || (!is_bulk(step.kind) || has_finding) && self.kept_bytes < 2 * INSPECTED_BYTES;
+        if is_kept {
+            self.kept_bytes += piece.bytes.len() + if piece.ends_record || is_bulk(step.kind) { on_wire } else { 0 };
+        }
+        self.steps.push(Recorded {
+            step,
+            explanation: caption.explanation,
+            syntax,
+            piece: is_kept.then_some(piece),
+            checks: Vec::new(),
+        });
+        Some(index)
+    }
+
+    /// Adds a result to a step, and returns its bytes there.
+    pub(super) fn add_check(&mut self, step: usize, result: &Checked, kind: Kind) -> Option<Span> {
+        let recorded = self.steps.get_mut(step)?;
+        let span = recorded.span(&result.place);
+        let check =
+            Check { rule: result.rule.id(), outcome: result.outcome, kind, message: result.message.clone(), span };
+        // A message over many records passes the same record checks many times.
+        if result.outcome != Outcome::Passed || recorded.checks.iter().all(|other| other.rule != check.rule) {
+            recorded.checks.retain(|other| {
+                other.rule != check.rule || (other.outcome == Outcome::Failed && other.message != check.message)
+            });
+            recorded.checks.push(check);
+        }
+        span
+    }
+
+    pub(super) fn excuse(&mut self, step: usize, rule: Rule) {
+        let checks = self.steps.get_mut(step).into_iter().flat_map(|recorded| &mut recorded.checks);
+        checks.filter(|check| check.rule == rule.id()).for_each(|check| check.kind = Kind::Note);
+    }
+
+    pub(super) fn add_plaintext(&mut self, side: Side, bytes: &[u8]) {
+        self.plaintext[side].extend_from_slice(bytes);
+    }
+
+    /// The application data that has been read since the last call.
+    pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
+        std::mem::take(&mut self.plaintext[side])
+    }
+
+    /// Puts the steps in the order in which they are drawn, and renumbers what refers to them. A step that had to
+    /// wait for its peer but changed no state, such as early data, goes back to where it was captured.
+    pub(super) fn close(&mut self, findings: &mut [Finding]) {
+        let mut drawn: Vec<Recorded> = Vec::with_capacity(self.steps.len());
+        let mut states = None;
+        for mut recorded in std::mem::take(&mut self.steps) {
+            let failed = recorded.checks.iter().filter(|check| check.outcome == Outcome::Failed);
+            recorded.step.finding = failed.map(|check| check.kind).min_by_key(|&kind| kind as u8);
+            let step = &mut recorded.step;
+            let is_inert =
+                states.replace(step.states.clone()).as_ref() == Some(&step.states) && step.kind != StepKind::Handshake;
+            let overtaken = drawn.iter().skip(1).rev().take(if is_inert { LONGEST_HOIST } else { 0 });
+            let position = drawn.len()
+                - overtaken.take_while(|other| other.step.from != step.from && other.step.frame > step.frame).count();
+            if position < drawn.len() {
+                step.states = drawn[position - 1].step.states.clone();
+            }
+            drawn.insert(position, recorded);
+        }
+        let mut renumbered = vec![0; drawn.len()];
+        for (index, recorded) in drawn.iter_mut().enumerate() {
+            renumbered[std::mem::replace(&mut recorded.step.index, index)] = index;
+        }
+        let references = findings
+            .iter_mut()
+            .filter_map(|finding| finding.step.as_mut())
+            .chain(self.keys.iter_mut().map(|key| &mut key.step));
+        references.for_each(|step| *step = renumbered[*step]);
+        self.steps = drawn;
+        self.mention_unrecorded();
+    }
+
+    fn mention_unrecorded(&mut self) {
+        let Some(last) = self.steps.last().filter(|_| self.unrecorded > 0) else { return };
+        let step = Step {
+            index: self.steps.len(),
+            kind: StepKind::Gap,
+            label: "Not drawn".to_owned(),
+            summary: format!("{} past the limit of {INSPECTED_STEPS}", count(self.unrecorded, "step")),
+            size: 0,
+            finding: None,
+            ..last.step.clone()
+        };
+        let explanation = "These steps were judged, and their data is in the stream, but there are too many to draw.";
+        self.steps.push(Recorded {
+            step,
+            explanation,
+            syntax: Syntax::Foreign,
+            piece: Some(Piece::default()),
+            checks: Vec::new(),
+        });
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn steps(&self, first: usize, count: usize) -> Vec<Step> {
+        self.steps.iter().skip(first).take(count).map(|recorded| recorded.step.clone()).collect()
+    }
+
+    pub fn keys(&self) -> &[DerivedKey] {
+        &self.keys
+    }
+
+    /// The diagram's rows, with long runs of data folded.
+    pub fn rows(&self) -> Vec<Row> {
+        let is_foldable = |recorded: &Recorded| is_bulk(recorded.step.kind) && recorded.step.finding.is_none();
+        let open = |run: &[Recorded]| run.iter().map(|recorded| Row::Step(recorded.step.clone())).collect::<Vec<_>>();
+        let runs = self.steps.chunk_by(|a, b| is_foldable(a) && is_foldable(b));
+        runs.flat_map(|run| {
+            if run.len() <= LONGEST_OPEN_RUN {
+                return open(run);
+            }
+            let (start, rest) = run.split_at(OPEN_AT_START);
+            let (folded, end) = rest.split_at(rest.len() - OPEN_AT_END);
+            let bytes = Sides::from_fn(|side| {
+                folded.iter().filter(|recorded| recorded.step.from == side).map(|recorded| recorded.step.size).sum()
+            });
+            [open(start), vec![Row::Fold(Fold { first: folded[0].step.index, count: folded.len(), bytes })], open(end)]
+                .concat()
+        })
+        .collect()
+    }
+}

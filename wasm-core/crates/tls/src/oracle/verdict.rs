@@ -1,0 +1,194 @@
+//! The judgements that need the whole connection, and the report.
+
+use super::direction::Direction;
+use super::ledger::Locus;
+use super::{Oracle, Recording};
+use crate::codes::{group, handshake};
+use crate::report::{AppData, Decryption, DecryptionState, Hindrance, Reason, Report, Unchecked};
+use crate::rules::Rule;
+use crate::session::{Closure, Stage};
+use crate::suite::Suite;
+use wire::text::{count, hex, printable};
+use wire::{Finding, Kind, Side, Sides, Verdict};
+
+fn decryption(direction: &Direction, peer: &Direction) -> Decryption {
+    let no_handshake = Hindrance::new(Reason::NoHandshake, "The handshake ended before any record was protected.");
+    let (state, hindrance) = match (direction.opened > 0, &direction.hindrance) {
+        (true, None) => (DecryptionState::Full, None),
+        (true, Some(hindrance)) => (DecryptionState::Partial, Some(hindrance)),
+        (false, Some(hindrance)) => (DecryptionState::None, Some(hindrance)),
+        // This side protected nothing, so it is as readable as the connection is.
+        (false, None) if peer.opened > 0 => (DecryptionState::Full, None),
+        (false, None) => (DecryptionState::None, Some(peer.hindrance.as_ref().unwrap_or(&no_handshake))),
+    };
+    Decryption { state, reason: hindrance.map(|h| h.reason), message: hindrance.map(|h| h.message.clone()) }
+}
+
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    let text: String = letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
+    if text.ends_with('.') { text } else { text + "." }
+}
+
+impl Oracle {
+    pub fn finish(mut self) -> (Report, Option<Recording>) {
+        self.session.end(&mut self.checks);
+        self.file_at_end(None);
+        self.convict_by_peers_keys();
+        self.excuse_foreign_bytes();
+        self.note_unfinished();
+        self.list_unread_checks();
+
+        let obstacle = self.obstacle();
+        let (session, directions) = (&self.session, &self.directions);
+        let agreed = session.agreed();
+        let (mut findings, mut not_checked) = self.ledger.close(session.is_tls13());
+        not_checked.iter_mut().for_each(|unchecked| unchecked.reason = sentence(&unchecked.reason));
+        self.recording.iter_mut().for_each(|recording| recording.close(&mut findings));
+        let obstacle = obstacle.or_else(|| {
+            let blocking = not_checked.iter().find(|unchecked| unchecked.blocks_verdict)?;
+            Some(format!("Nothing failed, but {} was not checked. {}", blocking.rule, blocking.reason))
+        });
+        let (verdict, summary) = judge(&findings, obstacle, session.was_aborted());
+        let report = Report {
+            version: agreed.version.map(|version| version.to_string()),
+            cipher_suite: agreed.suite,
+            cipher_suite_name: agreed.suite.map(Suite::name_of),
+            sni: agreed.server_name.as_deref().map(printable),
+            alpn: agreed.protocol.as_deref().map(printable),
+            group: agreed.group.map(group::name),
+            resumed: agreed.resumed,
+            verdict,
+            summary,
+            findings,
+            not_checked,
+            checks_passed: self.checks.passed(),
+            decryption: Sides::from_fn(|side| decryption(&directions[side], &directions[side.peer()])),
+            handshake_types: Sides::from_fn(|side| directions[side].handshake_types.clone()),
+            app_data: Sides::from_fn(|side| {
+                let direction = &directions[side];
+                let is_known_empty = direction.has_read_finished && direction.hindrance.is_none();
+                let bytes = direction.data_bytes.or(is_known_empty.then_some(0))?;
+                Some(AppData { bytes, sha256: direction.digest.clone().map(|digest| hex(&digest.finish())) })
+            }),
+        };
+        (report, self.recording)
+    }
+
+    fn file_at_end(&mut self, side: Option<Side>) {
+        let latest = self.ledger.latest();
+        let locus =
+            Locus { ordinal: latest.ordinal + 1, ..side.and_then(|side| self.directions[side].last).unwrap_or(latest) };
+        self.ledger.file(self.checks.take(), side, locus, self.recording.as_mut());
+    }
+
+    /// Up to TLS 1.2 both directions share a master secret, so one side's records prove the other's keys.
+    fn convict_by_peers_keys(&mut self) {
+        if self.directions.client.has_gap || self.directions.server.has_gap {
+            return;
+        }
+        for side in Side::BOTH {
+            let suspect = self.directions[side].suspect.take();
+            if let Some(suspect) =
+                suspect.filter(|suspect| self.directions[side.peer()].proven_stages.contains(&suspect.stage))
+            {
+                self.convict(side, suspect);
+            }
+        }
+    }
+
+    fn excuse_foreign_bytes(&mut self) {
+        if self.is_wrapped {
+            let reason = "TLS seems to travel inside another protocol's packets here, so this proves nothing.";
+            self.ledger.excuse(reason, self.recording.as_mut(), |_, _| true);
+        }
+        let session = &self.session;
+        self.ledger.excuse(
+            "Its peer had ended TLS, so it may have gone back to plain text.",
+            self.recording.as_mut(),
+            |rule, sender| {
+                rule == Rule::RecordMalformed
+                    && sender.is_some_and(|side| session.closure(side.peer()).is_some() && !session.has_finished(side))
+            },
+        );
+    }
+
+    fn note_unfinished(&mut self) {
+        let is_hindered = Side::BOTH.iter().any(|&side| self.directions[side].hindrance.is_some());
+        let is_open = self.session.is_followed() && !self.session.was_aborted();
+        let awaited = self.session.awaited().map(|(side, message)| format!("The {side}'s {message} never came."));
+        if let Some(why) = awaited.filter(|_| is_open && !is_hindered && !self.checks.is_derailed()) {
+            self.checks.note(Rule::HandshakeIncomplete, why);
+            self.file_at_end(None);
+        }
+        let has_failed = Side::BOTH.iter().any(|&side| matches!(self.session.closure(side), Some(Closure::Fatal(_))));
+        for side in Side::BOTH {
+            let is_unannounced = self.session.has_finished(side)
+                && self.session.closure(side).is_none()
+                && !self.session.is_hidden(side);
+            if is_unannounced && self.directions[side].closed_transport && !has_failed {
+                self.checks
+                    .note(Rule::CloseNotifyMissing, format!("The {side} closed the connection without close_notify."));
+                self.file_at_end(Some(side));
+            }
+        }
+    }
+
+    /// Names the main checks whose messages were never readable.
+    fn list_unread_checks(&mut self) {
+        for side in Side::BOTH {
+            let direction = &self.directions[side];
+            if direction.hindrance.is_none() || direction.has_read_finished || self.session.stage(side) == Stage::Plain
+            {
+                continue;
+            }
+            let signs = side == Side::Server && self.session.is_tls13() && !self.session.agreed().resumed;
+            let is_signature_unread = signs && !direction.handshake_types.contains(&handshake::CERTIFICATE_VERIFY);
+            for rule in is_signature_unread
+                .then_some(Rule::CertificateVerifySignature)
+                .into_iter()
+                .chain([Rule::FinishedMismatch])
+            {
+                let reason = "its message could not be read".to_owned();
+                self.ledger.add_unchecked(Unchecked {
+                    rule: rule.id(),
+                    side: Some(side),
+                    reason,
+                    blocks_verdict: true,
+                });
+            }
+        }
+    }
+
+    /// What keeps the connection from having been seen whole.
+    fn obstacle(&self) -> Option<String> {
+        let hindrances = Side::BOTH.map(|side| self.directions[side].hindrance.as_ref());
+        let obstacle = match hindrances.into_iter().flatten().next() {
+            _ if !self.session.is_followed() => self.session.why_unfollowed().message,
+            Some(hindrance) => hindrance.message.clone(),
+            None if self.session.awaited().is_some() && !self.session.was_aborted() => {
+                "The handshake was not seen to its end.".to_owned()
+            }
+            None => return None,
+        };
+        Some(format!("Nothing failed, but not all could be checked. {obstacle}"))
+    }
+}
+
+fn judge(findings: &[Finding], obstacle: Option<String>, was_aborted: bool) -> (Verdict, String) {
+    let mut violations = findings.iter().filter(|finding| finding.kind == Kind::Violation);
+    match (violations.next(), obstacle) {
+        (Some(first), _) => match violations.count() as u64 {
+            0 => (Verdict::Violates, first.message.clone()),
+            more => (Verdict::Violates, format!("{} ({} in all.)", first.message, count(more + 1, "violation"))),
+        },
+        (None, Some(obstacle)) => (Verdict::Inconclusive, obstacle),
+        (None, None) if was_aborted => {
+            (Verdict::Conforms, "The handshake failed with a proper alert, and no rule was broken.".to_owned())
+        }
+        (None, None) => (
+            Verdict::Conforms,
+            "The handshake was verified, every record was authenticated, and no rule was broken.".to_owned(),
+        ),
+    }
+}

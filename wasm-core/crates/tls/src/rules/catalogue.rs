@@ -1,0 +1,278 @@
+//! Every rule: its id, kind, versions and sections, what holds when it passes, and why it matters.
+
+use super::Entry;
+use wire::Kind;
+
+const ALL: &str = "SSL 3.0 to TLS 1.3";
+const OLD: &str = "SSL 3.0 to TLS 1.2";
+const V12: &str = "TLS 1.2";
+const V12_13: &str = "TLS 1.2 and 1.3";
+const V13: &str = "TLS 1.3";
+
+macro_rules! catalogue {
+    ($($name:ident $id:literal $kind:ident $versions:ident [$($reference:literal),+] $title:literal $explanation:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Rule { $($name),* }
+
+        static ENTRIES: &[Entry] = &[$(Entry {
+            id: $id,
+            kind: Kind::$kind,
+            versions: $versions,
+            references: &[$($reference),+],
+            title: $title,
+            explanation: $explanation,
+        }),*];
+
+        impl Rule {
+            pub const ALL: &[Rule] = &[$(Rule::$name),*];
+
+            pub(super) fn entry(self) -> &'static Entry {
+                &ENTRIES[self as usize]
+            }
+        }
+    };
+}
+
+catalogue! {
+    // Records
+    RecordMalformed "record-malformed" Violation ALL ["RFC 5246 6.2.1", "RFC 8446 5.1"] "The stream is a sequence of records"
+        "Once TLS has started, every byte belongs to a record with a type, a version and a length.";
+    RecordType "record-type" Violation ALL ["RFC 5246 6", "RFC 8446 5"] "The record has a defined content type"
+        "Only defined or negotiated content types may be sent. In TLS 1.3 the real type is the last non-zero byte of the plaintext.";
+    RecordOverflow "record-overflow" Violation ALL ["RFC 5246 6.2.1", "RFC 8446 5.1"] "The record is within the size limit"
+        "A record carries at most 16,384 bytes. Protection may add 2,048 more, or 256 in TLS 1.3.";
+    RecordSizeLimit "record-size-limit" Violation ALL ["RFC 6066 4", "RFC 8449 4"] "The record respects the negotiated size"
+        "After max_fragment_length or record_size_limit is agreed, larger records overrun a small device's buffer.";
+    RecordEmpty "record-empty" Violation V12_13 ["RFC 5246 6.2.1", "RFC 8446 5.1"] "Only application data records are empty"
+        "Empty handshake, alert and ChangeCipherSpec records make the peer work without making progress.";
+    RecordVersion "record-version" Violation V13 ["RFC 8446 5.1"] "The record version is 0x0303"
+        "TLS 1.3 freezes the record version at that of TLS 1.2. Only the first ClientHello may use another.";
+    RecordAuthentication "record-authentication" Violation ALL ["RFC 5246 6.2.3", "RFC 8446 5.2"] "The record is authentic"
+        "A record that fails its MAC or tag, under a key that opens its neighbours, was altered after it was protected. The bytes cannot tell who did it.";
+    RecordSequence "record-sequence" Violation ALL ["RFC 5246 6.1", "RFC 8446 5.3"] "No record was removed or moved"
+        "Each record is protected under the next sequence number. A jump with no gap in the TCP stream means that records were removed or reordered.";
+    RecordUnprotected "record-unprotected" Violation ALL ["RFC 5246 7.1", "RFC 8446 5.1"] "What must be protected is protected"
+        "Application data never travels in the clear, and nor does anything else once the sender has switched keys.";
+    RecordWrongKeys "record-wrong-keys" Violation V13 ["RFC 8446 4.6.3"] "The record uses the current keys"
+        "Keys change exactly after EndOfEarlyData, Finished and KeyUpdate: no sooner and no later.";
+    RecordNonceReuse "record-nonce-reuse" Violation V12 ["RFC 5288 3"] "Explicit nonces are not repeated"
+        "Two records under one GCM or CCM key and nonce reveal the XOR of their plaintexts, and with GCM allow forgery.";
+    RecordDecompression "record-decompression" Violation OLD ["RFC 5246 6.2.2"] "The record decompresses"
+        "A compressed record must inflate to at most 16,384 bytes.";
+    HandshakeInterleaved "handshake-interleaved" Violation ALL ["RFC 5246 7.1", "RFC 8446 5.1"] "Nothing interrupts a handshake message"
+        "A message may span records, but not a change of keys. In TLS 1.3 no other record may come between its parts, or between the messages of a post-handshake authentication.";
+    HandshakeSpansKeys "handshake-spans-keys" Violation V13 ["RFC 8446 5.1"] "A key change falls on a record boundary"
+        "A hello, EndOfEarlyData, Finished or KeyUpdate must end its record, or what follows would be protected by the wrong keys.";
+
+    // Order and syntax
+    MessageMalformed "message-malformed" Violation ALL ["RFC 5246 7.2.2", "RFC 8446 6"] "The message is well formed"
+        "Every length must match its contents and lie in the range that the syntax gives.";
+    MessageUnexpected "message-unexpected" Violation ALL ["RFC 5246 7.4", "RFC 8446 4"] "The message is allowed here"
+        "Each side sends the messages that the negotiation calls for, once each and in a fixed order.";
+    MessageSkipped "message-skipped" Violation ALL ["RFC 5246 7.4", "RFC 8446 4"] "No required message was left out"
+        "A peer that tolerates a missing message can be led past authentication, as in the SKIP-TLS attacks.";
+    MessagePremature "message-premature" Violation ALL ["RFC 5246 7.3", "RFC 8446 4"] "The peer had sent what this answers"
+        "A flight answers the peer's previous flight, so it cannot be sent before that is complete.";
+    CcsEarly "ccs-early" Violation OLD ["RFC 5246 7.1"] "ChangeCipherSpec comes after the key exchange"
+        "A ChangeCipherSpec that arrives before the keys are agreed made OpenSSL switch to keys derived from an empty secret (CVE-2014-0224).";
+    CcsUnexpected "ccs-unexpected" Violation ALL ["RFC 5246 7.1", "RFC 8446 5"] "ChangeCipherSpec is allowed here"
+        "Up to TLS 1.2 it comes once in a handshake, just before Finished. In TLS 1.3 it is a dummy: unprotected, and never after the sender's Finished.";
+    CcsValue "ccs-value" Violation ALL ["RFC 5246 7.1", "RFC 8446 5"] "ChangeCipherSpec is the single byte 1"
+        "The message has no other form.";
+    DataBeforeFinished "data-before-finished" Violation ALL ["RFC 5246 7.4.9", "RFC 8446 4.4.4"] "Data follows the sender's Finished"
+        "Apart from 0-RTT data, a side sends application data only after its own Finished.";
+    DataAfterClose "data-after-close" Violation ALL ["RFC 5246 7.2", "RFC 8446 6"] "Nothing follows a closing alert"
+        "A fatal alert or close_notify ends what its sender may say.";
+    AlertFraming "alert-framing" Violation V13 ["RFC 8446 5.1"] "An alert record holds exactly one alert"
+        "TLS 1.3 forbids splitting an alert or packing several into a record.";
+    AlertLevel "alert-level" Violation ALL ["RFC 5246 7.2.2", "RFC 8446 6"] "The alert has the right level"
+        "Errors that end the connection must be sent as fatal. In TLS 1.3 that is every alert but close_notify and user_canceled.";
+    AlertReserved "alert-reserved" Violation V12_13 ["RFC 5246 7.2.2", "RFC 8446 B.2"] "The alert is not a withdrawn one"
+        "decryption_failed, no_certificate and export_restriction must no longer be sent. The first gave attackers a padding oracle.";
+    HeartbeatNotAllowed "heartbeat-not-allowed" Violation ALL ["RFC 6520 2"] "Heartbeats were agreed"
+        "Heartbeats need the extension in both hellos, and a request needs the peer's permission.";
+    HeartbeatLength "heartbeat-length" Violation ALL ["RFC 6520 4"] "The heartbeat holds its payload and padding"
+        "The stated payload and 16 bytes of padding must fit in the message. Believing a larger length was Heartbleed.";
+    HeartbeatResponse "heartbeat-response" Violation ALL ["RFC 6520 4"] "The response copies a request"
+        "A response returns exactly the payload of a valid request. Anything else may be leaked memory.";
+
+    // Hellos
+    HelloCompression "hello-compression" Violation ALL ["RFC 5246 7.4.1.2", "RFC 8446 4.1.2"] "The client offers no compression"
+        "The null method must always be offered. In TLS 1.3 it is the only one.";
+    HelloLegacyVersion "hello-legacy-version" Violation V13 ["RFC 8446 4.2.1"] "The version is stated in the right field"
+        "TLS 1.3 hellos say TLS 1.2 in the old field and the real version in supported_versions. An earlier ServerHello has no such extension.";
+    ExtensionMissing "extension-missing" Violation V13 ["RFC 8446 9.2"] "The required extensions are present"
+        "Key shares need groups, certificates need signature algorithms, a PSK needs its modes, and a ServerHello needs a key share or a PSK.";
+    VersionNotOffered "version-not-offered" Violation ALL ["RFC 5246 7.4.1.3", "RFC 8446 4.2.1"] "The version was offered"
+        "The server picks a version that the client listed or, with no list, one no higher than the client's.";
+    SuiteNotOffered "suite-not-offered" Violation ALL ["RFC 5246 7.4.1.3", "RFC 8446 4.1.3"] "The cipher suite was offered"
+        "The server picks one suite from the client's list, and never a GREASE or signalling value. Accepting another was the FREAK attack.";
+    SuiteVersion "suite-version" Violation ALL ["RFC 5246 A.5", "RFC 8446 B.4"] "The cipher suite exists in this version"
+        "TLS 1.3 has its own suites. AEAD and SHA-2 suites need TLS 1.2.";
+    CompressionNotOffered "compression-not-offered" Violation ALL ["RFC 5246 7.4.1.3", "RFC 8446 4.1.3"] "The compression method was offered"
+        "The server picks a method from the client's list. In TLS 1.3 it is always null.";
+    SessionIdEcho "session-id-echo" Violation ALL ["RFC 5077 3.4", "RFC 8446 4.1.3"] "The session id is echoed"
+        "A TLS 1.3 server always repeats the client's session id. An earlier one repeats it when it accepts a ticket.";
+    RandomEcho "random-echo" Violation ALL ["RFC 5246 7.4.1.3", "RFC 8446 4.1.3"] "The server's random is its own"
+        "A server that copies the client's random adds no freshness, so its handshakes can be replayed.";
+    DowngradeIgnored "downgrade-ignored" Violation OLD ["RFC 8446 4.1.3"] "The client heeds the downgrade marker"
+        "A TLS 1.3 client that finds DOWNGRD in the server's random must abort: someone may have removed TLS 1.3 from its hello.";
+    DowngradeMarkerValue "downgrade-marker-value" Violation OLD ["RFC 8446 4.1.3"] "The downgrade marker fits the version"
+        "The marker ends in 01 for TLS 1.2 and in 00 for earlier versions.";
+    ExtensionDuplicate "extension-duplicate" Violation ALL ["RFC 5246 7.4.1.4", "RFC 8446 4.2"] "No extension is repeated"
+        "With two copies, two programs can each believe a different one.";
+    ExtensionNotOffered "extension-not-offered" Violation ALL ["RFC 5246 7.4.1.4", "RFC 8446 4.2"] "Each extension answers a request"
+        "A reply carries only extensions that the peer sent first, and never a GREASE one.";
+    ExtensionPlacement "extension-placement" Violation ALL ["RFC 5246 7.4.1.4", "RFC 8446 4.2"] "Each extension is in the right message"
+        "Every extension is defined for certain messages. In TLS 1.3 that decides whether it is encrypted.";
+    ServerNameList "server-name-list" Violation ALL ["RFC 6066 3"] "The client names one host"
+        "The list holds at most one name of each type.";
+    PointFormats "point-formats" Violation OLD ["RFC 8422 5.1.2"] "Uncompressed points are supported"
+        "A list of point formats must include the uncompressed one.";
+    HeartbeatMode "heartbeat-mode" Violation ALL ["RFC 6520 2"] "The heartbeat mode is defined"
+        "The peer is either allowed or not allowed to send requests.";
+    FragmentLength "fragment-length" Violation ALL ["RFC 6066 4", "RFC 8449 4"] "The requested record size is valid"
+        "max_fragment_length has four values, and the server repeats the client's. record_size_limit is at least 64.";
+    AlpnSelection "alpn-selection" Violation ALL ["RFC 7301 3.1"] "The application protocol was offered"
+        "The server names exactly one protocol, from the client's list.";
+    EncryptThenMacSuite "encrypt-then-mac-suite" Violation OLD ["RFC 7366 3"] "encrypt_then_mac goes with a CBC suite"
+        "A server that picks a stream or AEAD suite must not answer this extension.";
+    KeyShareOffer "key-share-offer" Violation V13 ["RFC 8446 4.2.8"] "Key shares follow the supported groups"
+        "The client sends at most one share for each group it supports, in the same order.";
+    GroupNotOffered "group-not-offered" Violation ALL ["RFC 8422 5.1", "RFC 8446 4.2.8"] "The key exchange group was offered"
+        "The server uses a group that the client supports. In TLS 1.3 the client must have sent a share for it.";
+    KeyShareValue "key-share-value" Violation ALL ["RFC 8422 5.11", "RFC 8446 4.2.8"] "The public value belongs to its group"
+        "A value of the wrong size, or a point off the curve, can leak the peer's private key.";
+    PskOffer "psk-offer" Violation V13 ["RFC 8446 4.2.11"] "The PSK offer is well made"
+        "pre_shared_key comes last, since its binders cover all before it, and has one binder for each identity.";
+    PskSelection "psk-selection" Violation V13 ["RFC 8446 4.2.11"] "The PSK and its mode were offered"
+        "The server picks one of the client's identities, a suite with that key's hash, and a key exchange mode that the client listed.";
+    PskBinder "psk-binder" Violation V13 ["RFC 8446 4.2.11.2"] "The binder proves the PSK"
+        "The binder is a MAC of the ClientHello under the pre-shared key. Only someone who has that key can check it.";
+    EarlyDataOffer "early-data-offer" Violation V13 ["RFC 8446 4.2.10"] "Early data comes with a PSK"
+        "Early data is encrypted under the first PSK, and cannot be offered again after a HelloRetryRequest.";
+    EarlyDataAcceptance "early-data-acceptance" Violation V13 ["RFC 8446 4.2.10"] "Early data is accepted with the first PSK"
+        "The server may accept early data only if it selects the key that encrypted it.";
+    RetryPointless "retry-pointless" Violation V13 ["RFC 8446 4.1.4"] "The retry asks for a change"
+        "A HelloRetryRequest must bring a cookie, or ask for a supported group that has no share yet.";
+    RetryChangedHello "retry-changed-hello" Violation V13 ["RFC 8446 4.1.2"] "The second ClientHello changes only what was asked"
+        "It repeats the first, with the requested key share and cookie, fresh binders and no early data.";
+    RetryChangedSelection "retry-changed-selection" Violation V13 ["RFC 8446 4.1.4"] "The server keeps its choices after a retry"
+        "The ServerHello has the version, suite and group of the HelloRetryRequest.";
+    ResumptionParameters "resumption-parameters" Violation OLD ["RFC 5246 7.4.1.3"] "A resumed session keeps its parameters"
+        "The cipher suite and the compression method are those of the original session.";
+    ResumptionExtendedSecret "resumption-extended-secret" Violation OLD ["RFC 7627 5.3"] "Resumption keeps the extended master secret"
+        "A session is resumed with the extension if and only if it was made with it. Mixing the two reopens the triple handshake attack.";
+    ResumptionServerName "resumption-server-name" Violation OLD ["RFC 6066 3"] "A resuming server does not answer server_name"
+        "The name belongs to the original session.";
+    RenegotiationBinding "renegotiation-binding" Violation OLD ["RFC 5746 3.4"] "renegotiation_info binds the previous handshake"
+        "It is empty in a first handshake, and afterwards repeats the previous Finished values. That stops an attacker from putting a session of their own in front.";
+    RenegotiationScsv "renegotiation-scsv" Violation OLD ["RFC 5746 3.5"] "A secure renegotiation has no signalling suite"
+        "The signalling suite means that this is a first handshake.";
+    RenegotiationVersion "renegotiation-version" Violation OLD ["RFC 8446 4.1.2"] "Renegotiation does not reach TLS 1.3"
+        "A connection made with an earlier version keeps it.";
+
+    // Authentication
+    CertificateEmpty "certificate-empty" Violation ALL ["RFC 5246 7.4.2", "RFC 8446 4.4.2"] "The server sends a certificate"
+        "Only a client may answer with an empty list.";
+    CertificateKeyType "certificate-key-type" Violation OLD ["RFC 5246 7.4.2"] "The certificate's key fits the negotiation"
+        "The server's key is of the kind that the suite names, on a curve that the client supports. The client's is of a kind that the server asked for.";
+    CertificateKeyUsage "certificate-key-usage" Violation ALL ["RFC 5246 7.4.2", "RFC 8446 4.4.2.2"] "The certificate allows this use of its key"
+        "Where a certificate limits its key's usage, signing needs digitalSignature and RSA key transport needs keyEncipherment.";
+    CertificateContext "certificate-context" Violation V13 ["RFC 8446 4.3.2"] "The request context matches"
+        "The context is empty during the handshake. Afterwards each request has a fresh one, which the answer repeats, so that answers cannot be replayed.";
+    CertificateCompression "certificate-compression" Violation V13 ["RFC 8879 4"] "The certificate is compressed as offered"
+        "The algorithm is one that the peer listed, and the data inflates to the stated length.";
+    PostHandshakeAuth "post-handshake-auth" Violation V13 ["RFC 8446 4.2.6"] "The client agreed to late authentication"
+        "A CertificateRequest after the handshake needs post_handshake_auth in the ClientHello.";
+    SchemeNotOffered "scheme-not-offered" Violation V12_13 ["RFC 5246 7.4.3", "RFC 8446 4.4.3"] "The signature algorithm was offered"
+        "A signature uses an algorithm that its verifier listed.";
+    SchemeUnfit "scheme-unfit" Violation V12_13 ["RFC 5246 7.4.3", "RFC 8446 4.4.3"] "The signature algorithm fits the key and version"
+        "It must suit the certificate's key. TLS 1.3 also ties each ECDSA hash to a curve, and drops PKCS#1 v1.5, DSA, SHA-1 and SHA-224.";
+    KeyExchangeSignature "key-exchange-signature" Violation OLD ["RFC 5246 7.4.3"] "The key exchange is signed by the certificate's key"
+        "The signature over both randoms and the parameters is all that ties the key exchange to the server. Skipping its check was \"goto fail\".";
+    CertificateVerifySignature "certificate-verify-signature" Violation ALL ["RFC 5246 7.4.8", "RFC 8446 4.4.3"] "The transcript is signed by the certificate's key"
+        "Anyone can send a certificate. This signature proves that the sender holds its private key.";
+    FinishedMismatch "finished-mismatch" Violation ALL ["RFC 5246 7.4.9", "RFC 8446 4.4.4"] "Finished matches the transcript"
+        "Finished is a MAC of every handshake message so far. A mismatch means that the sender saw other messages, or computed it wrongly.";
+    PremasterVersion "premaster-version" Violation OLD ["RFC 5246 7.4.7.1"] "The premaster secret repeats the offered version"
+        "Its first two bytes are the ClientHello's version, which lets the server detect a rollback.";
+    TicketLifetime "ticket-lifetime" Violation V13 ["RFC 8446 4.6.1"] "The ticket lives at most seven days"
+        "The limit bounds how long one authentication can be reused.";
+    TicketNonce "ticket-nonce" Violation V13 ["RFC 8446 4.6.1"] "Each ticket has its own nonce"
+        "The nonce makes each ticket's key different from the others of the connection.";
+    KeyUpdateValue "key-update-value" Violation V13 ["RFC 8446 4.6.3"] "KeyUpdate has a defined request"
+        "It either asks the peer to update too, or does not.";
+
+    // Policy
+    OldVersion "old-version" Policy OLD ["RFC 8996 1"] "The version is current"
+        "SSL 2.0, SSL 3.0, TLS 1.0 and TLS 1.1 are deprecated. They rest on MD5 and SHA-1, and have no AEAD ciphers.";
+    Ssl2Hello "ssl2-hello" Policy OLD ["RFC 6176 3"] "The hello is not in SSL 2.0 format"
+        "That format carries no extensions, and is a sign of a client that may speak SSL 2.0.";
+    WeakCipher "weak-cipher" Policy ALL ["RFC 9325 4.1"] "The cipher is strong"
+        "NULL, export, RC4, DES and other 64-bit block ciphers do not keep data secret.";
+    WeakOffer "weak-offer" Policy ALL ["RFC 9325 4.1"] "The client offers no broken suite"
+        "A client that offers NULL, anonymous, export, DES or RC4 suites can be talked into using them.";
+    MacThenEncrypt "mac-then-encrypt" Policy OLD ["RFC 9325 4.2"] "CBC is used only with encrypt_then_mac"
+        "When padding is checked before the MAC, timing and errors can reveal plaintext, as in Lucky 13 and POODLE.";
+    NoForwardSecrecy "no-forward-secrecy" Policy ALL ["RFC 9325 7.3"] "The key exchange has forward secrecy"
+        "Without an ephemeral exchange, whoever later gets the long-term key can read recorded traffic.";
+    Anonymous "anonymous" Policy OLD ["RFC 5246 A.5"] "The server is authenticated"
+        "Anonymous suites cannot tell the server from someone in the middle.";
+    WeakGroup "weak-group" Policy ALL ["RFC 9325 4.5"] "The key exchange is strong"
+        "Finite-field groups need 2,048 bits and curves 224. A public value of 0, 1 or p-1 makes the secret guessable.";
+    WeakSignature "weak-signature" Policy V12 ["RFC 9155 2"] "The handshake signature uses a strong hash"
+        "Collisions in MD5 and SHA-1 allow impersonation (SLOTH).";
+    CertificateWeak "certificate-weak" Policy ALL ["RFC 9325 4.5"] "The certificate's key and signature are strong"
+        "RSA and DSA keys need 2,048 bits. Certificates signed with MD5 or SHA-1 can be forged.";
+    CertificateValidity "certificate-validity" Policy ALL ["RFC 5280 4.1.2.5"] "The certificate was valid at the time"
+        "It is judged at the time of the capture.";
+    CertificateUnreadable "certificate-unreadable" Policy ALL ["RFC 5280 4.1"] "The certificate can be read"
+        "Without its key, the sender's signature cannot be checked.";
+    CompressionUsed "compression-used" Policy OLD ["RFC 9325 3.3"] "Records are not compressed"
+        "Compressed sizes reveal secrets that travel beside an attacker's text (CRIME).";
+    NoExtendedMasterSecret "no-extended-master-secret" Policy OLD ["RFC 7627 5.2"] "The master secret is bound to the handshake"
+        "Without the extension, two connections can be given the same master secret (the triple handshake attack).";
+    NoSecureRenegotiation "no-secure-renegotiation" Policy OLD ["RFC 5746 3.4"] "Both sides support secure renegotiation"
+        "A peer without renegotiation_info cannot tell a first handshake from a renegotiation.";
+    InsecureRenegotiation "insecure-renegotiation" Policy OLD ["RFC 5746 4.2"] "A renegotiation is bound to its connection"
+        "Without the binding, an attacker can put their own data in front of the client's.";
+    DowngradeMarker "downgrade-marker" Policy OLD ["RFC 8446 4.1.3"] "The best shared version is used"
+        "The server says that it supports a later version, and the client offered one.";
+    EarlyDataAccepted "early-data-accepted" Policy V13 ["RFC 8446 8"] "No replayable data is accepted"
+        "0-RTT data can be replayed, and has no forward secrecy.";
+    CloseNotifyLevel "close-notify-level" Policy V13 ["RFC 9846 6.1"] "close_notify is a warning"
+        "RFC 9846 restores this requirement, which RFC 8446 left out.";
+
+    // Notes
+    HandshakeAborted "handshake-aborted" Note ALL ["RFC 5246 7.2.2", "RFC 8446 6.2"] "An alert ended the handshake"
+        "A side that cannot go on says so with an alert. That is conforming behaviour.";
+    AlertSent "alert-sent" Note ALL ["RFC 5246 7.2", "RFC 8446 6"] "An alert was sent"
+        "The sender reported a problem.";
+    PlaintextAlert "plaintext-alert" Note V13 ["RFC 8446 6"] "An alert was sent in the clear"
+        "OpenSSL and others send an unprotected alert when they abort before switching their sending keys.";
+    CloseNotifyMissing "close-notify-missing" Note ALL ["RFC 5246 7.2.1", "RFC 8446 6.1"] "The connection closed without close_notify"
+        "This is common. The receiver cannot tell it from a truncation, unless the application marks its own end.";
+    Renegotiation "renegotiation" Note OLD ["RFC 5246 7.4.1.1"] "The connection was renegotiated"
+        "Either side may ask for a new handshake, and either may decline.";
+    EarlyDataRejected "early-data-rejected" Note V13 ["RFC 8446 4.2.10"] "Early data was rejected"
+        "The server skipped it, so it never reached the application.";
+    PostQuantum "post-quantum" Note V13 ["RFC 8446 4.2.8"] "The key exchange is post-quantum"
+        "ML-KEM protects recorded traffic against a future quantum computer.";
+    EchHidden "ech-hidden" Note V13 ["RFC 9849 6.1.4"] "The real ClientHello may be encrypted"
+        "If the server accepted Encrypted Client Hello, it answered a hello that cannot be seen. Browsers also send a dummy (GREASE) extension that looks the same.";
+    Tolerated "tolerated" Note ALL ["RFC 5246 7.4.1.3"] "A common, harmless deviation"
+        "Widely used stacks do this, and their peers accept it.";
+    Unsupported "unsupported" Note ALL ["RFC 5246 E.1", "RFC 8446 4.2.1"] "This version or algorithm is not followed"
+        "SSL 2.0, drafts, private versions and some national ciphers are named but not judged.";
+    HandshakeIncomplete "handshake-incomplete" Note ALL ["RFC 5246 7.3", "RFC 8446 2"] "The handshake was not seen to its end"
+        "The connection or the capture stopped first.";
+    CaptureGap "capture-gap" Note ALL ["RFC 9293 3.4"] "Part of the connection is not in the capture"
+        "Lost packets, a snap length, a late start or a one-sided tap hide bytes. A gap never counts against anyone.";
+    OverlapConflict "overlap-conflict" Note ALL ["RFC 9293 3.10"] "Two copies of a TCP segment differ"
+        "The first copy was used. The receiver may have used the other, which can be a sign of injection.";
+    NotTls "not-tls" Note ALL ["RFC 5246 6.2.1", "RFC 8446 5.1"] "Other bytes share the connection"
+        "A protocol such as SMTP or a proxy may come before TLS, follow its end, or answer in its place.";
+    LimitReached "limit-reached" Note ALL ["RFC 5246 7.4", "RFC 8446 4"] "A limit of this tool was reached"
+        "What lies past the limit is not judged.";
+}

@@ -1,0 +1,103 @@
+//! The rule catalogue. Findings, the app and `docs/rules.md` all take their words from here.
+
+mod catalogue;
+
+pub use catalogue::Rule;
+use wire::{Kind, RuleInfo};
+
+struct Entry {
+    id: &'static str,
+    kind: Kind,
+    versions: &'static str,
+    /// The section for TLS 1.2 and earlier comes first, and the one for TLS 1.3 last.
+    references: &'static [&'static str],
+    title: &'static str,
+    explanation: &'static str,
+}
+
+impl Rule {
+    pub fn id(self) -> &'static str {
+        self.entry().id
+    }
+
+    pub fn kind(self) -> Kind {
+        self.entry().kind
+    }
+
+    pub fn reference(self, tls13: bool) -> &'static str {
+        let references = self.entry().references;
+        references[if tls13 { references.len() - 1 } else { 0 }]
+    }
+
+    /// Whether the apparent sender is at fault. Anyone on the path can damage a record or a capture.
+    pub fn blames_sender(self) -> bool {
+        !matches!(self, Rule::RecordAuthentication | Rule::RecordSequence)
+    }
+
+    /// Whether an earlier violation in the connection is enough to make this fail as well.
+    pub(crate) fn follows_any_violation(self) -> bool {
+        use Rule::*;
+        matches!(self, FinishedMismatch | CertificateVerifySignature | KeyExchangeSignature | RecordAuthentication)
+    }
+
+    /// Rules that lose their footing together, once a message is out of place or a record is lost.
+    pub(crate) fn concerns_order(self) -> bool {
+        use Rule::*;
+        matches!(
+            self,
+            MessageUnexpected
+                | MessageSkipped
+                | MessagePremature
+                | CcsEarly
+                | CcsUnexpected
+                | DataBeforeFinished
+                | RecordUnprotected
+                | RecordWrongKeys
+                | HandshakeInterleaved
+        )
+    }
+
+    pub fn info(self) -> RuleInfo {
+        let Entry { id, kind, versions, references, title, explanation } = *self.entry();
+        let renumbered = references.iter().filter_map(|reference| in_rfc_9846(reference));
+        let references = references.iter().map(|&reference| reference.to_owned()).chain(renumbered).collect();
+        RuleInfo { id, kind, title, versions, references, explanation }
+    }
+}
+
+/// RFC 9846 moves the transcript hash to 4.1 and adds an appendix D, which shifts what follows each.
+fn in_rfc_9846(reference: &str) -> Option<String> {
+    let section = reference.strip_prefix("RFC 8446 ")?;
+    let bump = |number: &str, by: i32| number.parse::<i32>().map_or(0, |n| n + by).to_string();
+    let mut parts: Vec<String> = section.split('.').map(str::to_owned).collect();
+    match section.split('.').collect::<Vec<_>>()[..] {
+        ["4", "4", "1"] => return Some("RFC 9846 4.1".to_owned()),
+        ["4", "4", third, ..] => (parts[1], parts[2]) = ("5".to_owned(), bump(third, -1)),
+        ["4", second, ..] => parts[1] = bump(second, 1),
+        ["D", ..] => parts[0] = "E".to_owned(),
+        ["E", ..] => parts[0] = "F".to_owned(),
+        _ => {}
+    }
+    Some(format!("RFC 9846 {}", parts.join(".")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sections_are_renumbered() {
+        for (old, new) in
+            [("4.1.3", "4.2.3"), ("4.4.2.2", "4.5.1.2"), ("4.4.4", "4.5.3"), ("4.6.3", "4.7.3"), ("5.1", "5.1")]
+        {
+            assert_eq!(in_rfc_9846(&format!("RFC 8446 {old}")), Some(format!("RFC 9846 {new}")));
+        }
+        assert_eq!(in_rfc_9846("RFC 5246 7.4"), None);
+    }
+
+    #[test]
+    fn ids_are_unique() {
+        let ids: std::collections::HashSet<_> = Rule::ALL.iter().map(|rule| rule.id()).collect();
+        assert_eq!(ids.len(), Rule::ALL.len());
+    }
+}

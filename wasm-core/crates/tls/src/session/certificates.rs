@@ -1,0 +1,196 @@
+//! Checks on certificates and on requests for them. Trust in the chain is not judged here.
+
+use super::negotiation::Credential;
+use super::{Session, World, extensions, policy};
+use crate::checks::{Checks, Place};
+use crate::codes::{
+    certificate_compression, certificate_format, client_certificate_type as asked, curve_of, extension as ext,
+};
+use crate::message::{CertificateRequest, Certificates, Compressed, Extensions, Host, InflateFailure};
+use crate::rules::Rule;
+use crate::suite::KeyExchange;
+use crypto::{KeyFamily, PublicKey};
+use std::ops::Range;
+use wire::Side::{self, Client, Server};
+use x509::Certificate;
+
+impl Session {
+    pub(super) fn on_certificate_request(&mut self, request: &CertificateRequest, checks: &mut Checks) {
+        if self.is_tls13() {
+            checks.require(Rule::CertificateContext, request.context.is_empty(), &request.context.at, || {
+                "The server's certificate_request_context is not empty during the handshake.".to_owned()
+            });
+            check_request_extensions(request, checks);
+        }
+        self.shake.request = Some(request.clone());
+    }
+
+    /// The extensions with which the peer asked `sender` for a certificate.
+    fn asked_with(&self, sender: Side) -> Option<&Extensions> {
+        match sender {
+            Server => self.shake.offer().map(|offer| &offer.extensions),
+            Client => self.shake.request.as_ref().map(|request| &request.extensions),
+        }
+    }
+
+    pub(super) fn on_compressed_certificate(&mut self, sender: Side, compressed: &Compressed, world: &mut World) {
+        let algorithm = &compressed.algorithm;
+        if let Some(asked) = self.asked_with(sender) {
+            let is_offered = asked.codes(ext::COMPRESS_CERTIFICATE).is_some_and(|offered| offered.contains(algorithm));
+            world.checks.require(Rule::CertificateCompression, is_offered, &algorithm.at, || {
+                format!(
+                    "The {sender} compresses its certificate with {}, which was not offered.",
+                    certificate_compression::name(algorithm.value)
+                )
+            });
+        }
+        let why = match &compressed.inflated {
+            Ok(chain) => {
+                let first = world.checks.len();
+                self.on_certificate(sender, chain, world);
+                return world.checks.relocate_since(first, &compressed.at);
+            }
+            Err(InflateFailure::Corrupt(why)) => {
+                world.checks.fail(
+                    Rule::CertificateCompression,
+                    &compressed.at,
+                    format!("The {sender}'s compressed certificate {why}."),
+                );
+                "its compressed certificate is corrupt"
+            }
+            Err(InflateFailure::UnknownAlgorithm) => "its certificate is compressed with an unknown algorithm",
+            Err(InflateFailure::TooLarge) => {
+                "its certificate inflates past the limit of 4 MiB, or of 64 times its size"
+            }
+        };
+        self.shake.credentials[sender] = Credential::Unusable(why);
+    }
+
+    pub(super) fn on_certificate(&mut self, sender: Side, chain: &Certificates, world: &mut World) {
+        let checks = &mut *world.checks;
+        if self.is_tls13() {
+            self.check_tls13_entries(sender, chain, checks);
+        }
+        if sender == Server {
+            checks.require(Rule::CertificateEmpty, !chain.entries.is_empty(), &chain.entries.at, || {
+                "The server's certificate list is empty.".to_owned()
+            });
+        }
+        let Some(leaf) = chain.entries.first() else {
+            self.shake.credentials[sender] = Credential::Empty;
+            return;
+        };
+        let at = &leaf.der.at;
+        let key = match self.shake.certificate_format(sender) {
+            Some(certificate_format::RAW_PUBLIC_KEY) => x509::parse_public_key(&leaf.der),
+            _ => Certificate::parse(&leaf.der).map(|certificate| {
+                self.check_key_usage(sender, &certificate, at, checks);
+                policy::judge_certificate(sender, &certificate, at, world.now, checks);
+                certificate.public_key
+            }),
+        };
+        self.shake.credentials[sender] = match key {
+            _ if leaf.extensions.has(ext::DELEGATED_CREDENTIAL) => {
+                Credential::Unusable("it signs with a delegated credential")
+            }
+            Ok(key) => {
+                self.check_key_type(sender, &key, at, checks);
+                Credential::Key(key)
+            }
+            Err(error) => {
+                checks.fail(
+                    Rule::CertificateUnreadable,
+                    at,
+                    format!("The {sender}'s certificate cannot be read: {error}."),
+                );
+                Credential::Unusable("its certificate cannot be read")
+            }
+        };
+    }
+
+    fn check_tls13_entries(&self, sender: Side, chain: &Certificates, checks: &mut Checks) {
+        let expected = match (sender, &self.shake.request) {
+            (Server, _) => Some(&[][..]),
+            (Client, request) => request.as_ref().map(|request| &request.context[..]),
+        };
+        if let Some(expected) = expected {
+            checks.require(Rule::CertificateContext, chain.context.value == expected, &chain.context.at, || {
+                format!("The {sender}'s certificate_request_context is not that of a request.")
+            });
+        }
+        for entry in chain.entries.iter() {
+            extensions::check_block(sender, &entry.extensions, |_| true, checks);
+            extensions::check_placement(sender, Host::Certificate, &entry.extensions, checks);
+            if let Some(asked) = self.asked_with(sender) {
+                extensions::check_solicited(sender, &entry.extensions, |kind| asked.has(kind), checks);
+            }
+        }
+    }
+
+    fn check_key_usage(&self, sender: Side, certificate: &Certificate, at: &Range<usize>, checks: &mut Checks) {
+        use KeyExchange::*;
+        let Some(usage) = &certificate.key_usage else { return };
+        let is_export = self.shake.suite.is_some_and(|suite| suite.is_export());
+        let (is_allowed, needed) = match (sender, self.shake.key_exchange()) {
+            (_, Other) | (Client, StaticDh | StaticEcdh) => return,
+            (Server, Rsa) if is_export => return,
+            (Server, Rsa | RsaPsk) => (usage.key_encipherment(), "keyEncipherment"),
+            (Server, StaticDh | StaticEcdh) => (usage.key_agreement(), "keyAgreement"),
+            _ if certificate.public_key.family() == KeyFamily::Dh => return,
+            _ => (usage.digital_signature(), "digitalSignature"),
+        };
+        checks.require(Rule::CertificateKeyUsage, is_allowed, at, || {
+            format!("The key usage of the {sender}'s certificate lacks {needed}, which this handshake needs.")
+        });
+    }
+
+    fn check_key_type(&self, sender: Side, key: &PublicKey, at: &Range<usize>, checks: &mut Checks) {
+        if self.is_tls13() || key.family() == KeyFamily::Unknown {
+            return;
+        }
+        // RFC 8422 files EdDSA keys under the ECDSA suites and certificate type.
+        let family =
+            if matches!(key.family(), KeyFamily::Ed25519 | KeyFamily::Ed448) { KeyFamily::Ec } else { key.family() };
+        let groups = self.shake.offer().and_then(|offer| offer.extensions.codes(ext::SUPPORTED_GROUPS));
+        let fault = match (sender, self.shake.suite, &self.shake.request) {
+            (Server, Some(suite), _) if suite.certificate.is_some_and(|needed| needed != family) => {
+                Some(format!("does not fit {}", suite.name))
+            }
+            (Server, ..) => match (key, groups) {
+                (PublicKey::Ecdsa { curve, .. }, Some(groups))
+                    if !groups.iter().any(|&group| curve_of(group) == Some(*curve)) =>
+                {
+                    Some("is on a curve that the client does not list".to_owned())
+                }
+                _ => None,
+            },
+            (Client, _, Some(request)) if !request.types.is_empty() => {
+                let fitting: &[u8] = match family {
+                    KeyFamily::Rsa => &[asked::RSA_SIGN],
+                    KeyFamily::Dsa => &[asked::DSS_SIGN],
+                    KeyFamily::Ec => &[asked::ECDSA_SIGN, asked::RSA_FIXED_ECDH, asked::ECDSA_FIXED_ECDH],
+                    _ => return,
+                };
+                (!fitting.iter().any(|kind| request.types.contains(kind)))
+                    .then(|| "is not of a type that the server asked for".to_owned())
+            }
+            (Client, ..) => return,
+        };
+        checks.forbid(
+            Rule::CertificateKeyType,
+            at,
+            fault.map(|fault| (at, format!("The {sender}'s {} key {fault}.", key.describe()))),
+        );
+    }
+}
+
+pub(super) fn check_request_extensions(request: &CertificateRequest, checks: &mut Checks) {
+    extensions::check_block(Server, &request.extensions, |_| true, checks);
+    extensions::check_placement(Server, Host::CertificateRequest, &request.extensions, checks);
+    checks.require(
+        Rule::ExtensionMissing,
+        request.extensions.has(ext::SIGNATURE_ALGORITHMS),
+        Place::from(&request.extensions.at),
+        || "The server's CertificateRequest has no signature_algorithms.".to_owned(),
+    );
+}

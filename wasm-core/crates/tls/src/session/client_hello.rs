@@ -1,0 +1,245 @@
+//! Checks on a ClientHello, including the second one after a HelloRetryRequest.
+
+use super::{HandshakeMessage, Session, Stage, World, extensions, key_exchange, policy};
+use crate::checks::{Checks, Earlier, Place};
+use crate::codes::{Version, compression, extension as ext, group, handshake, is_grease};
+use crate::message::{Body, ClientHello, Host, ServerHello};
+use crate::rules::Rule;
+use crate::suite::RENEGOTIATION_SCSV;
+use std::ops::Range;
+use wire::Side::Client;
+
+pub(super) const CLIENT_HELLO: Earlier = Earlier::Handshake(Client, handshake::CLIENT_HELLO);
+
+impl Session {
+    pub(super) fn on_client_hello(&mut self, hello: &ClientHello, message: HandshakeMessage, world: &mut World) {
+        let checks = &mut *world.checks;
+        checks.require(
+            Rule::HelloCompression,
+            hello.compression.contains(&compression::NULL),
+            &hello.compression.at,
+            || "The client does not offer the null compression method.".to_owned(),
+        );
+        extensions::check_block(Client, &hello.extensions, |kind| !extensions::is_tls13_only(kind), checks);
+        if let Some(extension) = hello.extensions.find(ext::SERVER_NAME)
+            && let Body::ServerNames(names) = &extension.body
+        {
+            let mut seen = [false; 256];
+            let repeats = names.iter().any(|(kind, _)| std::mem::replace(&mut seen[usize::from(*kind)], true));
+            checks.require(Rule::ServerNameList, !repeats, &extension.at, || {
+                "The client sends two names of one type.".to_owned()
+            });
+        }
+        if let (Some(first), Some(retry)) = (self.shake.offer(), &self.shake.retry) {
+            checks.forbid(Rule::RetryChangedHello, Place::Whole, change_after_retry(first, retry, hello));
+        } else if self.shake.retry.is_none() {
+            policy::judge_offer(hello, message.ssl2_format, checks);
+        }
+        self.check_client_binding(hello, checks);
+        self.check_binders(hello, message.bytes, world.secrets);
+
+        if self.renegotiations == 0 && self.agreed.server_name.is_none() {
+            self.agreed.server_name = hello.server_name().map(<[u8]>::to_vec);
+        }
+        self.shake.client_hello = Some(hello.clone());
+        if self.shake.retry.is_some() {
+            self.enter(Client, Stage::Plain, world.secrets);
+        } else if self.renegotiations == 0 && hello.extensions.has(ext::EARLY_DATA) {
+            self.shake.early_data_offered = true;
+            self.shake.dummy_ccs_possible = true;
+            self.enter(Client, Stage::Early, world.secrets);
+        }
+    }
+
+    fn check_client_binding(&self, hello: &ClientHello, checks: &mut Checks) {
+        let binding = hello.extensions.bytes(ext::RENEGOTIATION_INFO);
+        if self.renegotiations == 0 {
+            if let Some(binding) = binding {
+                checks.require(Rule::RenegotiationBinding, binding.is_empty(), &binding.at, || {
+                    "The client's renegotiation_info is not empty, although this is the connection's first handshake.".to_owned()
+                });
+            }
+            return;
+        }
+        match (self.secure_renegotiation, &self.parties.client.verify_data) {
+            (Some(false), _) => checks.note(Rule::InsecureRenegotiation, "The client renegotiates without RFC 5746."),
+            (Some(true), Some(previous)) if !self.shake.offer_in_doubt => {
+                let place = binding.map_or(Place::Whole, |binding| Place::from(&binding.at));
+                checks.require(
+                    Rule::RenegotiationBinding,
+                    binding.is_some_and(|b| b.value == *previous),
+                    place,
+                    || "The client's renegotiation_info does not repeat its previous Finished.".to_owned(),
+                );
+                let signal = hello.suites.iter().find(|suite| suite.value == RENEGOTIATION_SCSV);
+                let why = "The client lists TLS_EMPTY_RENEGOTIATION_INFO_SCSV in a renegotiation.";
+                checks.forbid(
+                    Rule::RenegotiationScsv,
+                    &hello.suites.at,
+                    signal.map(|suite| (&suite.at, why.to_owned())),
+                );
+            }
+            _ => checks.skip(Rule::RenegotiationBinding, "the previous Finished could not be read"),
+        }
+    }
+
+    /// With no version agreed, a client is held to the rules of TLS 1.3 if it offered that.
+    pub(super) fn judge_unanswered_hello(&self, checks: &mut Checks) {
+        let is_new = self.shake.retry.is_none() || self.order.has_begun(Client);
+        if self.shake.offer().is_some_and(|hello| hello.lists_version(Version::TLS13)) && is_new {
+            self.judge_tls13_hello(checks);
+        }
+    }
+
+    /// The rules that bind a ClientHello only once TLS 1.3 is chosen.
+    pub(super) fn judge_tls13_hello(&self, checks: &mut Checks) {
+        let hello = self.shake.client_hello.as_ref().filter(|hello| hello.lists_version(Version::TLS13));
+        let Some(hello) = hello.filter(|_| !self.shake.offer_in_doubt) else { return };
+        let is_second = self.shake.retry.is_some();
+        checks.about(CLIENT_HELLO, |checks| {
+            checks.require(Rule::HelloLegacyVersion, hello.version.value == Version::TLS12, &hello.version.at, || {
+                format!("The client's legacy_version is {} instead of TLS 1.2.", hello.version.value)
+            });
+            if hello.compression.len() > 1 && hello.compression.contains(&compression::NULL) {
+                checks.fail(
+                    Rule::HelloCompression,
+                    &hello.compression.at,
+                    "The client offers compression with TLS 1.3.".to_owned(),
+                );
+            }
+            extensions::check_syntax(Client, &hello.extensions, extensions::is_tls13_only, checks);
+            extensions::check_placement(Client, Host::ClientHello, &hello.extensions, checks);
+            let missing =
+                missing_extension(hello).map(|why| (&hello.extensions.at, format!("The client sends {why}.")));
+            checks.forbid(Rule::ExtensionMissing, &hello.extensions.at, missing);
+            check_key_shares(hello, checks);
+            check_psk_offer(hello, is_second, checks);
+        });
+    }
+}
+
+fn missing_extension(hello: &ClientHello) -> Option<&'static str> {
+    let has = |kind| hello.extensions.has(kind);
+    let has_psk = has(ext::PRE_SHARED_KEY);
+    match () {
+        _ if has(ext::SUPPORTED_GROUPS) && !has(ext::KEY_SHARE) => Some("supported_groups without key_share"),
+        _ if has(ext::KEY_SHARE) && !has(ext::SUPPORTED_GROUPS) => Some("key_share without supported_groups"),
+        _ if !has_psk && !has(ext::SUPPORTED_GROUPS) => Some("neither a PSK nor supported_groups"),
+        _ if !has_psk && !has(ext::SIGNATURE_ALGORITHMS) => Some("neither a PSK nor signature_algorithms"),
+        _ if has_psk && !has(ext::PSK_KEY_EXCHANGE_MODES) => Some("a PSK without psk_key_exchange_modes"),
+        _ => None,
+    }
+}
+
+fn check_key_shares(hello: &ClientHello, checks: &mut Checks) {
+    let (Some(shares), Some(groups)) = (hello.extensions.key_shares(), hello.extensions.codes(ext::SUPPORTED_GROUPS))
+    else {
+        return;
+    };
+    let mut later_groups = groups.iter();
+    let stray =
+        shares.iter().find(|share| !is_grease(share.group.value) && !later_groups.any(|&g| g == share.group.value));
+    let offender = stray.map(|share| {
+        let fault = if groups.contains(&share.group) {
+            "is repeated or out of order"
+        } else {
+            "is for a group that it does not list"
+        };
+        (&share.group.at, format!("The client's {} key share {fault}.", group::name(share.group.value)))
+    });
+    if checks.forbid(Rule::KeyShareOffer, Place::Whole, offender) {
+        shares.iter().for_each(|share| key_exchange::check_share(Client, share, checks));
+    }
+}
+
+fn check_psk_offer(hello: &ClientHello, is_second: bool, checks: &mut Checks) {
+    let psk = hello.extensions.find(ext::PRE_SHARED_KEY);
+    if let Some(psk) = psk {
+        let fault = match hello.extensions.psk_offer() {
+            _ if psk.at.end != hello.extensions.at.end => {
+                Some("The client's pre_shared_key is not its last extension.")
+            }
+            Some(offer) if offer.identities != offer.binders.len() => {
+                Some("The client's PSK identities and binders differ in number.")
+            }
+            _ => None,
+        };
+        checks.forbid(Rule::PskOffer, &psk.at, fault.map(|why| (&psk.at, why.to_owned())));
+    }
+    if let Some(early) = hello.extensions.find(ext::EARLY_DATA) {
+        checks.require(Rule::EarlyDataOffer, psk.is_some() && !is_second, &early.at, || {
+            format!(
+                "The client offers early data {}.",
+                if is_second { "after a HelloRetryRequest" } else { "without a PSK" }
+            )
+        });
+    }
+}
+
+/// The first thing that a second ClientHello changes, or fails to change, against RFC 8446 4.1.2.
+fn change_after_retry<'h>(
+    first: &ClientHello,
+    retry: &ServerHello,
+    second: &'h ClientHello,
+) -> Option<(&'h Range<usize>, String)> {
+    let changed = |at, what: &str| Some((at, format!("The second ClientHello changes its {what}.")));
+    let suites = |hello: &ClientHello| {
+        hello.suites.iter().map(|suite| suite.value).filter(|&code| !is_grease(code)).collect::<Vec<_>>()
+    };
+    match () {
+        _ if first.version.value != second.version.value => return changed(&second.version.at, "version"),
+        _ if first.random.value != second.random.value => return changed(&second.random.at, "random"),
+        _ if first.session_id.value != second.session_id.value => return changed(&second.session_id.at, "session id"),
+        _ if suites(first) != suites(second) => return changed(&second.suites.at, "cipher suites"),
+        _ if first.compression.value != second.compression.value => {
+            return changed(&second.compression.at, "compression methods");
+        }
+        _ => {}
+    }
+    let place = |kind| second.extensions.find(kind).map_or(&second.extensions.at, |extension| &extension.at);
+    let cookie =
+        |extensions: &crate::message::Extensions| extensions.find(ext::COOKIE).map(|cookie| cookie.raw.clone());
+    if cookie(&retry.extensions) != cookie(&second.extensions) {
+        return Some((
+            place(ext::COOKIE),
+            "The second ClientHello does not carry exactly the server's cookie.".to_owned(),
+        ));
+    }
+    let groups = |hello: &ClientHello| {
+        let shares = hello.extensions.key_shares().unwrap_or_default();
+        shares.iter().map(|share| share.group.value).filter(|&code| !is_grease(code)).collect::<Vec<_>>()
+    };
+    let wanted =
+        retry.extensions.number(ext::KEY_SHARE).map_or_else(|| groups(first), |group| vec![group.value as u16]);
+    if groups(second) != wanted {
+        return Some((
+            place(ext::KEY_SHARE),
+            "The second ClientHello does not have just the key share that was asked for.".to_owned(),
+        ));
+    }
+    // Stacks that drop an unusable PSK may drop its modes with it.
+    let free = [
+        ext::KEY_SHARE,
+        ext::EARLY_DATA,
+        ext::PRE_SHARED_KEY,
+        ext::PSK_KEY_EXCHANGE_MODES,
+        ext::PADDING,
+        ext::ENCRYPTED_CLIENT_HELLO,
+    ];
+    let fixed = |hello: &ClientHello| -> std::collections::BTreeMap<u16, Vec<u8>> {
+        let kept = hello.extensions.list.iter().filter(|e| !free.contains(&e.kind) && !is_grease(e.kind));
+        let contents = |e: &crate::message::Extension| match &e.body {
+            Body::Codes(codes) => {
+                codes.iter().filter(|&&code| !is_grease(code)).flat_map(|code| code.to_be_bytes()).collect()
+            }
+            _ => e.raw.clone(),
+        };
+        kept.map(|e| (e.kind, contents(e))).collect()
+    };
+    let (before, after) = (fixed(first), fixed(second));
+    let kind = before
+        .keys()
+        .chain(after.keys())
+        .find(|kind| before.get(kind) != after.get(kind) && !retry.extensions.has(**kind))?;
+    changed(place(*kind), &format!("{} extension", ext::name(*kind)))
+}

@@ -1,0 +1,194 @@
+//! Everything that is not a handshake message: ChangeCipherSpec, alerts, heartbeats and application data.
+
+use super::order::{Await, Flow, Order};
+use super::{Closure, Session, Stage, World};
+use crate::checks::{Checks, Place};
+use crate::codes::{Version, alert, heartbeat, level};
+use crate::limits::REMEMBERED_VALUES;
+use crate::message::{parse_alert, parse_heartbeat};
+use crate::rules::Rule;
+use wire::{Side, Silent};
+
+/// The alerts that RFC 5246 7.2.2 calls "always fatal" or "a fatal error".
+const ALWAYS_FATAL: [u8; 14] = [10, 20, 22, 30, 40, 47, 48, 49, 50, 51, 70, 71, 80, 110];
+const WITHDRAWN: [u8; 3] = [21, 41, 60];
+const LEAST_HEARTBEAT_PADDING: usize = 16;
+
+impl Session {
+    pub(super) fn on_change_cipher_spec(&mut self, sender: Side, body: &[u8], protected: bool, world: &mut World) {
+        let checks = &mut *world.checks;
+        checks.require(Rule::CcsValue, body == [1], Place::Whole, || {
+            format!("The {sender}'s ChangeCipherSpec is not the single byte 1.")
+        });
+        if self.is_tls13() {
+            let is_late = self.parties[sender].has_finished;
+            checks.require(Rule::CcsUnexpected, !protected && !is_late, Place::Whole, || {
+                format!(
+                    "The {sender} sent ChangeCipherSpec {}.",
+                    if protected { "in a protected record" } else { "after its Finished" }
+                )
+            });
+            return;
+        }
+        let offers_tls13 = self.shake.client_hello.as_ref().is_some_and(|hello| hello.lists_version(Version::TLS13));
+        let may_be_dummy = self.version.is_none() && offers_tls13 && !self.is_hidden(sender);
+        if may_be_dummy || (sender == Side::Client && std::mem::take(&mut self.shake.dummy_ccs_possible)) {
+            self.shake.server_ccs_before_hello |= sender == Side::Server;
+            return;
+        }
+        self.settle_resumption(sender, Some(Await::ChangeCipherSpec), world);
+        self.check_downgrade_heeded(sender, world.checks);
+        self.advance(sender, Some(Await::ChangeCipherSpec), "ChangeCipherSpec", world.checks);
+        self.enter(sender, Stage::Negotiated(self.renegotiations), world.secrets);
+    }
+
+    /// Switches keys for a sender whose records are protected although it sent no ChangeCipherSpec.
+    pub fn assume_change_cipher_spec(&mut self, sender: Side, world: &mut World) -> Stage {
+        world
+            .checks
+            .note(Rule::MessageSkipped, format!("The {sender} switched keys without having sent ChangeCipherSpec."));
+        self.order.slot(sender, Await::ChangeCipherSpec).into_iter().for_each(|slot| self.order.pass(sender, slot));
+        self.enter(sender, Stage::Negotiated(self.renegotiations), world.secrets);
+        self.key_changes[sender] = None;
+        self.stage(sender)
+    }
+
+    pub(super) fn on_alert(&mut self, sender: Side, body: &[u8], protected: bool, checks: &mut Checks) {
+        let Ok(message) = parse_alert(body, &mut Silent) else { return };
+        let (code, name) = (message.description.value, alert::name(message.description.value));
+        let is_closure = matches!(code, alert::CLOSE_NOTIFY | alert::USER_CANCELED);
+        let must_be_fatal = if self.is_tls13() { !is_closure } else { ALWAYS_FATAL.contains(&code) };
+        let is_fatal = message.level.value == level::FATAL;
+        let has_right_level = is_fatal || (message.level.value == level::WARNING && !must_be_fatal);
+        checks.require(Rule::AlertLevel, has_right_level, &message.level.at, || {
+            format!("The {sender} sent {name} with the level {}.", level::name(message.level.value))
+        });
+        if self.version >= Some(Version::TLS12) && WITHDRAWN.contains(&code) {
+            checks.fail(
+                Rule::AlertReserved,
+                &message.description.at,
+                format!("The {sender} sent the withdrawn alert {name}."),
+            );
+        }
+        if self.is_tls13() && code == alert::CLOSE_NOTIFY && is_fatal {
+            checks.fail(
+                Rule::CloseNotifyLevel,
+                &message.level.at,
+                format!("The {sender} sent close_notify as a fatal alert."),
+            );
+        }
+        if self.is_tls13() && !protected && self.stage(sender) != Stage::Plain {
+            match self.parties[sender].has_finished {
+                true => checks.note(
+                    Rule::RecordUnprotected,
+                    format!("The {sender} sent an alert in the clear after its Finished."),
+                ),
+                false => checks.note(Rule::PlaintextAlert, format!("The {sender} sent {name} without protection.")),
+            }
+        }
+        let closure = match code {
+            alert::CLOSE_NOTIFY => Some(Closure::CloseNotify),
+            _ => (is_fatal || must_be_fatal).then_some(Closure::Fatal(code)),
+        };
+        let is_mid_handshake = self.first_owed(|side| !self.shake.missed[side]).is_some();
+        match closure {
+            Some(_) if is_mid_handshake && !self.aborted => {
+                self.aborted = true;
+                checks.note(Rule::HandshakeAborted, format!("The {sender} ended the handshake with {name}."));
+            }
+            None if code == alert::NO_RENEGOTIATION => {
+                checks.note(Rule::Renegotiation, format!("The {sender} declines to renegotiate."));
+                if sender == Side::Server && self.renegotiations > 0 && self.order.flow == Flow::Hellos {
+                    self.order = Order::new(Flow::Idle);
+                }
+            }
+            _ if code != alert::CLOSE_NOTIFY => checks.note(Rule::AlertSent, format!("The {sender} sent {name}.")),
+            _ => {}
+        }
+        self.parties[sender].closure = self.parties[sender].closure.or(closure);
+    }
+
+    pub(super) fn on_data(&mut self, sender: Side, checks: &mut Checks) {
+        if self.stage(sender) == Stage::Early || self.is_hidden(sender) {
+            return;
+        }
+        self.check_answer_uninterrupted(sender, checks);
+        let is_between = self.stage(sender) == Stage::Negotiated(self.renegotiations)
+            && self.order.owed(sender, &self.shake).is_some();
+        checks.require(
+            Rule::DataBeforeFinished,
+            self.parties[sender].has_finished && !is_between,
+            Place::Whole,
+            || format!("The {sender} sent application data before its Finished."),
+        );
+    }
+
+    /// The part of the heartbeat rules that a record's header is enough to judge.
+    pub fn check_heartbeats_agreed(&self, sender: Side, checks: &mut Checks) -> bool {
+        let is_known =
+            !self.shake.offer_in_doubt && self.renegotiations == 0 && (!self.is_tls13() || !self.shake.missed.server);
+        let is_agreed = self.parties[sender].accepts_heartbeats.is_some();
+        is_agreed
+            || !is_known
+            || checks.require(Rule::HeartbeatNotAllowed, false, Place::Whole, || {
+                format!("The {sender} sent a heartbeat, although the extension was not agreed.")
+            })
+    }
+
+    pub(super) fn on_heartbeat(&mut self, sender: Side, body: &[u8], checks: &mut Checks) {
+        let is_agreed = self.check_heartbeats_agreed(sender, checks);
+        let message = match parse_heartbeat(body, &mut Silent) {
+            Ok(message) => message,
+            Err(error) => {
+                return checks.fail(
+                    Rule::HeartbeatLength,
+                    &error.at,
+                    format!("The {sender}'s heartbeat is cut short: {error}."),
+                );
+            }
+        };
+        let stated = message.payload_length.value as usize;
+        let is_whole = message.payload.len() == stated && message.padding >= LEAST_HEARTBEAT_PADDING;
+        checks.require(Rule::HeartbeatLength, is_whole, &message.payload_length.at, || {
+            format!(
+                "The {sender}'s heartbeat claims a payload of {stated} bytes, but has {} for payload and padding.",
+                message.payload.len() + message.padding
+            )
+        });
+        let peer_is_hidden = self.is_hidden(sender.peer());
+        match message.kind.value {
+            heartbeat::REQUEST => {
+                if is_agreed {
+                    checks.require(
+                        Rule::HeartbeatNotAllowed,
+                        self.parties[sender.peer()].accepts_heartbeats != Some(false),
+                        &message.kind.at,
+                        || format!("The {sender} sent a heartbeat request, which the {} had ruled out.", sender.peer()),
+                    );
+                }
+                let requests = &mut self.parties[sender].heartbeats;
+                if requests.len() < REMEMBERED_VALUES {
+                    requests.push(is_whole.then_some(message.payload.value));
+                } else {
+                    self.parties[sender].hidden = true;
+                }
+            }
+            heartbeat::RESPONSE => {
+                let requests = &mut self.parties[sender.peer()].heartbeats;
+                let answered = requests.iter().position(|request| request.as_ref() == Some(&message.payload.value));
+                requests.drain(..answered.map_or(requests.len().min(1), |index| index + 1));
+                if answered.is_none() && peer_is_hidden {
+                    return checks.skip(Rule::HeartbeatResponse, "the request may not have been seen");
+                }
+                checks.require(Rule::HeartbeatResponse, answered.is_some(), &message.payload.at, || {
+                    format!("The {sender}'s heartbeat response is not the payload of a valid request.")
+                });
+            }
+            other => checks.fail(
+                Rule::MessageMalformed,
+                &message.kind.at,
+                format!("The {sender}'s heartbeat has the undefined type {other}."),
+            ),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The MACs over the transcript: Finished, and PSK binders.
+
+use super::client_hello::CLIENT_HELLO;
+use super::{Session, Stage};
+use crate::checks::Checks;
+use crate::codes::extension as ext;
+use crate::message::ClientHello;
+use crate::rules::Rule;
+use crate::schedule::tls13;
+use crate::secrets::Secrets;
+use crypto::HashAlg;
+use wire::text::hex;
+use wire::{At, Side};
+
+/// Binders tried against the given keys. Real clients offer one or two.
+const TRIED_BINDERS: usize = 16;
+
+pub(super) fn compare(
+    sender: Side,
+    found: &At<Vec<u8>>,
+    expected: Option<Vec<u8>>,
+    doubt: Option<&str>,
+    checks: &mut Checks,
+) {
+    match (expected, doubt) {
+        (None, _) => checks.skip(Rule::FinishedMismatch, "it was not sent under keys that are known"),
+        (Some(expected), _) if expected == found.value => checks.pass(Rule::FinishedMismatch, &found.at),
+        (Some(_), Some(doubt)) => checks.skip(Rule::FinishedMismatch, doubt),
+        (Some(expected), None) => {
+            let why = format!("The {sender}'s Finished does not match the handshake, which gives {}.", hex(&expected));
+            checks.fail(Rule::FinishedMismatch, &found.at, why);
+        }
+    }
+}
+
+impl Session {
+    pub(super) fn on_finished(&mut self, sender: Side, verify_data: &At<Vec<u8>>, checks: &mut Checks) {
+        let secret = self.parties[sender].proven_secret.clone();
+        let expected = if self.is_tls13() {
+            secret.zip(self.shake.suite).map(|(secret, suite)| {
+                let hash = suite.handshake_hash();
+                let origin = "HKDF-Expand-Label(handshake traffic secret, \"finished\")";
+                checks.derive(|| format!("{sender} finished key"), &tls13::finished_key(hash, &secret), origin);
+                tls13::verify_data(hash, &secret, &hash.digest(&[&self.shake.transcript.bytes]))
+            })
+        } else {
+            let master = secret.filter(|_| self.stage(sender) == Stage::Negotiated(self.renegotiations));
+            master.iter().for_each(|master| self.check_deferred_signature(master, checks));
+            master
+                .zip(self.legacy_schedule())
+                .map(|(master, schedule)| schedule.verify_data(&master, sender, &self.shake.transcript.bytes))
+        };
+        compare(sender, verify_data, expected, self.shake.transcript_doubt(), checks);
+        self.parties[sender].has_finished = true;
+        self.parties[sender].verify_data = Some(verify_data.value.clone());
+        match sender {
+            Side::Server if self.is_tls13() => self.judge_binder(checks),
+            Side::Server => {
+                self.check_resumed_session(checks);
+                self.remember_session();
+            }
+            Side::Client => {}
+        }
+    }
+
+    /// Notes which binders the given keys explain. One that none explains may just be for another key.
+    pub(super) fn check_binders(&mut self, hello: &ClientHello, bytes: &[u8], secrets: &Secrets) {
+        let Some(offer) = hello.extensions.psk_offer().filter(|_| !secrets.psks().is_empty()) else { return };
+        let covered = [&self.shake.transcript.bytes, &bytes[..offer.binders.at.start]];
+        let is_explained = |binder: &[u8]| {
+            let hash = if binder.len() == HashAlg::Sha384.size() { HashAlg::Sha384 } else { HashAlg::Sha256 };
+            let transcript_hash = hash.digest(&covered);
+            secrets.psks().iter().any(|psk| {
+                ["ext binder", "res binder"].iter().any(|label| {
+                    let binder_key = tls13::derive_secret(hash, &tls13::early_secret(hash, psk), label, &[]);
+                    tls13::verify_data(hash, &binder_key, &transcript_hash) == binder
+                })
+            })
+        };
+        let binders = offer.binders.iter().take(TRIED_BINDERS).enumerate();
+        self.shake.proven_binders =
+            binders.filter(|(_, binder)| is_explained(binder)).map(|(index, _)| index).collect();
+    }
+
+    fn judge_binder(&self, checks: &mut Checks) {
+        let Some(index) = self.shake.answered_number(ext::PRE_SHARED_KEY).map(|index| index as usize) else { return };
+        let Some(binder) = self.shake.offer().and_then(|offer| offer.extensions.psk_offer()?.binders.get(index)) else {
+            return;
+        };
+        checks.about(CLIENT_HELLO, |checks| match self.shake.proven_binders.contains(&index) {
+            true => checks.pass(Rule::PskBinder, &binder.at),
+            false if self.shake.keyed_by_given_psk && index < TRIED_BINDERS => {
+                checks.fail(
+                    Rule::PskBinder,
+                    &binder.at,
+                    "The client's binder is wrong for the PSK that keys this connection.".to_owned(),
+                );
+            }
+            false => checks.unobservable(Rule::PskBinder, "it needs the pre-shared key, which a key log does not hold"),
+        });
+    }
+}

@@ -1,0 +1,308 @@
+//! The state machine. One role-neutral step takes a sender, a message and the known secrets, and gives the results
+//! of its checks and any change of keys. It does no I/O and never sees a record.
+
+mod certificates;
+mod client_hello;
+mod control;
+mod extensions;
+mod finished;
+mod handshake;
+mod key_exchange;
+mod keys;
+mod negotiation;
+mod order;
+mod policy;
+mod post_handshake;
+mod resumption;
+mod server_hello;
+mod signatures;
+
+pub use keys::Stage;
+
+use crate::checks::Checks;
+use crate::codes::{self, Version, alert, extension as ext, handshake as kind, heartbeat};
+use crate::message::{Context, Handshake};
+use crate::rules::Rule;
+use crate::secrets::{Lessons, Secrets};
+use negotiation::Negotiation;
+use order::{Await, Flow, Order};
+use post_handshake::PostHandshake;
+use wire::{Side, Sides};
+
+#[derive(Clone, Copy)]
+pub struct HandshakeMessage<'a> {
+    pub kind: u8,
+    /// The whole message, header included.
+    pub bytes: &'a [u8],
+    pub parsed: &'a Result<Handshake, wire::Error>,
+    pub ends_record: bool,
+    pub ssl2_format: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Message<'a> {
+    Handshake(HandshakeMessage<'a>),
+    ChangeCipherSpec { body: &'a [u8], protected: bool },
+    Alert { body: &'a [u8], protected: bool },
+    Heartbeat(&'a [u8]),
+    Data,
+}
+
+/// What a step may consult, and where its results go.
+pub struct World<'a> {
+    pub secrets: &'a Secrets,
+    /// Seconds since 1970, for judging certificates.
+    pub now: i64,
+    pub checks: &'a mut Checks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closure {
+    CloseNotify,
+    Fatal(u8),
+}
+
+/// What outlives a handshake, for one side.
+#[derive(Default)]
+struct Party {
+    stage: Stage,
+    /// The secret that has opened a record of the current stage.
+    proven_secret: Option<Vec<u8>>,
+    /// The candidates for the current TLS 1.3 application secret.
+    application_secrets: Vec<(Vec<u8>, &'static str)>,
+    /// Whether something that it sent could not be read.
+    hidden: bool,
+    has_finished: bool,
+    verify_data: Option<Vec<u8>>,
+    closure: Option<Closure>,
+    /// Whether it accepts heartbeat requests, if heartbeats were agreed.
+    accepts_heartbeats: Option<bool>,
+    /// Its unanswered heartbeat requests. None stands for a malformed one.
+    heartbeats: Vec<Option<Vec<u8>>>,
+    record_limit: Option<RecordLimit>,
+}
+
+/// A negotiated bound on what one side may send.
+#[derive(Clone, Copy, Debug)]
+pub enum RecordLimit {
+    /// max_fragment_length counts the contents of every record.
+    Contents(usize),
+    /// record_size_limit counts protected records, with TLS 1.3's type and padding.
+    Protected(usize),
+}
+
+/// The outcome of the first handshake.
+#[derive(Clone, Debug, Default)]
+pub struct Agreed {
+    pub version: Option<Version>,
+    pub suite: Option<u16>,
+    pub server_name: Option<Vec<u8>>,
+    pub protocol: Option<Vec<u8>>,
+    pub group: Option<u16>,
+    pub resumed: bool,
+}
+
+pub struct Session {
+    order: Order,
+    shake: Negotiation,
+    /// How many renegotiations have begun.
+    renegotiations: u32,
+    /// The latest version agreed. It outlives `shake`.
+    version: Option<Version>,
+    /// False once the version turns out to be one whose rules we do not know.
+    followed: bool,
+    secure_renegotiation: Option<bool>,
+    aborted: bool,
+    parties: Sides<Party>,
+    late: PostHandshake,
+    agreed: Agreed,
+    lessons: Lessons,
+    key_changes: Sides<Option<Stage>>,
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self {
+            order: Order::new(Flow::Hellos),
+            shake: Negotiation::default(),
+            renegotiations: 0,
+            version: None,
+            followed: true,
+            secure_renegotiation: None,
+            aborted: false,
+            parties: Sides::default(),
+            late: PostHandshake::default(),
+            agreed: Agreed::default(),
+            lessons: Lessons::default(),
+            key_changes: Sides::default(),
+        }
+    }
+
+    /// Judges one message. Returns the stage under which each side now sends, where that changed.
+    pub fn step(&mut self, sender: Side, message: Message, world: &mut World) -> Sides<Option<Stage>> {
+        if self.followed {
+            self.check_still_open(sender, message, world.checks);
+            match message {
+                Message::Handshake(message) => self.on_handshake(sender, message, world),
+                Message::ChangeCipherSpec { body, protected } => {
+                    self.on_change_cipher_spec(sender, body, protected, world)
+                }
+                Message::Alert { body, protected } => self.on_alert(sender, body, protected, world.checks),
+                Message::Heartbeat(body) => self.on_heartbeat(sender, body, world.checks),
+                Message::Data => self.on_data(sender, world.checks),
+            }
+        }
+        std::mem::take(&mut self.key_changes)
+    }
+
+    /// Makes the checks that had to wait for an answer that never came.
+    pub fn end(&mut self, checks: &mut Checks) {
+        if self.followed && self.renegotiations == 0 && self.shake.server_hello.is_none() {
+            self.judge_unanswered_hello(checks);
+        }
+    }
+
+    pub fn context(&self, sender: Side) -> Context {
+        Context {
+            version: self.version.filter(|_| self.followed),
+            suite: self.shake.suite,
+            certificate_format: self.shake.certificate_format(sender),
+        }
+    }
+
+    /// Whether the next thing from `side`, whatever it is, can only be understood after more from its peer.
+    pub fn awaits_peer(&self, side: Side) -> bool {
+        !self.parties[side].has_finished
+            && self.can_wait(side)
+            && self.order.owed_by_peer(side, None, &self.shake).is_some()
+    }
+
+    /// Whether this message answers something that the peer has not been seen to send yet.
+    pub fn message_awaits_peer(&self, side: Side, content_type: u8, body: &[u8]) -> bool {
+        let owed = |message| self.order.owed_by_peer(side, message, &self.shake).is_some();
+        let is_idle = self.order.flow != Flow::Hellos && self.order.owed(side, &self.shake).is_none();
+        self.can_wait(side)
+            && match (content_type, body) {
+                (codes::content::HANDSHAKE, [kind, ..]) if self.is_tls13() && self.parties[side].has_finished => {
+                    side == Side::Client && self.late.lacks_request(*kind, body)
+                }
+                (codes::content::HANDSHAKE, [kind::HELLO_REQUEST, ..]) => false,
+                (codes::content::HANDSHAKE, [kind::SERVER_HELLO, ..]) if is_idle => side == Side::Server,
+                (codes::content::HANDSHAKE, [kind, ..]) => owed(Await::of(*kind, self.is_tls13())),
+                (codes::content::CHANGE_CIPHER_SPEC, _) => !self.is_tls13() && owed(Some(Await::ChangeCipherSpec)),
+                (codes::content::ALERT, [codes::level::WARNING, alert::NO_RENEGOTIATION]) => {
+                    side == Side::Server && is_idle
+                }
+                (codes::content::HEARTBEAT, [heartbeat::RESPONSE, ..]) => {
+                    self.parties[side.peer()].heartbeats.is_empty()
+                }
+                _ => false,
+            }
+    }
+
+    fn can_wait(&self, side: Side) -> bool {
+        self.followed && !self.shake.missed[side.peer()] && self.parties[side.peer()].closure.is_none()
+    }
+
+    /// Takes note that something from `side` could not be read. Nothing that depends on it is held against anyone.
+    pub fn hide(&mut self, side: Side) {
+        self.parties[side].hidden = true;
+        if self.order.flow == Flow::Hellos {
+            // A whole round of hellos may be missing.
+            self.shake.offer_in_doubt = true;
+            self.shake.missed = Sides { client: true, server: true };
+        } else if self.order.owed(side, &self.shake).is_some() {
+            self.shake.missed[side] = true;
+        }
+    }
+
+    pub fn is_hidden(&self, side: Side) -> bool {
+        self.parties[side].hidden || self.shake.missed[side]
+    }
+
+    pub fn is_followed(&self) -> bool {
+        self.followed
+    }
+
+    pub fn version(&self) -> Option<Version> {
+        self.version
+    }
+
+    pub fn is_tls13(&self) -> bool {
+        self.version == Some(Version::TLS13)
+    }
+
+    pub fn agreed(&self) -> &Agreed {
+        &self.agreed
+    }
+
+    pub fn closure(&self, side: Side) -> Option<Closure> {
+        self.parties[side].closure
+    }
+
+    pub fn has_finished(&self, side: Side) -> bool {
+        self.parties[side].has_finished
+    }
+
+    pub fn record_limit(&self, side: Side) -> Option<RecordLimit> {
+        self.parties[side].record_limit.filter(|_| self.renegotiations == 0)
+    }
+
+    pub fn accepted_early_data(&self) -> bool {
+        self.shake.agreed(ext::EARLY_DATA)
+    }
+
+    /// Whether an alert ended a handshake before it was complete.
+    pub fn was_aborted(&self) -> bool {
+        self.aborted
+    }
+
+    /// The first message that either side still owes.
+    pub fn awaited(&self) -> Option<(Side, impl std::fmt::Display)> {
+        self.first_owed(|_| true)
+    }
+
+    fn first_owed(&self, counts: impl Fn(Side) -> bool) -> Option<(Side, Await)> {
+        let sides = Side::BOTH.into_iter().filter(|&side| counts(side));
+        let owed = sides.filter_map(|side| Some((side, self.order.owed(side, &self.shake)?)));
+        owed.min_by_key(|(_, slot)| slot.index).map(|(side, slot)| (side, slot.message))
+    }
+
+    pub fn awaits_server_hello(&self) -> bool {
+        self.order.flow == Flow::Hellos
+    }
+
+    pub fn owes_change_cipher_spec(&self, side: Side) -> bool {
+        self.order.owed(side, &self.shake).is_some_and(|slot| slot.message == Await::ChangeCipherSpec)
+    }
+
+    pub fn take_lessons(&mut self) -> Lessons {
+        std::mem::take(&mut self.lessons)
+    }
+
+    /// A side's state, in words.
+    pub fn describe(&self, side: Side) -> String {
+        match (self.parties[side].closure, self.first_owed(|side| !self.shake.missed[side])) {
+            (Some(Closure::CloseNotify), _) => "Closed".to_owned(),
+            (Some(Closure::Fatal(code)), _) => format!("Aborted with {}", alert::name(code)),
+            _ if !self.followed => "Not followed".to_owned(),
+            _ if self.shake.missed[side] && self.order.owed(side, &self.shake).is_some() => "Unknown".to_owned(),
+            (None, Some((sender, message))) if sender == side => format!("Owes {message}"),
+            (None, Some((_, message))) => format!("Awaits {message}"),
+            (None, None) if self.parties[side].has_finished => "Established".to_owned(),
+            (None, None) => "Unknown".to_owned(),
+        }
+    }
+
+    fn check_still_open(&mut self, sender: Side, message: Message, checks: &mut Checks) {
+        let Some(closure) = self.parties[sender].closure else { return };
+        // Stacks often add close_notify after an error, or an error after close_notify.
+        if !matches!(message, Message::Alert { .. }) {
+            let alert = if let Closure::Fatal(code) = closure { code } else { alert::CLOSE_NOTIFY };
+            checks.note(
+                Rule::DataAfterClose,
+                format!("The {sender} went on sending after its {} alert.", alert::name(alert)),
+            );
+        }
+    }
+}

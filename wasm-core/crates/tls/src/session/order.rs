@@ -1,0 +1,169 @@
+//! The order of handshake messages. Each flow is written out as in its RFC's diagram, and each side has its own
+//! place in it: the next thing awaited from that side. A message that is not listed ahead of that place fails.
+
+use crate::codes::handshake;
+use std::fmt;
+use wire::Side::{self, Client, Server};
+use wire::Sides;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Await {
+    ClientHello,
+    ServerHello,
+    EncryptedExtensions,
+    SupplementalData,
+    Certificate,
+    CertificateStatus,
+    ServerKeyExchange,
+    CertificateRequest,
+    ServerHelloDone,
+    ClientKeyExchange,
+    CertificateVerify,
+    EndOfEarlyData,
+    NewSessionTicket,
+    ChangeCipherSpec,
+    NextProtocol,
+    ChannelId,
+    Finished,
+}
+use Await::*;
+
+impl Await {
+    pub fn of(kind: u8, tls13: bool) -> Option<Await> {
+        Some(match kind {
+            handshake::CLIENT_HELLO => ClientHello,
+            handshake::SERVER_HELLO => ServerHello,
+            handshake::ENCRYPTED_EXTENSIONS => EncryptedExtensions,
+            handshake::SUPPLEMENTAL_DATA => SupplementalData,
+            handshake::CERTIFICATE => Certificate,
+            handshake::COMPRESSED_CERTIFICATE if tls13 => Certificate,
+            handshake::CERTIFICATE_URL if !tls13 => Certificate,
+            handshake::CERTIFICATE_STATUS => CertificateStatus,
+            handshake::SERVER_KEY_EXCHANGE => ServerKeyExchange,
+            handshake::CERTIFICATE_REQUEST => CertificateRequest,
+            handshake::SERVER_HELLO_DONE => ServerHelloDone,
+            handshake::CLIENT_KEY_EXCHANGE => ClientKeyExchange,
+            handshake::CERTIFICATE_VERIFY => CertificateVerify,
+            handshake::END_OF_EARLY_DATA => EndOfEarlyData,
+            handshake::NEW_SESSION_TICKET => NewSessionTicket,
+            handshake::NEXT_PROTOCOL => NextProtocol,
+            handshake::CHANNEL_ID => ChannelId,
+            handshake::FINISHED => Finished,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Await {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Hellos,
+    Full,
+    Abbreviated,
+    Tls13,
+    /// A client's answer to a CertificateRequest that came after the handshake.
+    LateAuthentication,
+    Idle,
+}
+
+impl Flow {
+    #[rustfmt::skip]
+    fn script(self) -> &'static [(Side, Await)] {
+        match self {
+            Flow::Hellos => &[(Client, ClientHello), (Server, ServerHello)],
+            Flow::Full => &[
+                (Server, SupplementalData), (Server, Certificate), (Server, CertificateStatus),
+                (Server, ServerKeyExchange), (Server, CertificateRequest), (Server, ServerHelloDone),
+
+                (Client, SupplementalData), (Client, Certificate), (Client, ClientKeyExchange),
+                (Client, CertificateVerify), (Client, ChangeCipherSpec), (Client, NextProtocol), (Client, ChannelId),
+                (Client, Finished),
+
+                (Server, NewSessionTicket), (Server, ChangeCipherSpec), (Server, Finished),
+            ],
+            Flow::Abbreviated => &[
+                (Server, NewSessionTicket), (Server, ChangeCipherSpec), (Server, Finished),
+
+                (Client, ChangeCipherSpec), (Client, NextProtocol), (Client, ChannelId), (Client, Finished),
+            ],
+            Flow::Tls13 => &[
+                (Server, EncryptedExtensions), (Server, CertificateRequest), (Server, Certificate),
+                (Server, CertificateVerify), (Server, Finished),
+
+                (Client, EndOfEarlyData), (Client, EncryptedExtensions), (Client, Certificate),
+                (Client, CertificateVerify), (Client, ChannelId), (Client, Finished),
+            ],
+            Flow::LateAuthentication => &[(Client, Certificate), (Client, CertificateVerify), (Client, Finished)],
+            Flow::Idle => &[],
+        }
+    }
+}
+
+/// What the negotiation so far says about one message of a flow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Required,
+    Optional,
+    Forbidden,
+}
+
+pub trait Needs {
+    fn need(&self, sender: Side, message: Await) -> Need;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub flow: Flow,
+    passed: Sides<usize>,
+}
+
+/// A message of a flow, and its place there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub index: usize,
+    pub message: Await,
+}
+
+impl Order {
+    pub fn new(flow: Flow) -> Self {
+        Self { flow, passed: Sides::default() }
+    }
+
+    fn ahead(&self, side: Side) -> impl Iterator<Item = Slot> {
+        let slots = self.flow.script().iter().enumerate().skip(self.passed[side]);
+        slots.filter(move |(_, (sender, _))| *sender == side).map(|(index, &(_, message))| Slot { index, message })
+    }
+
+    /// The next message that `side` must send.
+    pub fn owed(&self, side: Side, needs: &impl Needs) -> Option<Slot> {
+        self.ahead(side).find(|slot| needs.need(side, slot.message) == Need::Required)
+    }
+
+    pub fn slot(&self, side: Side, message: Await) -> Option<Slot> {
+        self.ahead(side).find(|slot| slot.message == message)
+    }
+
+    /// What the peer still has to send before `side` can go on with `message`, or with whatever it owes.
+    pub fn owed_by_peer(&self, side: Side, message: Option<Await>, needs: &impl Needs) -> Option<Await> {
+        let own = [message.and_then(|message| self.slot(side, message)), self.owed(side, needs)];
+        let own = own.into_iter().flatten().map(|slot| slot.index).min().unwrap_or(usize::MAX);
+        self.owed(side.peer(), needs).filter(|slot| slot.index < own).map(|slot| slot.message)
+    }
+
+    pub fn has_begun(&self, side: Side) -> bool {
+        self.passed[side] > 0
+    }
+
+    pub fn pass(&mut self, side: Side, slot: Slot) {
+        self.passed[side] = slot.index + 1;
+    }
+
+    pub fn pass_all(&mut self, side: Side) {
+        self.passed[side] = self.flow.script().len();
+    }
+}

@@ -1,0 +1,147 @@
+//! Warnings about what is allowed but weak. None of them decides a verdict.
+
+use super::key_exchange::without_leading_zeros;
+use crate::checks::Checks;
+use crate::codes::{Version, compression, extension as ext, group, is_post_quantum};
+use crate::message::{ClientHello, ServerHello};
+use crate::rules::Rule;
+use crate::suite::{KeyExchange, Suite};
+use crypto::{HashAlg, KeyFamily};
+use std::ops::Range;
+use wire::text::count;
+use wire::{At, Side};
+use x509::{Certificate, format_time};
+
+const LEAST_MODULUS_BITS: usize = 2048;
+
+pub(super) fn judge_offer(hello: &ClientHello, ssl2_format: bool, checks: &mut Checks) {
+    if ssl2_format {
+        checks.note(Rule::Ssl2Hello, "The client opens in the format of SSL 2.0.");
+    }
+    // 3DES is weak to use, but offering it last harms nobody.
+    let is_broken =
+        |suite: &Suite| suite.is_anonymous() || (suite.weakness().is_some() && !suite.name.contains("3DES"));
+    let mut broken =
+        hello.suites.iter().filter_map(|code| Some((code, Suite::find(code.value).filter(|suite| is_broken(suite))?)));
+    if let Some((code, first)) = broken.next() {
+        let why =
+            format!("The client offers {}, such as {}.", count(1 + broken.count() as u64, "broken suite"), first.name);
+        checks.fail(Rule::WeakOffer, &code.at, why);
+    }
+}
+
+pub(super) fn judge_version(version: &At<Version>, checks: &mut Checks) {
+    if version.value == Version::SSL2 || (Version::SSL3..Version::TLS12).contains(version) {
+        checks.fail(
+            Rule::OldVersion,
+            &version.at,
+            format!("The connection uses {}, which is deprecated.", version.value),
+        );
+    }
+}
+
+fn judge_cipher(hello: &ServerHello, suite: Option<&Suite>, checks: &mut Checks) {
+    if let (Some(code), Some(suite), Some(weakness)) = (&hello.suite, suite, suite.and_then(Suite::weakness)) {
+        checks.fail(Rule::WeakCipher, &code.at, format!("{} {weakness}.", suite.name));
+    }
+}
+
+pub(super) fn judge_tls13(hello: &ServerHello, suite: Option<&Suite>, checks: &mut Checks) {
+    judge_cipher(hello, suite, checks);
+    match (hello.extensions.key_shares(), hello.extensions.find(ext::PRE_SHARED_KEY)) {
+        (Some([share]), _) if is_post_quantum(share.group.value) => {
+            checks.fail(
+                Rule::PostQuantum,
+                &share.group.at,
+                format!("The key exchange uses {}.", group::name(share.group.value)),
+            );
+        }
+        (None, Some(psk)) => checks.fail(
+            Rule::NoForwardSecrecy,
+            &psk.at,
+            "The keys come from a PSK alone, with no key share.".to_owned(),
+        ),
+        _ => {}
+    }
+}
+
+pub(super) fn judge_legacy(hello: &ServerHello, suite: Option<&Suite>, checks: &mut Checks) {
+    use KeyExchange::*;
+    judge_cipher(hello, suite, checks);
+    if hello.compression.value != compression::NULL {
+        let why = format!("Records are compressed with {}.", compression::name(hello.compression.value));
+        checks.fail(Rule::CompressionUsed, &hello.compression.at, why);
+    }
+    if !hello.extensions.has(ext::EXTENDED_MASTER_SECRET) && hello.version().value > Version::SSL3 {
+        checks.note(Rule::NoExtendedMasterSecret, "The extended master secret was not agreed.");
+    }
+    let (Some(code), Some(suite)) = (&hello.suite, suite) else { return };
+    if matches!(suite.key_exchange, Rsa | RsaPsk | Psk | StaticDh | StaticEcdh) {
+        checks.fail(Rule::NoForwardSecrecy, &code.at, format!("{} has no forward secrecy.", suite.name));
+    }
+    if suite.is_anonymous() {
+        checks.fail(Rule::Anonymous, &code.at, format!("{} does not authenticate the server.", suite.name));
+    }
+    if suite.is_cbc() && !hello.extensions.has(ext::ENCRYPT_THEN_MAC) {
+        checks.fail(Rule::MacThenEncrypt, &code.at, "A CBC suite is used without encrypt_then_mac.".to_owned());
+    }
+}
+
+pub(super) fn judge_curve(code: &At<u16>, checks: &mut Checks) {
+    // The binary and prime curves of fewer than 224 bits.
+    if matches!(code.value, 1..=5 | 15..=19) {
+        checks.fail(Rule::WeakGroup, &code.at, format!("The curve {} is too small.", group::name(code.value)));
+    }
+}
+
+pub(super) fn judge_prime(prime: &At<Vec<u8>>, checks: &mut Checks) {
+    let digits = without_leading_zeros(prime);
+    let bits = digits.len() * 8 - digits.first().map_or(0, |byte| byte.leading_zeros() as usize);
+    if bits < LEAST_MODULUS_BITS {
+        checks.fail(Rule::WeakGroup, &prime.at, format!("The Diffie-Hellman group has only {bits} bits."));
+    }
+}
+
+pub(super) fn judge_dh_value(sender: Side, prime: &[u8], public: &At<Vec<u8>>, checks: &mut Checks) {
+    let mut top = without_leading_zeros(prime).to_vec();
+    // The prime is odd, so this gives p - 1.
+    top.last_mut().into_iter().for_each(|last| *last &= !1);
+    let value = without_leading_zeros(public);
+    if matches!(value, [] | [1]) || (value.len(), value) >= (top.len(), &top) {
+        checks.fail(Rule::WeakGroup, &public.at, format!("The {sender}'s public value is not between 1 and p - 1."));
+    }
+}
+
+pub(super) fn judge_certificate(
+    sender: Side,
+    certificate: &Certificate,
+    at: &Range<usize>,
+    now: i64,
+    checks: &mut Checks,
+) {
+    let key = &certificate.public_key;
+    if matches!(key.family(), KeyFamily::Rsa | KeyFamily::Dsa)
+        && key.bits().is_some_and(|bits| bits < LEAST_MODULUS_BITS)
+    {
+        checks.fail(Rule::CertificateWeak, at, format!("The {sender}'s {} key is too short.", key.describe()));
+    }
+    if matches!(certificate.signature_hash, Some(HashAlg::Md5 | HashAlg::Sha1))
+        || certificate.signature_name.starts_with("md")
+    {
+        checks.fail(
+            Rule::CertificateWeak,
+            at,
+            format!("The {sender}'s certificate is signed with {}.", certificate.signature_name),
+        );
+    }
+    let lapse = match now {
+        _ if now < certificate.not_before => format!("was not valid until {}", format_time(certificate.not_before)),
+        _ if now > certificate.not_after => format!("had expired on {}", format_time(certificate.not_after)),
+        _ => return,
+    };
+    checks.fail(
+        Rule::CertificateValidity,
+        at,
+        format!("The {sender}'s certificate {lapse}; the capture is from {}.", format_time(now)),
+    );
+}

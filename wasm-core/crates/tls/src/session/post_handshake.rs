@@ -1,0 +1,230 @@
+//! TLS 1.3 messages that come after their sender's Finished: tickets, key updates and late client authentication.
+
+use super::certificates::check_request_extensions;
+use super::handshake::{check_ends_record, check_syntax};
+use super::negotiation::Credential;
+use super::order::{Await, Flow, Need, Needs, Order};
+use super::{HandshakeMessage, Session, Stage, World, extensions, finished};
+use crate::checks::{Checks, Place};
+use crate::codes::{extension as ext, handshake as kind, key_update};
+use crate::limits::REMEMBERED_VALUES;
+use crate::message::{CertificateRequest, HEADER_LEN, Handshake, Host, Ticket};
+use crate::rules::Rule;
+use crate::schedule::tls13;
+use crate::suite::Suite;
+use crypto::{HashAlg, Hasher};
+use wire::Side::{self, Client, Server};
+
+const LONGEST_TICKET_LIFETIME: u32 = 7 * 24 * 60 * 60;
+
+struct Answer {
+    order: Order,
+    transcript: Hasher,
+    /// False when the request was not seen.
+    is_whole: bool,
+}
+
+#[derive(Default)]
+pub struct PostHandshake {
+    /// Unanswered requests, each with its bytes.
+    requests: Vec<(CertificateRequest, Vec<u8>)>,
+    /// Set when a request was malformed or did not fit in `requests`.
+    lost_a_request: bool,
+    contexts: Vec<Vec<u8>>,
+    nonces: Vec<Vec<u8>>,
+    handshake_transcript: Option<Hasher>,
+    answer: Option<Answer>,
+}
+
+/// Adds a value to those remembered. Returns false if it was there already.
+fn is_fresh(seen: &mut Vec<Vec<u8>>, value: &[u8]) -> bool {
+    let is_fresh = !seen.iter().any(|known| known == value);
+    if is_fresh && seen.len() < REMEMBERED_VALUES {
+        seen.push(value.to_vec());
+    }
+    is_fresh
+}
+
+impl PostHandshake {
+    /// Whether this message of the client's answers a request that has not been seen.
+    pub fn lacks_request(&self, code: u8, message: &[u8]) -> bool {
+        let context = message.get(HEADER_LEN..).and_then(|body| body.get(1..=usize::from(*body.first()?)));
+        let is_answered =
+            |(request, _): &(CertificateRequest, _)| code != kind::CERTIFICATE || Some(&request.context[..]) == context;
+        matches!(code, kind::CERTIFICATE | kind::COMPRESSED_CERTIFICATE)
+            && !self.lost_a_request
+            && !self.requests.iter().any(is_answered)
+    }
+
+    pub fn is_answering(&self) -> bool {
+        self.answer.is_some()
+    }
+}
+
+impl Session {
+    pub(super) fn on_post_handshake(&mut self, sender: Side, code: u8, message: HandshakeMessage, world: &mut World) {
+        let awaited = Await::of(code, true);
+        if sender == Client && matches!(awaited, Some(Await::Certificate | Await::CertificateVerify | Await::Finished))
+        {
+            return self.on_late_authentication(awaited, message, world);
+        }
+        let checks = &mut *world.checks;
+        let is_allowed = matches!(
+            (sender, code),
+            (_, kind::KEY_UPDATE) | (Server, kind::NEW_SESSION_TICKET | kind::CERTIFICATE_REQUEST)
+        );
+        checks.require(Rule::MessageUnexpected, is_allowed, Place::Message(0..1), || {
+            format!("The {sender} sent {} after its Finished, which TLS 1.3 does not allow.", kind::name(code))
+        });
+        self.check_answer_uninterrupted(sender, checks);
+        check_syntax(sender, code, message, checks);
+        match (sender, message.parsed) {
+            (Server, Ok(Handshake::NewSessionTicket(ticket))) => self.on_ticket(ticket, checks),
+            (Server, Ok(Handshake::CertificateRequest(request))) => {
+                self.on_late_request(request, message.bytes, checks)
+            }
+            (Server, _) if code == kind::CERTIFICATE_REQUEST => self.late.lost_a_request = true,
+            (_, Ok(Handshake::KeyUpdate(request))) => {
+                checks.require(Rule::KeyUpdateValue, key_update::known(request.value).is_some(), &request.at, || {
+                    format!("The {sender}'s KeyUpdate has the undefined request {}.", request.value)
+                });
+            }
+            _ => {}
+        }
+        if let (kind::KEY_UPDATE, Stage::Application(generation)) = (code, self.stage(sender)) {
+            check_ends_record(sender, code, message, checks);
+            self.enter(sender, Stage::Application(generation + 1), world.secrets);
+        }
+    }
+
+    pub(super) fn check_answer_uninterrupted(&self, sender: Side, checks: &mut Checks) {
+        if sender == Client && self.late.is_answering() && !self.is_hidden(Client) {
+            checks.note(
+                Rule::HandshakeInterleaved,
+                "The client sent this in the middle of its Certificate, CertificateVerify and Finished.",
+            );
+        }
+    }
+
+    fn on_ticket(&mut self, ticket: &Ticket, checks: &mut Checks) {
+        checks.require(
+            Rule::TicketLifetime,
+            ticket.lifetime.value <= LONGEST_TICKET_LIFETIME,
+            &ticket.lifetime.at,
+            || format!("The server's ticket lives {} seconds, more than seven days.", ticket.lifetime.value),
+        );
+        checks.require(Rule::TicketNonce, is_fresh(&mut self.late.nonces, &ticket.nonce), &ticket.nonce.at, || {
+            "The server repeats the nonce of an earlier ticket.".to_owned()
+        });
+        extensions::check_block(Server, &ticket.extensions, |_| true, checks);
+        extensions::check_placement(Server, Host::NewSessionTicket, &ticket.extensions, checks);
+    }
+
+    fn on_late_request(&mut self, request: &CertificateRequest, bytes: &[u8], checks: &mut Checks) {
+        if let Some(offer) = self.shake.offer() {
+            checks.require(
+                Rule::PostHandshakeAuth,
+                offer.extensions.has(ext::POST_HANDSHAKE_AUTH),
+                Place::Whole,
+                || "The server asks for a certificate after the handshake, which the client did not offer.".to_owned(),
+            );
+        }
+        checks.require(
+            Rule::CertificateContext,
+            is_fresh(&mut self.late.contexts, &request.context),
+            &request.context.at,
+            || "The server repeats the context of an earlier CertificateRequest.".to_owned(),
+        );
+        check_request_extensions(request, checks);
+        if self.late.requests.len() < REMEMBERED_VALUES {
+            self.late.requests.push((request.clone(), bytes.to_vec()));
+        } else {
+            self.late.lost_a_request = true;
+        }
+    }
+
+    fn hash(&self) -> HashAlg {
+        self.shake.suite.map_or(HashAlg::Sha256, Suite::handshake_hash)
+    }
+
+    /// Each answer continues from the handshake's own transcript, not from earlier answers (RFC 8446 4.4).
+    fn begin_answer(&mut self, message: HandshakeMessage, checks: &mut Checks) -> Answer {
+        let context = match message.parsed {
+            Ok(Handshake::Certificate(chain)) => Some(&chain.context.value),
+            Ok(Handshake::CompressedCertificate(compressed)) => {
+                compressed.inflated.as_ref().ok().map(|chain| &chain.context.value)
+            }
+            _ => None,
+        };
+        let requests = &mut self.late.requests;
+        let may_be_unseen = self.late.lost_a_request || self.parties.server.hidden;
+        let matching = requests.iter().position(|(request, _)| Some(&request.context.value) == context);
+        let request =
+            matching.or((!requests.is_empty() && !may_be_unseen).then_some(0)).map(|index| requests.remove(index));
+        if request.is_none() && !may_be_unseen && !self.is_hidden(Client) {
+            checks.note(
+                Rule::MessageUnexpected,
+                "The client authenticates after the handshake, although the server did not ask.",
+            );
+        }
+        let hash = self.hash();
+        let base = self.late.handshake_transcript.get_or_insert_with(|| {
+            let mut hasher = Hasher::new(hash);
+            hasher.update(&self.shake.transcript.bytes);
+            hasher
+        });
+        let mut transcript = base.clone();
+        request.iter().for_each(|(_, bytes)| transcript.update(bytes));
+        let is_whole = request.is_some();
+        self.shake.request = request.map(|(request, _)| request);
+        self.shake.credentials.client = Credential::Unseen;
+        Answer { order: Order::new(Flow::LateAuthentication), transcript, is_whole }
+    }
+
+    fn on_late_authentication(&mut self, awaited: Option<Await>, message: HandshakeMessage, world: &mut World) {
+        let code = message.kind;
+        let is_hidden = self.is_hidden(Client);
+        let ongoing = self.late.answer.take().filter(|_| !is_hidden || awaited != Some(Await::Certificate));
+        let mut answer = ongoing.unwrap_or_else(|| self.begin_answer(message, world.checks));
+        let slot = awaited.and_then(|awaited| answer.order.slot(Client, awaited));
+        let skipped =
+            answer.order.owed(Client, &self.shake).filter(|owed| slot.is_some_and(|slot| owed.index < slot.index));
+        let is_forbidden = awaited == Some(Await::CertificateVerify)
+            && self.shake.need(Client, Await::CertificateVerify) == Need::Forbidden;
+        let name = kind::name(code);
+        match (slot, skipped) {
+            _ if is_hidden => {}
+            (_, Some(owed)) => world
+                .checks
+                .note(Rule::MessageSkipped, format!("The client sent {name} without having sent {}.", owed.message)),
+            (Some(_), _) if !is_forbidden => world.checks.pass(Rule::MessageUnexpected, Place::Message(0..1)),
+            _ => world.checks.note(Rule::MessageUnexpected, format!("The client's {name} has no place in its answer.")),
+        }
+        slot.into_iter().for_each(|slot| answer.order.pass(Client, slot));
+        check_syntax(Client, code, message, world.checks);
+
+        let transcript_hash = answer.transcript.clone().finish();
+        let doubt = self
+            .shake
+            .transcript_doubt()
+            .or((!answer.is_whole || is_hidden).then_some("part of the exchange could not be read"));
+        match message.parsed {
+            Ok(Handshake::Certificate(chain)) => self.on_certificate(Client, chain, world),
+            Ok(Handshake::CompressedCertificate(chain)) => self.on_compressed_certificate(Client, chain, world),
+            Ok(Handshake::CertificateVerify(signature)) => {
+                self.check_tls13_signature(Client, signature, &transcript_hash, doubt, world.checks)
+            }
+            Ok(Handshake::Finished(found)) => {
+                let secret = self.parties.client.proven_secret.as_ref();
+                let expected = secret.map(|secret| tls13::verify_data(self.hash(), secret, &transcript_hash));
+                return finished::compare(Client, found, expected, doubt, world.checks);
+            }
+            _ => {
+                self.shake.credentials.client =
+                    Credential::Unusable("its certificate is not in a form that can be read")
+            }
+        }
+        answer.transcript.update(message.bytes);
+        self.late.answer = Some(answer);
+    }
+}

@@ -1,0 +1,187 @@
+//! Verifying the signatures in ServerKeyExchange and CertificateVerify.
+
+use super::Session;
+use super::negotiation::{Credential, DeferredSignature};
+use crate::checks::{Checks, Earlier};
+use crate::codes::{Version, extension as ext, handshake, is_grease, key_family_of, scheme, signature_algorithm};
+use crate::message::Signature;
+use crate::rules::Rule;
+use crate::schedule::legacy::{md5_and_sha1, ssl3_handshake_macs};
+use crate::suite::Suite;
+use crypto::{Curve, HashAlg, KeyFamily, PublicKey, SignatureAlg, Verification};
+use wire::{At, Side};
+
+const MD5_LEN: usize = 16;
+
+/// Why a scheme cannot be used with this key in this version.
+fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Option<&'static str> {
+    let is_pss_key = matches!(key, PublicKey::Rsa { pss_only: true, .. });
+    let is_legacy_client_scheme = code & 0xff == 0x20 && sender == Side::Client;
+    let curve_hash = |curve: Curve| match curve {
+        Curve::P256 => HashAlg::Sha256,
+        Curve::P384 => HashAlg::Sha384,
+        Curve::P521 => HashAlg::Sha512,
+    };
+    match (signature_algorithm(code), key) {
+        _ if code & 0xff == 0 && code >> 8 <= 6 => Some("means no signature at all"),
+        _ if key.family() != KeyFamily::Unknown && key_family_of(code).is_some_and(|family| family != key.family()) => {
+            Some("is for another kind of key")
+        }
+        (Some(_), PublicKey::Rsa { .. }) if is_pss_key != (0x0809..=0x080b).contains(&code) => {
+            Some("is for the other kind of RSA key")
+        }
+        (Some(SignatureAlg::RsaPkcs1(_)), _) if tls13 && !is_legacy_client_scheme => Some("is not allowed in TLS 1.3"),
+        (Some(SignatureAlg::Dsa(_)), _) if tls13 => Some("is not allowed in TLS 1.3"),
+        (Some(SignatureAlg::Ecdsa(hash)), PublicKey::Ecdsa { curve, .. }) if tls13 && hash != curve_hash(*curve) => {
+            Some("is not the one for that curve in TLS 1.3")
+        }
+        _ => None,
+    }
+}
+
+/// Before TLS 1.2, RSA signs both digests and the others sign the SHA-1 alone.
+fn verify_digests(key: &PublicKey, digests: &[u8], signature: &[u8]) -> Verification {
+    key.verify_digest(if key.family() == KeyFamily::Rsa { digests } else { &digests[MD5_LEN..] }, signature)
+}
+
+impl Session {
+    fn signing_key(&self, rule: Rule, sender: Side, checks: &mut Checks) -> Option<&PublicKey> {
+        let why = match &self.shake.credentials[sender] {
+            Credential::Key(key) => return Some(key),
+            Credential::Unusable(why) => why,
+            Credential::Unseen | Credential::Empty => "its certificate was not seen",
+        };
+        checks.skip(rule, format!("the {sender}'s key is unknown, since {why}"));
+        None
+    }
+
+    fn check_scheme(&self, sender: Side, code: &At<u16>, checks: &mut Checks) {
+        let name = || scheme::name(code.value);
+        let offered = match sender {
+            Side::Server => self.shake.offer().and_then(|offer| offer.extensions.codes(ext::SIGNATURE_ALGORITHMS)),
+            Side::Client => self.shake.request.as_ref().and_then(|request| request.schemes.as_deref()),
+        };
+        if let Some(offered) = offered {
+            checks.require(Rule::SchemeNotOffered, offered.contains(code) && !is_grease(code.value), &code.at, || {
+                format!("The {sender} signs with {}, which the {} did not offer.", name(), sender.peer())
+            });
+        }
+        if let Credential::Key(key) = &self.shake.credentials[sender] {
+            let fault = unfitness(code.value, key, self.is_tls13(), sender);
+            let fault = fault.map(|why| {
+                (&code.at, format!("The {sender} has a {} key and signs with {}, which {why}.", key.describe(), name()))
+            });
+            checks.forbid(Rule::SchemeUnfit, &code.at, fault);
+        }
+        if matches!(code.value >> 8, 1 | 2) {
+            checks.fail(Rule::WeakSignature, &code.at, format!("The {sender} signs the handshake with {}.", name()));
+        }
+    }
+
+    /// Checks a signature over `signed`. With `doubt`, our copy of what was signed may be at fault.
+    pub(super) fn check_signature(
+        &self,
+        rule: Rule,
+        sender: Side,
+        signature: &Signature,
+        signed: &[u8],
+        doubt: Option<&str>,
+        checks: &mut Checks,
+    ) {
+        signature.scheme.iter().for_each(|code| self.check_scheme(sender, code, checks));
+        let Some(key) = self.signing_key(rule, sender, checks) else { return };
+        let verification = match signature.scheme.as_ref().map(|code| (code.value, signature_algorithm(code.value))) {
+            None => verify_digests(key, &md5_and_sha1(&[signed]), &signature.bytes),
+            Some((_, Some(algorithm))) => key.verify(algorithm, signed, &signature.bytes),
+            Some((code, None)) => {
+                return checks.skip(rule, format!("{} signatures are not supported", scheme::name(code)));
+            }
+        };
+        Self::report_signature(rule, sender, key, verification, &signature.bytes, doubt, checks);
+    }
+
+    fn report_signature(
+        rule: Rule,
+        sender: Side,
+        key: &PublicKey,
+        verification: Verification,
+        signature: &At<Vec<u8>>,
+        doubt: Option<&str>,
+        checks: &mut Checks,
+    ) {
+        match (verification, doubt) {
+            (Verification::Valid, _) => checks.pass(rule, &signature.at),
+            (Verification::Unsupported(why), _) => {
+                checks.skip(rule, format!("the {sender}'s {} key cannot be used: {why}", key.describe()))
+            }
+            (Verification::Invalid, Some(doubt)) => checks.skip(rule, doubt),
+            (Verification::Invalid, None) => {
+                let why = format!(
+                    "The {sender}'s signature does not verify under the {} key of its certificate.",
+                    key.describe()
+                );
+                checks.fail(rule, &signature.at, why);
+            }
+        }
+    }
+
+    pub(super) fn on_certificate_verify(&mut self, sender: Side, signature: &Signature, checks: &mut Checks) {
+        if self.version == Some(Version::SSL3) {
+            let transcript_end = self.shake.transcript.bytes.len();
+            self.shake.deferred_signature =
+                Some(DeferredSignature { transcript_end, signature: signature.bytes.clone() });
+        } else if self.is_tls13() {
+            let hash = self.shake.suite.map_or(HashAlg::Sha256, Suite::handshake_hash);
+            self.check_tls13_signature(
+                sender,
+                signature,
+                &hash.digest(&[&self.shake.transcript.bytes]),
+                self.shake.transcript_doubt(),
+                checks,
+            );
+        } else {
+            self.check_signature(
+                Rule::CertificateVerifySignature,
+                sender,
+                signature,
+                &self.shake.transcript.bytes,
+                self.shake.transcript_doubt(),
+                checks,
+            );
+        }
+    }
+
+    pub(super) fn check_tls13_signature(
+        &self,
+        sender: Side,
+        signature: &Signature,
+        transcript_hash: &[u8],
+        doubt: Option<&str>,
+        checks: &mut Checks,
+    ) {
+        let signed =
+            [&[b' '; 64], format!("TLS 1.3, {sender} CertificateVerify\0").as_bytes(), transcript_hash].concat();
+        self.check_signature(Rule::CertificateVerifySignature, sender, signature, &signed, doubt, checks);
+    }
+
+    pub(super) fn check_deferred_signature(&mut self, master: &[u8], checks: &mut Checks) {
+        let Some(DeferredSignature { transcript_end, signature }) = self.shake.deferred_signature.take() else {
+            return;
+        };
+        let rule = Rule::CertificateVerifySignature;
+        checks.about(Earlier::Handshake(Side::Client, handshake::CERTIFICATE_VERIFY), |checks| {
+            let Some(key) = self.signing_key(rule, Side::Client, checks) else { return };
+            let digests = ssl3_handshake_macs(master, self.shake.transcript.up_to(transcript_end), &[]);
+            let verification = verify_digests(key, &digests, &signature);
+            Self::report_signature(
+                rule,
+                Side::Client,
+                key,
+                verification,
+                &signature,
+                self.shake.transcript_doubt(),
+                checks,
+            );
+        });
+    }
+}
