@@ -1,0 +1,22 @@
+export const EXIT = { fine: 0, violation: 1, unusable: 2 } as const;
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder, not a file",
+  EACCES: "permission to read it is denied",
+};
+
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const text = SYSTEM_ERRORS[(error as NodeJS.ErrnoException).code ?? ""] ?? error.message;
+  return text.endsWith(".") ? text : `${text}.`;
+}
+
+/** Runs `work`, and names the file in any error that it throws. */
+export async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new Error(`${file}: ${describeError(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env node
+import { fileURLToPath } from "node:url";
+import { Command, CommanderError, InvalidArgumentError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { type CheckOptions, check } from "./check.js";
+import { EXIT, describeError } from "./failure.js";
+import { serve } from "./serve.js";
+import { printable } from "./terminal.js";
+
+const DEFAULT_PORT = 4433;
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("A port is a number up to 65535.");
+  return Number(text);
+}
+
+function collect(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}
+
+async function serveApp({ port }: { port?: number }): Promise<void> {
+  const root = fileURLToPath(new URL("../web", import.meta.url));
+  // A fixed port keeps the browser's stored settings from run to run, but any port is better than none.
+  const server = await (port === undefined ? serve(root, DEFAULT_PORT).catch(() => serve(root, 0)) : serve(root, port));
+  console.log(`Handshake Lab is at ${server.url}`);
+}
+
+const program = new Command("handshake-lab")
+  .description("With no command, serve the app on loopback and print its URL.")
+  .version(manifest.version)
+  .option("--port <number>", `the port to serve on (${DEFAULT_PORT} if it is free)`, parsePort)
+  .enablePositionalOptions()
+  .exitOverride()
+  .action(serveApp);
+
+program
+  .command("check")
+  .description("Judge every TLS connection in a capture. Exits with 1 if any violates the protocol.")
+  .argument("<capture>", "a pcap or pcapng file, gzipped or not")
+  .option("--keylog <file>", "an SSLKEYLOGFILE key log; may be repeated", collect)
+  .option("--key <file>", "a server's RSA private key: PEM, DER or PKCS#12; may be repeated", collect)
+  .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
+  .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
+  .option("--digest", "give the SHA-256 of each direction's plaintext")
+  .option("--json", "write JSON")
+  .action(async (capture: string, options: CheckOptions) => {
+    process.exitCode = await check(capture, options, new URL("wasm_bg.wasm", import.meta.url));
+  });
+
+// A reader such as `head` may close the pipe early; the exit status still stands.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(`handshake-lab: ${printable(describeError(error))}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.fine : EXIT.unusable;
+}

@@ -1,0 +1,42 @@
+import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
+import type { Progress } from "../wasm-core/host/api.js";
+
+/** Escapes control and direction codes, so that text from a capture or a file name cannot steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (code) => `\\u{${code.codePointAt(0)?.toString(16) ?? ""}}`);
+}
+
+const CLEAR_LINE = "\r\x1b[K";
+
+export function showProgress({ bytesRead, bytesTotal, connections }: Progress): void {
+  if (!process.stderr.isTTY) return;
+  process.stderr.write(`${CLEAR_LINE}${Math.floor((100 * bytesRead) / bytesTotal)}% read, ${connections} judged`);
+}
+
+export function clearProgress(): void {
+  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+}
+
+/** Asks without echo. Gives undefined where there is no terminal to ask on. */
+export async function askPassword(file: string): Promise<string | undefined> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  process.stderr.write(`Password for ${printable(file)}: `);
+  const silent = new Writable({
+    write(_chunk, _encoding, done) {
+      done();
+    },
+  });
+  const lines = createInterface({ input: process.stdin, output: silent, terminal: true });
+  const closed = new Promise<undefined>((resolve) => {
+    lines.once("close", () => {
+      resolve(undefined);
+    });
+  });
+  try {
+    return await Promise.race([lines.question(""), closed]);
+  } finally {
+    lines.close();
+    process.stderr.write("\n");
+  }
+}

@@ -1,0 +1,100 @@
+//! Recognises the files that people bring, and loads the secrets among them.
+
+use crate::view::{FileKind, SecretOutcome, SecretStatus};
+use capture::{Format, SecretSource};
+use tls::Secrets;
+use wire::text::{count, from_hex};
+use x509::{KeyFile, KeyFileError};
+
+/// The PSK's length is written in two bytes.
+const LONGEST_PSK: usize = 0xffff;
+
+pub fn identify(head: &[u8]) -> FileKind {
+    match capture::sniff(head) {
+        Ok(Format::Gzip) => FileKind::Gzip,
+        Ok(Format::Pcap | Format::PcapNg) => FileKind::Capture,
+        Err(_) if x509::looks_like_key_file(head) => FileKind::Key,
+        Err(_) if tls::looks_like_keylog(head) => FileKind::Keylog,
+        Err(error) => FileKind::Unknown { message: error.to_string() },
+    }
+}
+
+/// The secrets given so far, and what was wrong with them.
+#[derive(Default)]
+pub struct Vault {
+    pub(crate) secrets: Secrets,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) has_keylog: bool,
+}
+
+fn outcome(status: SecretStatus, message: impl Into<String>) -> SecretOutcome {
+    SecretOutcome { status, message: message.into() }
+}
+
+impl Vault {
+    pub fn add_keylog(&mut self, name: &str, text: &[u8]) -> SecretOutcome {
+        if !tls::looks_like_keylog(text) {
+            let is = match identify(text) {
+                FileKind::Capture => "a capture",
+                FileKind::Key => "a key or certificate",
+                _ => "something else",
+            };
+            return outcome(
+                SecretStatus::Unusable,
+                format!("it is {is}, and not a key log with lines such as \"CLIENT_RANDOM <hex> <hex>\""),
+            );
+        }
+        let summary = self.secrets.add_keylog(text);
+        self.has_keylog |= summary.entries > 0;
+        self.warnings.extend(summary.warnings.iter().map(|warning| format!("{name} {warning}")));
+        if summary.entries == 0 {
+            self.warnings.push(format!("{name} is an empty key log: it has no usable secret"));
+        }
+        outcome(SecretStatus::Loaded, count(summary.entries as u64, "secret"))
+    }
+
+    pub fn add_key(&mut self, name: &str, bytes: &[u8], password: Option<&str>) -> SecretOutcome {
+        match KeyFile::read(bytes, password) {
+            Ok(KeyFile { keys, skipped }) => {
+                self.warnings
+                    .extend(skipped.iter().map(|why| format!("{name}: another key in it was not used: {why}")));
+                let message = count(keys.len() as u64, "RSA private key");
+                keys.into_iter().for_each(|key| self.secrets.add_rsa_key(key));
+                outcome(SecretStatus::Loaded, message)
+            }
+            Err(error @ KeyFileError::PasswordNeeded) => outcome(SecretStatus::PasswordNeeded, error.to_string()),
+            Err(error @ KeyFileError::WrongPassword) => outcome(SecretStatus::WrongPassword, error.to_string()),
+            Err(error) => outcome(SecretStatus::Unusable, error.to_string()),
+        }
+    }
+
+    /// Takes hex digits, with or without "0x", colons or spaces.
+    pub fn add_psk(&mut self, hex: &str) -> SecretOutcome {
+        let digits: Vec<u8> = hex
+            .trim()
+            .trim_start_matches("0x")
+            .bytes()
+            .filter(|&byte| byte != b':' && !byte.is_ascii_whitespace())
+            .collect();
+        match from_hex(&digits).filter(|psk| (1..=LONGEST_PSK).contains(&psk.len())) {
+            Some(psk) => {
+                let message = format!("a pre-shared key of {}", count(psk.len() as u64, "byte"));
+                self.secrets.add_psk(psk);
+                outcome(SecretStatus::Loaded, message)
+            }
+            None => outcome(SecretStatus::Unusable, "a pre-shared key must be an even number of hex digits"),
+        }
+    }
+
+    /// Takes secrets found inside the capture. Returns whether any was new.
+    pub(crate) fn add_embedded(&mut self, text: &[u8], source: SecretSource, warnings: &mut Vec<String>) -> bool {
+        const LISTED_WARNINGS: usize = 20;
+        let summary = self.secrets.add_keylog(text);
+        self.has_keylog |= summary.entries > 0;
+        // A comment is mostly prose, so its other lines are no fault.
+        if source == SecretSource::Block && warnings.len() < LISTED_WARNINGS {
+            warnings.extend(summary.warnings.iter().map(|warning| format!("the capture's secrets block, {warning}")));
+        }
+        summary.new > 0
+    }
+}

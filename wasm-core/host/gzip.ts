@@ -1,0 +1,42 @@
+import { Gunzip } from "../pkg/wasm.js";
+import { SLICE_BYTES, blobSource, slices } from "./source.js";
+
+const LARGEST_INFLATED_GIB = 4;
+
+export interface Inflated {
+  blob: Blob;
+  /** Set if the stream was cut off or damaged. `blob` then has all before that point. */
+  warning: string | undefined;
+}
+
+/** Inflates into a Blob, which the browser may keep on disk, so that connections can be reread by offset. */
+export async function inflate(file: Blob, onProgress: (bytesRead: number) => void): Promise<Inflated> {
+  const gunzip = new Gunzip();
+  const parts: Blob[] = [];
+  let [bytesRead, size] = [0, 0];
+  try {
+    for await (const slice of slices(blobSource(file))) {
+      gunzip.feed(slice);
+      for (let part = gunzip.drain(SLICE_BYTES); part.length > 0; part = gunzip.drain(SLICE_BYTES)) {
+        size += part.length;
+        if (size > LARGEST_INFLATED_GIB * 2 ** 30) {
+          throw new Error(`It inflates past the limit of ${LARGEST_INFLATED_GIB} GiB. Decompress it first.`);
+        }
+        parts.push(new Blob([part as Uint8Array<ArrayBuffer>]));
+      }
+      onProgress((bytesRead += slice.length));
+    }
+    return { blob: new Blob(parts), warning: gunzip.finish() };
+  } finally {
+    gunzip.free();
+  }
+}
+
+/** The first bytes inside a gzip file, given its own first bytes. */
+export function inflateHead(head: Uint8Array): Uint8Array {
+  const gunzip = new Gunzip();
+  gunzip.feed(head);
+  const inner = gunzip.drain(head.length + 4096);
+  gunzip.free();
+  return inner;
+}

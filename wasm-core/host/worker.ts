@@ -1,0 +1,18 @@
+import { expose } from "comlink";
+import init from "../pkg/wasm.js";
+import { CoreEngine } from "./engine.js";
+import { webCryptoBackend } from "./offload.js";
+
+const ready = init().then(({ memory }) => new CoreEngine(memory, { gcm: webCryptoBackend() }));
+
+type Method = (...args: unknown[]) => Promise<unknown>;
+
+/** Exposed at once, so that no call is lost while the module loads. */
+async function call(method: string, ...args: unknown[]): Promise<unknown> {
+  const engine = await ready;
+  return (engine as unknown as Record<string, Method | undefined>)[method]?.(...args);
+}
+
+export type Call = typeof call;
+
+expose(call);
