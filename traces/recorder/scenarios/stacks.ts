@@ -108,7 +108,7 @@ const gnutlsScenarios: Scenario[] = [
     name: `gnutls/tls${version.replace(".", "")}-deflate`,
     title: `Compressed records in TLS ${version}`,
     description: "Records are compressed before they are encrypted, which is what the CRIME attack exploits.",
-    ...gnutls(`TLS${version}:-COMP-ALL:+COMP-DEFLATE`, {}, { stack: "gnutls-3.5" }),
+    ...gnutls(`TLS${version}:-COMP-ALL:+COMP-DEFLATE:+COMP-NULL`, {}, { stack: "gnutls-3.5" }),
     scripts: [sequence(handshake, exchange, exchange, closes("client"))],
     shows: [`${message("server", 2)} && tls.handshake.comp_method == 1`],
   })),
