@@ -2,7 +2,7 @@
 
 use crate::rules::Rule;
 use std::ops::Range;
-use wire::{Kind, Outcome, Side};
+use wire::{Kind, Outcome, Side, Sides};
 
 /// The bytes that a result is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,11 +59,14 @@ pub struct Checks {
     results: Vec<Checked>,
     derived: Vec<Derived>,
     passed: u64,
+    has_verified_transcript: bool,
     about: Option<Earlier>,
     /// The violation that may have broken the transcript.
     broken_by: Option<Rule>,
     /// The violation after which the order of messages means little.
     derailed_by: Option<Rule>,
+    /// Sides that have sent a message whose lengths do not add up, so that what follows may be misaligned.
+    misaligned: Sides<bool>,
 }
 
 impl Checks {
@@ -97,7 +100,7 @@ impl Checks {
         self.passed += 1;
         if matches!(rule, Rule::FinishedMismatch | Rule::CertificateVerifySignature) {
             // The transcript is whole after all, so a later failure is a fault of its own.
-            self.broken_by = None;
+            (self.broken_by, self.has_verified_transcript) = (None, true);
         }
         if self.detailed {
             self.push(rule, Outcome::Passed, None, place.into());
@@ -120,6 +123,14 @@ impl Checks {
             // A second altered record is a second alteration.
             cause != Rule::RecordAuthentication || rule != cause
         });
+    }
+
+    pub fn malformed(&mut self, sender: Side, place: impl Into<Place>, why: String) {
+        self.fail(Rule::MessageMalformed, place, why);
+        let follows = std::mem::replace(&mut self.misaligned[sender], true);
+        if let Some(result) = self.results.last_mut().filter(|_| follows) {
+            result.consequence_of = Some(Rule::MessageMalformed);
+        }
     }
 
     pub fn note(&mut self, rule: Rule, text: impl Into<String>) {
@@ -182,6 +193,10 @@ impl Checks {
 
     pub fn passed(&self) -> u64 {
         self.passed
+    }
+
+    pub fn has_verified_transcript(&self) -> bool {
+        self.has_verified_transcript
     }
 
     pub fn is_derailed(&self) -> bool {

@@ -68,8 +68,11 @@ impl Log {
     }
 
     pub fn end(&self, oracle: &mut Oracle) {
-        let ending =
-            |end: Ending| tls::Ending { is_complete: end.fin || end.fully_acked, closed: end.fin || end.reset };
+        let ending = |end: Ending| tls::Ending {
+            saw_start: end.saw_start,
+            is_complete: end.fin || end.fully_acked,
+            closed: end.fin || end.reset,
+        };
         oracle.end(self.by_side(self.endings.map(ending)));
     }
 }

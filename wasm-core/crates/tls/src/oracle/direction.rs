@@ -3,7 +3,7 @@
 use super::framer::{Chunk, Framer};
 use super::ledger::Locus;
 use super::opener::Opener;
-use super::{Moment, Start};
+use super::{Ending, Moment, Start};
 use crate::checks::Checked;
 use crate::codes::Version;
 use crate::record::{Inflater, Layout};
@@ -67,9 +67,8 @@ pub struct Direction {
     pub has_gap: bool,
     pub has_records: bool,
     pub is_ended: bool,
-    /// Whether the capture shows that nothing more was sent.
-    pub is_complete: bool,
-    pub closed_transport: bool,
+    pub ending: Ending,
+    pub first_record_version: Option<Version>,
     pub suspect: Option<Suspect>,
     pub proven_stages: Vec<Stage>,
     pub hindrance: Option<Hindrance>,
@@ -101,8 +100,8 @@ impl Direction {
             has_gap: false,
             has_records: false,
             is_ended: false,
-            is_complete: false,
-            closed_transport: false,
+            ending: Ending::default(),
+            first_record_version: None,
             suspect: None,
             proven_stages: Vec::new(),
             hindrance: None,

@@ -143,6 +143,8 @@ impl Ledger {
             .iter_mut()
             .filter(|entry| entry.finding.kind == Kind::Violation && applies(entry.rule, entry.sender))
         {
+            let (rule, side) = (entry.rule.id(), entry.sender);
+            self.unchecked.push(Unchecked { rule, side, reason: reason.to_owned(), blocks_verdict: true });
             (entry.finding.kind, entry.finding.side) = (Kind::Note, None);
             entry.finding.message = format!("{} {reason}", entry.finding.message);
             if let Some((recording, step)) = recording.as_deref_mut().zip(entry.finding.step) {

@@ -117,7 +117,7 @@ impl Oracle {
         }
         let stage = self.session.stage(side);
         if is_last {
-            let how = if direction.is_complete && direction.closed_transport { "connection" } else { "capture" };
+            let how = if direction.ending.is_complete && direction.ending.closed { "connection" } else { "capture" };
             let why = format!("The {how} ends in the middle of a record from the {side}.");
             self.checks.note(Rule::CaptureGap, why.clone());
             direction.hinder(Hindrance::new(Reason::CaptureGap, why));
@@ -175,7 +175,7 @@ impl Oracle {
     pub(super) fn on_end(&mut self, side: Side, at: Moment) {
         let direction = &mut self.directions[side];
         direction.is_ended = true;
-        if direction.framer.is_unused() && !direction.is_complete {
+        if direction.framer.is_unused() && !direction.ending.is_complete {
             let why = format!("Nothing from the {side} is in the capture.");
             self.checks.note(Rule::CaptureGap, why.clone());
             direction.hinder(Hindrance::new(Reason::CaptureGap, format!("{why} It may hold one direction only.")));

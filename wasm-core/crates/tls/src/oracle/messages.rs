@@ -96,7 +96,9 @@ impl Oracle {
         };
         piece.carriers.extend(carrier);
         match unreadable {
-            Some(label) => drop(self.emit(side, piece, Syntax::Opaque, || Caption::fragment(label))),
+            Some(label) => {
+                self.emit(side, piece, Syntax::Opaque, || Caption::fragment(label));
+            }
             None => self.directions[side].ready.push_back(piece),
         }
     }
@@ -220,14 +222,15 @@ impl Oracle {
                 "The {side}'s {name} claims a length of {} bytes, which no such message can have.",
                 size - HEADER_LEN
             );
-            self.checks.fail(Rule::MessageMalformed, Place::Message(1..HEADER_LEN), why);
+            self.checks.malformed(side, Place::Message(1..HEADER_LEN), why);
         } else {
             self.checks.note(
                 Rule::LimitReached,
                 format!("The {side}'s {name} has {size} bytes, over the limit of 4 MiB for a handshake message."),
             );
+            self.directions[side]
+                .hinder(Hindrance::new(Reason::Unsupported, "A handshake message is too long to read."));
         }
-        self.directions[side].hinder(Hindrance::new(Reason::Unsupported, "A handshake message is too long to read."));
         self.session.hide(side);
         self.emit(side, piece, Syntax::Opaque, || Caption::fragment(&format!("{name} (too long)")));
     }

@@ -5,6 +5,7 @@
 
 mod detail;
 mod direction;
+mod excuses;
 mod framer;
 mod jobs;
 mod ledger;
@@ -52,6 +53,8 @@ pub enum GapCause {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ending {
+    /// Whether the capture shows that this side sent nothing earlier.
+    pub saw_start: bool,
     /// Whether the capture shows that this side sent nothing more.
     pub is_complete: bool,
     /// Whether this side closed or reset the transport.
@@ -117,7 +120,7 @@ impl Oracle {
     pub fn end(&mut self, endings: Sides<Ending>) {
         for side in Side::BOTH {
             let direction = &mut self.directions[side];
-            (direction.is_complete, direction.closed_transport) = (endings[side].is_complete, endings[side].closed);
+            direction.ending = endings[side];
             direction.framer.end();
         }
     }
@@ -178,7 +181,7 @@ impl Oracle {
         // What `side` waits for is not coming. Unless the capture proves that it was never sent, it is just unseen.
         match peer_status {
             AwaitsPeer => {}
-            Done if self.directions[side.peer()].is_complete => {}
+            Done if self.directions[side.peer()].ending.is_complete => {}
             Done => self.session.hide(side.peer()),
             AwaitsInput if self.directions[side].framer.weight() > WAITING_BYTES => {
                 if !self.session.is_hidden(side.peer()) {

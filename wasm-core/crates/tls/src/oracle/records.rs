@@ -62,6 +62,7 @@ impl Oracle {
         direction.record_len = chunk.bytes.len() as u64;
         direction.record_end = chunk.offset + direction.record_len;
         direction.has_records = true;
+        direction.first_record_version.get_or_insert(header.version);
 
         self.notice_missing_change_cipher_spec(side, header, &chunk, secrets);
         let is_protected = self.is_protected(side, header, &chunk.bytes[HEADER_LEN..]);
@@ -119,6 +120,10 @@ impl Oracle {
         // These may be written before their sender knows which version was chosen.
         let is_exempt = self.session.stage(side) == Stage::Early
             || header.content_type == content::ALERT
+            || (side == Side::Client
+                && !is_protected
+                && !self.session.awaits_server_hello()
+                && self.session.is_tls13())
             || (side == Side::Client && header.content_type == content::CHANGE_CIPHER_SPEC);
         self.directions[side].record_version = (!is_exempt).then_some((header.version, chunk.offset));
     }
@@ -393,9 +398,9 @@ impl Oracle {
         let place = Place::Stream(offset + 1..offset + 3);
         match self.session.version().filter(|_| self.session.is_followed()) {
             Some(Version::TLS13) => {
-                drop(self.checks.require(Rule::RecordVersion, version == Version::TLS12, place, || {
+                self.checks.require(Rule::RecordVersion, version == Version::TLS12, place, || {
                     format!("The {side} sent a record with the version 0x{:04x}.", version.0)
-                }))
+                });
             }
             Some(agreed) if agreed != version && self.session.stage(side) == Stage::Plain => {
                 self.checks.fail(

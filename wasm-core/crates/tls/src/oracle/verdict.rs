@@ -36,6 +36,7 @@ impl Oracle {
         self.file_at_end(None);
         self.convict_by_peers_keys();
         self.excuse_foreign_bytes();
+        self.excuse_unseen_retry();
         self.note_unfinished();
         self.list_unread_checks();
 
@@ -97,22 +98,6 @@ impl Oracle {
         }
     }
 
-    fn excuse_foreign_bytes(&mut self) {
-        if self.is_wrapped {
-            let reason = "TLS seems to travel inside another protocol's packets here, so this proves nothing.";
-            self.ledger.excuse(reason, self.recording.as_mut(), |_, _| true);
-        }
-        let session = &self.session;
-        self.ledger.excuse(
-            "Its peer had ended TLS, so it may have gone back to plain text.",
-            self.recording.as_mut(),
-            |rule, sender| {
-                rule == Rule::RecordMalformed
-                    && sender.is_some_and(|side| session.closure(side.peer()).is_some() && !session.has_finished(side))
-            },
-        );
-    }
-
     fn note_unfinished(&mut self) {
         let is_hindered = Side::BOTH.iter().any(|&side| self.directions[side].hindrance.is_some());
         let is_open = self.session.is_followed() && !self.session.was_aborted();
@@ -126,7 +111,7 @@ impl Oracle {
             let is_unannounced = self.session.has_finished(side)
                 && self.session.closure(side).is_none()
                 && !self.session.is_hidden(side);
-            if is_unannounced && self.directions[side].closed_transport && !has_failed {
+            if is_unannounced && self.directions[side].ending.closed && !has_failed {
                 self.checks
                     .note(Rule::CloseNotifyMissing, format!("The {side} closed the connection without close_notify."));
                 self.file_at_end(Some(side));

@@ -4,7 +4,7 @@ use super::negotiation::Credential;
 use super::{Session, World, extensions, policy};
 use crate::checks::{Checks, Place};
 use crate::codes::{
-    certificate_compression, certificate_format, client_certificate_type as asked, curve_of, extension as ext,
+    Version, certificate_compression, certificate_format, client_certificate_type as asked, curve_of, extension as ext,
 };
 use crate::message::{CertificateRequest, Certificates, Compressed, Extensions, Host, InflateFailure};
 use crate::rules::Rule;
@@ -164,7 +164,8 @@ impl Session {
                 }
                 _ => None,
             },
-            (Client, _, Some(request)) if !request.types.is_empty() => {
+            // SSL 3.0 has no type for elliptic curve keys, and does not bind the client to the list.
+            (Client, _, Some(request)) if !request.types.is_empty() && self.version > Some(Version::SSL3) => {
                 let fitting: &[u8] = match family {
                     KeyFamily::Rsa => &[asked::RSA_SIGN],
                     KeyFamily::Dsa => &[asked::DSS_SIGN],

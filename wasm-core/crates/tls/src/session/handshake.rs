@@ -182,10 +182,12 @@ impl Session {
 }
 
 pub(super) fn check_syntax(sender: Side, code: u8, message: HandshakeMessage, checks: &mut Checks) {
-    let offender = message.parsed.as_ref().err();
-    let offender =
-        offender.map(|error| (&error.at, format!("The {sender}'s {} is malformed: {error}.", kind::name(code))));
-    checks.forbid(Rule::MessageMalformed, Place::Whole, offender);
+    match message.parsed {
+        Ok(_) => checks.pass(Rule::MessageMalformed, Place::Whole),
+        Err(error) => {
+            checks.malformed(sender, &error.at, format!("The {sender}'s {} is malformed: {error}.", kind::name(code)))
+        }
+    }
 }
 
 pub(super) fn check_ends_record(sender: Side, code: u8, message: HandshakeMessage, checks: &mut Checks) {

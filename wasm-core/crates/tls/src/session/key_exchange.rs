@@ -36,9 +36,9 @@ pub(super) fn check_share(sender: Side, share: &KeyShare, checks: &mut Checks) {
 fn check_point(sender: Side, code: u16, point: &At<Vec<u8>>, checks: &mut Checks) {
     match curve_of(code) {
         Some(curve) if matches!(point[0], 2..=4) => {
-            drop(checks.require(Rule::KeyShareValue, crypto::point_is_on_curve(curve, point), &point.at, || {
+            checks.require(Rule::KeyShareValue, crypto::point_is_on_curve(curve, point), &point.at, || {
                 format!("The {sender}'s point is not on {}.", group::name(code))
-            }))
+            });
         }
         _ if curve_of(code).is_some() || matches!(code, group::X25519 | group::X448) => {
             check_share(sender, &KeyShare { group: At { value: code, at: 0..0 }, key: point.clone() }, checks);
@@ -114,17 +114,19 @@ impl Session {
         let decrypted =
             fitting.filter_map(|key| key.decrypt_pkcs1(sealed)).find(|secret| secret.len() == MASTER_SECRET_LEN);
         match (&decrypted, self.shake.offer()) {
-            (Some(secret), Some(offer)) => drop(world.checks.require(
-                Rule::PremasterVersion,
-                secret[..2] == offer.version.0.to_be_bytes(),
-                &sealed.at,
-                || {
-                    format!(
-                        "The client's premaster secret starts with {:02x}{:02x}, but its hello offered {}.",
-                        secret[0], secret[1], offer.version.value
-                    )
-                },
-            )),
+            (Some(secret), Some(offer)) => {
+                world.checks.require(
+                    Rule::PremasterVersion,
+                    secret[..2] == offer.version.0.to_be_bytes(),
+                    &sealed.at,
+                    || {
+                        format!(
+                            "The client's premaster secret starts with {:02x}{:02x}, but its hello offered {}.",
+                            secret[0], secret[1], offer.version.value
+                        )
+                    },
+                );
+            }
             _ => world.checks.unobservable(Rule::PremasterVersion, "it needs the server's private key"),
         }
         let logged = world.secrets.logged(Label::RsaPremaster, sealed.get(..8).unwrap_or_default());

@@ -268,6 +268,10 @@ impl Session {
         owed.min_by_key(|(_, slot)| slot.index).map(|(side, slot)| (side, slot.message))
     }
 
+    pub fn was_retried(&self) -> bool {
+        self.shake.retry.is_some()
+    }
+
     pub fn awaits_server_hello(&self) -> bool {
         self.order.flow == Flow::Hellos
     }

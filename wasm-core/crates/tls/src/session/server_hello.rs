@@ -241,12 +241,16 @@ impl Session {
         if self.renegotiations == 0 {
             self.secure_renegotiation = Some(binding.is_some());
             match binding {
-                Some(binding) => drop(checks.require(Rule::RenegotiationBinding, binding.is_empty(), place, || {
+                Some(binding) => {
+                    checks.require(Rule::RenegotiationBinding, binding.is_empty(), place, || {
                     "The server's renegotiation_info is not empty, although this is the connection's first handshake.".to_owned()
-                })),
+                });
+                }
                 None if self.shake.offer().is_some_and(|offer| !signals_secure_renegotiation(offer)) => {
                     let why = "The client does not signal support for secure renegotiation.";
-                    checks.about(Earlier::Handshake(Side::Client, handshake::CLIENT_HELLO), |checks| checks.note(Rule::NoSecureRenegotiation, why));
+                    checks.about(Earlier::Handshake(Side::Client, handshake::CLIENT_HELLO), |checks| {
+                        checks.note(Rule::NoSecureRenegotiation, why)
+                    });
                 }
                 None => checks.note(Rule::NoSecureRenegotiation, "The server does not send renegotiation_info."),
             }

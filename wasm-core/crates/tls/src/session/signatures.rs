@@ -94,7 +94,7 @@ impl Session {
             None => verify_digests(key, &md5_and_sha1(&[signed]), &signature.bytes),
             Some((_, Some(algorithm))) => key.verify(algorithm, signed, &signature.bytes),
             Some((code, None)) => {
-                return checks.skip(rule, format!("{} signatures are not supported", scheme::name(code)));
+                return checks.skip(rule, format!("the signature algorithm, {}, is not supported", scheme::name(code)));
             }
         };
         Self::report_signature(rule, sender, key, verification, &signature.bytes, doubt, checks);

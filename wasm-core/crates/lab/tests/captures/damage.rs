@@ -1,0 +1,178 @@
+//! Seeded properties: what the network or the tap does to a connection must not be blamed on its peers.
+
+use crate::network::{Conversation, Packet, disturb, rewrite, take_apart};
+use crate::support::{Case, Random, corpus, json, seeds, traces, violations};
+use serde_json::Value;
+use wire::Verdict;
+
+const LARGEST_SEGMENTS: [usize; 5] = [1, 9, 200, 1460, 20_000];
+/// One-byte segments of larger captures take long and show nothing new.
+const SMALL_CAPTURE: usize = 12_000;
+
+/// Every recording and public capture with TLS in it, taken apart.
+fn everything() -> Vec<(Case, Vec<Conversation>)> {
+    let cases = traces().into_iter().chain(corpus()).filter(|case| case.entry["connections"][0].is_object());
+    let take = |mut case: Case| {
+        let (conversations, embedded) = take_apart(&case.capture);
+        case.keylog = case.keylog.or(tls::looks_like_keylog(&embedded).then_some(embedded));
+        (case, conversations)
+    };
+    cases.map(take).collect()
+}
+
+fn segment_size(case: &Case, random: &mut Random) -> usize {
+    LARGEST_SEGMENTS[random.below(LARGEST_SEGMENTS.len())].max(if case.capture.len() > SMALL_CAPTURE { 500 } else { 1 })
+}
+
+/// All of a result that must not depend on packets: so no frame numbers, and no order among crossing findings.
+fn substance(case: &Case) -> Vec<Value> {
+    let substance = |connection: &lab::Connection| {
+        let all = json(connection);
+        let fields =
+            ["client", "server", "version", "cipher_suite", "verdict", "handshake_types", "app_data", "decryption"];
+        let mut violations: Vec<_> = violations(connection).iter().map(|violation| format!("{violation:?}")).collect();
+        violations.sort();
+        serde_json::json!([fields.map(|field| all[field].clone()), violations])
+    };
+    let mut connections: Vec<_> = case.judge().iter().map(substance).collect();
+    connections.sort_by_key(Value::to_string);
+    connections
+}
+
+fn in_order(conversations: &[Conversation]) -> Vec<u8> {
+    rewrite(conversations, |conversation| conversation.packets(30_000, &mut Random(0)))
+}
+
+fn disturbed(case: &Case, conversations: &[Conversation], random: &mut Random) -> Case {
+    case.with_capture(rewrite(conversations, |conversation| {
+        let mut packets = conversation.packets(segment_size(case, random), random);
+        disturb(&mut packets, random);
+        packets
+    }))
+}
+
+fn verdicts(case: &Case) -> Vec<Verdict> {
+    case.judge().iter().map(|connection| connection.report.verdict).collect()
+}
+
+#[test]
+fn segmentation_reordering_and_duplication_change_nothing() {
+    for (index, (case, conversations)) in everything().iter().enumerate() {
+        let clean = case.with_capture(in_order(conversations));
+        assert_eq!(verdicts(&clean), verdicts(case), "{}", case.name);
+        let expected = substance(&clean);
+        for seed in seeds(4) {
+            let disturbed = disturbed(case, conversations, &mut Random(seed << 16 | index as u64));
+            assert_eq!(substance(&disturbed), expected, "{} with seed {seed}", case.name);
+        }
+    }
+}
+
+/// The same property over broken connections, whose verdicts are of every kind. It also shows that none panics.
+#[test]
+fn the_verdict_on_a_corrupted_connection_does_not_depend_on_packets_either() {
+    let mut violating = 0;
+    for (index, (case, conversations)) in
+        everything().iter().enumerate().filter(|(_, (case, _))| case.capture.len() < 2 * SMALL_CAPTURE)
+    {
+        for seed in seeds(3) {
+            let mut random = Random(seed << 16 | index as u64);
+            let mut corrupted = conversations.clone();
+            for conversation in corrupted.iter_mut().filter(|conversation| !conversation.writes.is_empty()) {
+                let write = random.below(conversation.writes.len());
+                let bytes = &mut conversation.writes[write].bytes;
+                let reach = if random.below(2) == 0 { 12 } else { usize::MAX };
+                let position = random.below(bytes.len().min(reach));
+                bytes[position] ^= 1 << random.below(8);
+            }
+            let clean = case.with_capture(in_order(&corrupted));
+            let expected = verdicts(&clean);
+            violating += usize::from(expected.contains(&Verdict::Violates));
+            let found = verdicts(&disturbed(case, &corrupted, &mut random));
+            assert_eq!(found, expected, "{} with seed {seed}", case.name);
+            crate::inspection::check_inspections(&clean);
+        }
+    }
+    assert!(violating > 200, "only {violating} corruptions were caught");
+}
+
+/// Loses packets in one of the ways that taps do. Returns whether any payload was lost.
+fn lose(packets: &mut Vec<Packet>, random: &mut Random) -> bool {
+    const HEADERS: usize = 74;
+    let payload = |packets: &[Packet]| packets.iter().map(|packet| packet.payload.len()).sum::<usize>();
+    let before = payload(packets);
+    let point = random.below(packets.len());
+    match random.below(6) {
+        0 => drop(packets.remove(point)),
+        1 => packets.retain(|_| random.below(6) != 0),
+        2 => drop(packets.drain(..point)),
+        3 => {
+            let kept = random.below(2);
+            packets.retain(|packet| packet.from == kept);
+        }
+        4 => {
+            let kept = 6 + random.below(600);
+            packets.iter_mut().for_each(|packet| packet.snap_length = HEADERS + kept);
+            return packets.iter().any(|packet| packet.payload.len() > kept + 20);
+        }
+        // A capture that stops between records shows no sign of it, so the verdict may stand.
+        _ => {
+            packets.truncate(point);
+            return false;
+        }
+    }
+    payload(packets) < before && packets.iter().filter(|packet| packet.flags & capture::write::FIN != 0).count() == 2
+}
+
+#[test]
+fn losses_never_make_a_violation_or_pass_unnoticed() {
+    let mut faults = Vec::new();
+    for (index, (case, conversations)) in
+        everything().iter().enumerate().filter(|(_, (case, _))| !verdicts(case).contains(&Verdict::Violates))
+    {
+        for seed in seeds(8) {
+            let mut random = Random(seed << 16 | index as u64);
+            let mut is_lossy = true;
+            let capture = rewrite(conversations, |conversation| {
+                let mut packets = conversation.packets(segment_size(case, &mut random).max(100), &mut random);
+                is_lossy &= !packets.is_empty() && lose(&mut packets, &mut random);
+                packets
+            });
+            let lossy = if seed % 4 == 3 { case.without_secrets() } else { case.clone() }.with_capture(capture);
+            for connection in lossy.judge() {
+                let report = connection.report;
+                if report.verdict == Verdict::Violates || (is_lossy && report.verdict == Verdict::Conforms) {
+                    faults.push(format!("{} with seed {seed}: {}", case.name, report.summary));
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn missing_and_wrong_secrets_never_make_a_violation() {
+    for case in traces().into_iter().filter(|case| !verdicts(case).contains(&Verdict::Violates)) {
+        let Some(log) = case.keylog.as_ref().map(|log| String::from_utf8_lossy(log).into_owned()) else { continue };
+        let lines: Vec<&str> = log.lines().collect();
+        for (index, line) in
+            lines.iter().enumerate().filter(|(_, line)| !line.starts_with('#') && !line.contains("EXPORTER"))
+        {
+            let wrong = format!("{}{}", &line[..line.len() - 1], if line.ends_with('0') { '1' } else { '0' });
+            for replacement in ["", &wrong] {
+                let edited = [&lines[..index], &[replacement], &lines[index + 1..]].concat().join("\n");
+                for connection in
+                    (Case { keylog: Some(edited.into_bytes()), key: None, psk: None, ..case.clone() }).judge()
+                {
+                    assert_eq!(
+                        violations(&connection),
+                        [],
+                        "{} without line {index}: {}",
+                        case.name,
+                        connection.report.summary
+                    );
+                }
+            }
+        }
+    }
+}

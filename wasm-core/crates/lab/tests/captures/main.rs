@@ -1,0 +1,9 @@
+//! The whole analysis on real traffic: our recordings, a public corpus, and both after damage in transit.
+
+mod corpus;
+mod damage;
+mod inputs;
+mod inspection;
+mod network;
+mod support;
+mod traces;

@@ -1,0 +1,134 @@
+use lab::{Analysis, Connection, Options, Query, SecretStatus, Trace, Vault};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use tls::Recording;
+use wire::{Kind, Side};
+
+pub fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
+}
+
+/// A capture with its secrets, and its entry in an index.
+#[derive(Clone)]
+pub struct Case {
+    pub name: String,
+    pub capture: Vec<u8>,
+    pub keylog: Option<Vec<u8>>,
+    pub key: Option<Vec<u8>>,
+    pub psk: Option<String>,
+    pub entry: Value,
+}
+
+fn load(folder: &Path, index: &str, [name, capture, key]: [&str; 3]) -> Vec<Case> {
+    let entries: Vec<Value> = serde_json::from_slice(&std::fs::read(folder.join(index)).unwrap()).unwrap();
+    let case = |entry: Value| {
+        let file = |field: &str| entry[field].as_str().map(|path| std::fs::read(folder.join(path)).unwrap());
+        Case {
+            name: entry[name].as_str().unwrap().to_owned(),
+            capture: file(capture).unwrap(),
+            keylog: file("keylog"),
+            key: file(key),
+            psk: entry["psk"].as_str().map(str::to_owned),
+            entry,
+        }
+    };
+    entries.into_iter().map(case).collect()
+}
+
+pub fn traces() -> Vec<Case> {
+    load(&project().join("traces"), "index.json", ["name", "capture", "key"])
+}
+
+pub fn trace(name: &str) -> Case {
+    traces().into_iter().find(|case| case.name == name).unwrap()
+}
+
+/// The public captures, which are kept beside the project. Empty where they are absent.
+pub fn corpus() -> Vec<Case> {
+    let folder = project().join("../shared/data/captures");
+    if !folder.exists() {
+        assert!(std::env::var_os("HANDSHAKE_LAB_REQUIRE_SHARED").is_none(), "{} is missing", folder.display());
+        eprintln!("skipped: the public captures are not at {}", folder.display());
+        return Vec::new();
+    }
+    load(&folder, "manifest.json", ["file", "file", "rsa_key"])
+}
+
+impl Case {
+    pub fn vault(&self) -> Vault {
+        let mut vault = Vault::default();
+        let outcomes = [
+            self.keylog.as_ref().map(|log| vault.add_keylog("keys.log", log)),
+            self.key.as_ref().map(|key| vault.add_key("server.key", key, None)),
+            self.psk.as_ref().map(|psk| vault.add_psk(psk)),
+        ];
+        assert!(outcomes.iter().flatten().all(|outcome| outcome.status == SecretStatus::Loaded), "{outcomes:?}");
+        vault
+    }
+
+    pub fn without_secrets(&self) -> Case {
+        Case { keylog: None, key: None, psk: None, ..self.clone() }
+    }
+
+    pub fn with_capture(&self, capture: Vec<u8>) -> Case {
+        Case { capture, ..self.clone() }
+    }
+
+    pub fn analyse(&self) -> (Analysis, Vault) {
+        let mut vault = self.vault();
+        let options = Options { digest: true, rereadable: true, offload: false };
+        (lab::analyse(&self.capture, &mut vault, options).unwrap(), vault)
+    }
+
+    pub fn judge(&self) -> Vec<Connection> {
+        all(&mut self.analyse().0)
+    }
+
+    pub fn inspect_all(&self) -> Vec<(Connection, Trace, Recording)> {
+        let (mut analysis, mut vault) = self.analyse();
+        let connections = all(&mut analysis);
+        let inspect = |connection: Connection| {
+            let mut inspection = analysis.inspect(connection.id, &mut vault).unwrap();
+            while let Some(range) = inspection.wanted() {
+                assert!(inspection.supply(
+                    range.start,
+                    &self.capture[range.start as usize..range.end as usize],
+                    &mut vault
+                ));
+            }
+            let (trace, recording) = analysis.trace(inspection).unwrap();
+            (connection, trace, recording)
+        };
+        connections.into_iter().map(inspect).collect()
+    }
+}
+
+pub fn all(analysis: &mut Analysis) -> Vec<Connection> {
+    analysis.page(&Query { limit: usize::MAX, ..Query::default() }).connections
+}
+
+pub fn violations(connection: &Connection) -> Vec<(&'static str, Option<Side>)> {
+    let violations = connection.report.findings.iter().filter(|finding| finding.kind == Kind::Violation);
+    violations.map(|finding| (finding.rule, finding.side)).collect()
+}
+
+pub fn json(connection: &Connection) -> Value {
+    serde_json::to_value(connection).unwrap()
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) % bound as u64) as usize
+    }
+}
+
+/// How many seeds each property tries on each capture. SEEDS raises it for a longer search.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap())
+}

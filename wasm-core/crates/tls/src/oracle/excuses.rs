@@ -1,0 +1,48 @@
+//! Failures that the whole connection shows to have an innocent explanation. They become notes, and the verdict
+//! becomes inconclusive.
+
+use super::Oracle;
+use crate::codes::{Version, handshake};
+use crate::rules::Rule;
+
+impl Oracle {
+    pub(super) fn excuse_foreign_bytes(&mut self) {
+        if self.is_wrapped {
+            let reason = "TLS seems to travel inside another protocol's packets here, so this proves nothing.";
+            self.ledger.excuse(reason, self.recording.as_mut(), |_, _| true);
+        }
+        let session = &self.session;
+        let reason = "Its peer had ended TLS, so it may have gone back to plain text.";
+        self.ledger.excuse(reason, self.recording.as_mut(), |rule, sender| {
+            rule == Rule::RecordMalformed
+                && sender.is_some_and(|side| session.closure(side.peer()).is_some() && !session.has_finished(side))
+        });
+    }
+
+    /// A stream with no SYN may begin at a second hello, and nothing then marks the first round as missing.
+    pub(super) fn excuse_unseen_retry(&mut self) {
+        if !self.session.is_tls13() {
+            return;
+        }
+        let (client, server) = (&self.directions.client, &self.directions.server);
+        let hellos = client.handshake_types.iter().filter(|&&kind| kind == handshake::CLIENT_HELLO).count();
+        let lacks_a_hello = match self.session.was_retried() {
+            true => !client.ending.saw_start && hellos == 1,
+            false => !server.ending.saw_start && hellos > 1,
+        };
+        // A second ClientHello's record always says TLS 1.2, and a first one's seldom does.
+        let may_start_at_second_hello = !client.ending.saw_start && client.first_record_version == Some(Version::TLS12);
+        let may_lack_a_round = !server.ending.saw_start
+            && !self.session.was_retried()
+            && !self.checks.has_verified_transcript()
+            && (may_start_at_second_hello || client.has_gap);
+        let reason = "The capture lacks the connection's start, and a HelloRetryRequest there would explain this.";
+        self.ledger.excuse(reason, self.recording.as_mut(), |rule, _| {
+            let rests_on_hello = matches!(
+                rule,
+                Rule::GroupNotOffered | Rule::PskSelection | Rule::CertificateVerifySignature | Rule::FinishedMismatch
+            );
+            lacks_a_hello || (may_lack_a_round && rests_on_hello)
+        });
+    }
+}
