@@ -1,0 +1,48 @@
+//! The recordings and code points that many tests use.
+
+pub const BASIC_12: &str = "tls12-ecdhe-rsa";
+pub const BASIC_13: &str = "tls13-basic";
+pub const BASIC: [&str; 2] = [BASIC_12, BASIC_13];
+pub const CLIENT_AUTH_12: &str = "tls12-client-auth";
+pub const CLIENT_AUTH_13: &str = "tls13-client-auth";
+pub const DHE: &str = "tls12-dhe-rsa-aes256-gcm-sha384";
+pub const EARLY_DATA: &str = "tls13-early-data";
+pub const LATE_AUTH: &str = "tls13-post-handshake-auth";
+pub const RENEGOTIATED: &str = "tls12-renegotiation";
+pub const RESUMED_12: &str = "tls12-resumption-id";
+pub const RESUMED_13: &str = "tls13-resumption";
+pub const RETRY: &str = "tls13-hello-retry";
+pub const STATIC_RSA: &str = "tls12-rsa";
+
+/// The external PSK of the recordings.
+pub const PSK: &[u8] = b"lab-psk-not-a-secret-0123456789\n";
+pub const WARNING: u8 = 1;
+pub const FATAL: u8 = 2;
+pub const GREASE: [u8; 2] = [0x4a, 0x4a];
+
+pub mod ext {
+    pub const SERVER_NAME: u16 = 0;
+    pub const MAX_FRAGMENT_LENGTH: u16 = 1;
+    pub const STATUS_REQUEST: u16 = 5;
+    pub const SUPPORTED_GROUPS: u16 = 10;
+    pub const POINT_FORMATS: u16 = 11;
+    pub const SIGNATURE_ALGORITHMS: u16 = 13;
+    pub const HEARTBEAT: u16 = 15;
+    pub const ALPN: u16 = 16;
+    pub const PADDING: u16 = 21;
+    pub const ENCRYPT_THEN_MAC: u16 = 22;
+    pub const EXTENDED_MASTER_SECRET: u16 = 23;
+    pub const COMPRESS_CERTIFICATE: u16 = 27;
+    pub const RECORD_SIZE_LIMIT: u16 = 28;
+    pub const SESSION_TICKET: u16 = 35;
+    pub const PRE_SHARED_KEY: u16 = 41;
+    pub const EARLY_DATA: u16 = 42;
+    pub const SUPPORTED_VERSIONS: u16 = 43;
+    pub const COOKIE: u16 = 44;
+    pub const PSK_MODES: u16 = 45;
+    pub const POST_HANDSHAKE_AUTH: u16 = 49;
+    pub const KEY_SHARE: u16 = 51;
+    pub const GREASE: u16 = 0x4a4a;
+    pub const ENCRYPTED_CLIENT_HELLO: u16 = 0xfe0d;
+    pub const RENEGOTIATION_INFO: u16 = 0xff01;
+}
