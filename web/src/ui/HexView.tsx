@@ -6,9 +6,10 @@ import { VirtualList } from "./VirtualList";
 
 const ROW_HEIGHT = 18;
 // These follow the cell widths in ui.css.
-const BYTE_WIDTH = 20 + 7.5;
-const DIGIT_WIDTH = 7.5;
-const MARGINS = 38;
+const HEX_WIDTH = 18;
+const BYTE_WIDTH = HEX_WIDTH + 7;
+const DIGIT_WIDTH = 7.25;
+const MARGINS = 34;
 
 export interface Flag extends ByteRange {
   kind: Kind;
@@ -89,7 +90,7 @@ export function HexView(props: Props) {
         {(row, rowProps) => (
           <div key={row} {...rowProps} className="hex-row">
             <span className="hex-address">{(base + row * columns).toString(16).padStart(digits, "0")}</span>
-            <span className="hex-bytes" style={{ width: columns * 20 }}>
+            <span className="hex-bytes" style={{ width: columns * HEX_WIDTH }}>
               {cells(row * columns, asHex)}
             </span>
             <span className="hex-text" aria-hidden>

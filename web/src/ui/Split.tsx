@@ -1,6 +1,9 @@
 import type { ReactNode } from "react";
-import { Group, Panel, Separator } from "react-resizable-panels";
+import { Group, Panel, Separator, type Layout } from "react-resizable-panels";
 import { useMediaQuery } from "./hooks";
+
+/** Dividers stay where the user put them when another trace is opened. */
+const layouts = new Map<string, Layout>();
 
 interface Props {
   orientation: "horizontal" | "vertical";
@@ -22,13 +25,20 @@ export function Split({ orientation, first, minimum = 80, label, children }: Pro
       </div>
     );
   }
+  const id = label.replaceAll(" ", "-");
   return (
-    <Group orientation={orientation} className="split">
-      <Panel defaultSize={first} minSize={minimum}>
+    <Group
+      orientation={orientation}
+      defaultLayout={layouts.get(label)}
+      onLayoutChanged={(layout) => layouts.set(label, layout)}
+    >
+      <Panel id={`${id}-first`} defaultSize={first} minSize={minimum}>
         {children[0]}
       </Panel>
       <Separator className={`divider ${orientation}`} aria-label={label} />
-      <Panel minSize={80}>{children[1]}</Panel>
+      <Panel id={`${id}-second`} minSize={80}>
+        {children[1]}
+      </Panel>
     </Group>
   );
 }

@@ -75,8 +75,8 @@ function LoadedConnection({ run, trace, rules }: { run: Run; trace: Trace; rules
     <div className="pane">
       <Heading connection={connection} />
       <div className="pane-body">
-        <Split orientation="horizontal" first="39%" minimum={280} label="Resize the diagram and the message">
-          <Split orientation="vertical" first="33%" label="Resize the verdict and the diagram">
+        <Split orientation="horizontal" first="37%" minimum={280} label="Resize the diagram and the message">
+          <Split orientation="vertical" first="31%" label="Resize the verdict and the diagram">
             <VerdictPanel connection={connection} rules={source.rules} selection={selection} onSelect={select} />
             {noMessages || (
               <div className="pane">

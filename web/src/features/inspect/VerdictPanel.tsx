@@ -16,7 +16,7 @@ const statusOf = (finding: Finding) => (finding.consequence_of === null ? findin
 function blame(finding: Finding): string {
   const label = statusLabel(statusOf(finding));
   if (finding.consequence_of !== null) return `${label} of ${finding.consequence_of}, nobody's fault`;
-  if (finding.kind !== "violation") return finding.side ? `${label}, ${finding.side}` : label;
+  if (finding.kind !== "violation") return finding.side ? `${label} on the ${finding.side}` : label;
   return finding.side ? `${label} by the ${finding.side}` : `${label}, side unknown`;
 }
 
@@ -52,13 +52,21 @@ function FindingItem({ finding, rules, current, onSelect }: FindingProps) {
         <span>
           <b>{blame(finding)}</b>
           <span>{visible(finding.message)}</span>
-          <span className="soft finding-facts">{facts.filter(Boolean).join(" · ")}</span>
+          <span className="soft finding-facts">
+            {facts.filter(Boolean).map((fact, index) => (
+              <span key={index}>
+                {index > 0 && " · "}
+                <span>{fact}</span>
+              </span>
+            ))}
+          </span>
         </span>
       </button>
-      {rule && (current || statusOf(finding) === "violation") && (
-        <p className="finding-rule">
-          <b>The rule: {rule.title}</b> <span className="soft">{rule.explanation}</span>
-        </p>
+      {rule && (
+        <details className="finding-rule">
+          <summary>Rule: {rule.title}</summary>
+          <p className="soft">{rule.explanation}</p>
+        </details>
       )}
     </li>
   );

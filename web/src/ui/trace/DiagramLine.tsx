@@ -4,17 +4,15 @@ import { symbol, symbolTriangle } from "d3-shape";
 import { ChevronDown, ChevronRight, Ellipsis, Lock, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Fold, Side, Step } from "../../core";
-import { formatDuration, formatNumber, formatSize, plural, shorten, visible } from "../format";
+import { formatDuration, formatNumber, formatSize, plural, visible } from "../format";
 import { StatusIcon } from "../Status";
 
 export const LINE_HEIGHT = 38;
 
 const ARROW_Y = 19.5;
+const INSET = 11;
 const GUTTER = { left: 70, right: 40 };
 const ARROW_HEAD = symbol(symbolTriangle, 24)() ?? "";
-// SVG text does not clip itself. These are generous widths for a character of each size.
-const LABEL_CHARACTER = 7.2;
-const CAPTION_CHARACTER = 5.9;
 
 export type Lanes = Record<Side, number>;
 
@@ -34,16 +32,22 @@ export function Lifelines({ lanes, shaded, children }: { lanes: Lanes; shaded?: 
   );
 }
 
+/** Text goes in as HTML, which can shorten itself to fit. SVG text cannot. */
+function BetweenLanes({ lanes, children }: { lanes: Lanes; children: ReactNode }) {
+  const width = Math.max(0, lanes.server - lanes.client - 2 * INSET);
+  return (
+    <foreignObject x={Math.floor(lanes.client) + INSET} width={width} height={LINE_HEIGHT}>
+      {children}
+    </foreignObject>
+  );
+}
+
 export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
   const direction = step.from === "client" ? 1 : -1;
   const from = lanes[step.from];
   const to = lanes[step.from === "client" ? "server" : "client"];
   const { encrypted, name } = step.epoch;
-  const room = lanes.server - lanes.client - 20;
-  const textX = from + 10 * direction;
-  const anchor = direction > 0 ? "start" : "end";
   const caption = [encrypted && name, visible(step.summary)].filter(Boolean).join(" · ");
-  const lockRoom = encrypted ? 13 : 0;
   return (
     <Lifelines lanes={lanes} shaded={encrypted}>
       <text className="caption" x={GUTTER.left - 10} y={17} textAnchor="end">
@@ -56,29 +60,30 @@ export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
         <circle cx={from} cy={ARROW_Y} r={2.5} />
         <line x1={from} x2={to - 4 * direction} y1={ARROW_Y} y2={ARROW_Y} />
         <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${ARROW_Y}) rotate(${90 * direction})`} />
-        <text x={textX} y={14} textAnchor={anchor}>
-          {shorten(visible(step.label), Math.floor(room / LABEL_CHARACTER))}
-        </text>
+        <BetweenLanes lanes={lanes}>
+          <div className="arrow-text" data-from={step.from}>
+            <p className="arrow-label clip">{visible(step.label)}</p>
+            <p className="caption">
+              {encrypted && <Lock size={10} />}
+              <span className="clip">{caption}</span>
+            </p>
+          </div>
+        </BetweenLanes>
       </g>
-      {encrypted && <Lock className="soft" size={10} x={direction > 0 ? textX : textX - 10} y={23.5} />}
-      <text className="caption" x={textX + lockRoom * direction} y={32} textAnchor={anchor}>
-        {shorten(caption, Math.floor((room - lockRoom) / CAPTION_CHARACTER))}
-      </text>
       {step.finding && <StatusIcon status={step.finding} x={lanes.server + 8} y={12} />}
     </Lifelines>
   );
 }
 
 function Pill({ lanes, icon: Icon, text }: { lanes: Lanes; icon: LucideIcon; text: string }) {
-  const x = lanes.client + 8;
-  const width = Math.max(0, lanes.server - lanes.client - 16);
   return (
     <Lifelines lanes={lanes}>
-      <rect className="pill" x={x} y={7.5} width={width} height={23} rx={5} />
-      <Icon className="soft" size={13} x={x + 6} y={12.5} />
-      <text className="pill-text" x={x + 24} y={23}>
-        {shorten(text, Math.floor((width - 28) / CAPTION_CHARACTER))}
-      </text>
+      <BetweenLanes lanes={lanes}>
+        <p className="pill">
+          <Icon className="soft" size={13} />
+          <span className="clip">{text}</span>
+        </p>
+      </BetweenLanes>
     </Lifelines>
   );
 }

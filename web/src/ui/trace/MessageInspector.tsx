@@ -6,7 +6,7 @@ import { formatNumber, plural, visible } from "../format";
 import { HexView } from "../HexView";
 import { Placeholder } from "../Placeholder";
 import { Split } from "../Split";
-import { deepestField, fieldAt, fieldOfByte, mirror } from "./fields";
+import { ancestors, deepestField, fieldAt, fieldOfByte, mirror } from "./fields";
 import { FieldTree } from "./FieldTree";
 import type { Selection } from "./source";
 
@@ -66,13 +66,17 @@ function BufferPane({ buffer, detail, flagged, selection, onSelect }: Props & { 
   );
 }
 
-function FieldHelp({ node }: { node: FieldNode | undefined }) {
+function FieldHelp({ fields, path }: { fields: FieldNode[]; path: string | undefined }) {
+  // A name such as "length" says little without its parent's.
+  const trail =
+    path === undefined ? [] : [...ancestors(path).slice(-1), path].flatMap((step) => fieldAt(fields, step) ?? []);
+  const node = trail.at(-1);
   return (
     <div className="field-help" role="note" aria-label="About the field">
       {node ? (
         <>
           <p>
-            <b>{visible(node.name)}</b> {node.help}
+            <b>{visible(trail.map(({ name }) => name).join(" › "))}:</b> {node.help}
           </p>
           {node.value !== null && <p className="soft">{visible(node.value)}</p>}
           {node.error !== null && <p className="tone-bad">{visible(node.error)}</p>}
@@ -119,7 +123,7 @@ export function MessageInspector(props: Props) {
           revealKey={selection}
           onSelect={(field, node) => onSelect({ step: step.index, field, span: node.span })}
         />
-        <FieldHelp node={path === undefined ? undefined : fieldAt(fields, path)} />
+        <FieldHelp fields={fields} path={path} />
       </div>
       <div className="buffers">
         {buffers.map((buffer) => (

@@ -1,0 +1,128 @@
+import { createPrivateKey } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, memoryFile, recording, recordings, test, trace } from "./lab.js";
+
+const CAPTURE = trace("openssl/tls13-basic.pcap");
+const KEYLOG = trace("openssl/tls13-basic.keys");
+
+test("a key log that arrives later changes the verdict, and removing it changes it back", async ({ lab }) => {
+  await lab.add(CAPTURE);
+  await lab.expectVerdict("Inconclusive");
+  await expect(lab.verdict.getByRole("region", { name: "Decryption" })).toContainText(/not decrypted.*SSLKEYLOGFILE/);
+  await lab.add(KEYLOG);
+  await lab.expectVerdict("Conforms");
+  await expect(lab.overview).toHaveAttribute("data-state", "done");
+  await lab.button("Remove tls13-basic.keys").click();
+  await lab.expectVerdict("Inconclusive");
+});
+
+test("a pasted key log waits for a dropped capture, which is known by its content", async ({ lab, page }) => {
+  await page.evaluate(
+    (text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    },
+    readFileSync(KEYLOG, "utf8"),
+  );
+  await expect(lab.files).toContainText(/Pasted text.*Key log · \d+ secrets/);
+
+  const dataTransfer = await page.evaluateHandle(
+    (bytes) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(bytes)], "notes.txt"));
+      return transfer;
+    },
+    [...gzipSync(readFileSync(CAPTURE))],
+  );
+  await page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
+  await lab.expectVerdict("Conforms");
+});
+
+test("a key log from another run is called that", async ({ lab }) => {
+  await lab.add(CAPTURE, trace("openssl/tls13-chacha20.keys"));
+  await expect(lab.overview).toContainText("0 of 1 connection");
+  await lab.expectVerdict("Inconclusive");
+});
+
+test("a password is asked for only when the key has one", async ({ lab, page }) => {
+  const password = page.getByLabel(/Password for/);
+  await lab.add(trace("openssl/tls12-rsa.pcap"), trace("pki/rsa.key"));
+  await lab.expectVerdict("Conforms");
+  await expect(password).toHaveCount(0);
+  await lab.button("Remove rsa.key").click();
+
+  const locking = { type: "pkcs8", format: "pem", cipher: "aes-256-cbc", passphrase: "sésame" };
+  await lab.add(memoryFile("locked.pem", createPrivateKey(readFileSync(trace("pki/rsa.key"))).export(locking)));
+  await password.fill("guess");
+  await password.press("Enter");
+  await expect(lab.files).toContainText(/wrong|does not/i);
+  await lab.expectVerdict("Inconclusive");
+  await password.fill("sésame");
+  await lab.button("Unlock").click();
+  await lab.expectVerdict("Conforms");
+  await expect(password).toHaveCount(0);
+});
+
+test("an external PSK is entered in hex", async ({ lab, page }) => {
+  const { capture, psk } = recording("openssl/tls13-psk-only");
+  await lab.add(trace(capture));
+  await lab.expectVerdict("Inconclusive");
+  await lab.button("Enter a PSK").click();
+  await page.getByLabel("Key in hex").fill(psk.slice(1));
+  await lab.button("Add").click();
+  await expect(page.getByRole("dialog")).toContainText("A digit is missing");
+  await page.getByLabel("Key in hex").fill(psk);
+  await lab.button("Add").click();
+  await lab.expectVerdict("Conforms");
+});
+
+test("bad files are named, and cost nothing that is loaded", async ({ lab, page }) => {
+  await lab.open("openssl/tls13-basic");
+  await page.keyboard.press("ArrowRight");
+  await lab.add(memoryFile("report.pcap", "%PDF-1.7\n\0\x01\x02"));
+  await expect(page.getByRole("alert")).toContainText("report.pcap was not added");
+  await lab.expectStep("ServerHello");
+
+  await lab.add(memoryFile("stump.pcap", readFileSync(CAPTURE).subarray(0, 10)));
+  await expect(page.getByRole("alert")).toContainText("stump.pcap was not added");
+  await lab.expectVerdict("Conforms");
+  await expect(lab.files.getByRole("listitem")).toHaveText([/tls13-basic.pcap/, /tls13-basic.keys/]);
+});
+
+test("a second capture replaces the first, and says so", async ({ lab, page }) => {
+  await lab.open("openssl/tls13-basic");
+  await lab.add(trace("openssl/tls12-bad-signature.pcap"));
+  await lab.expectVerdict("Violates");
+  await expect(page.getByText("tls12-bad-signature.pcap replaced tls13-basic.pcap")).toBeVisible();
+});
+
+test("cancelling keeps the files, and judging can start again", async ({ lab, page }) => {
+  // Clicking in the very task that shows the button wins the race with the worker on any machine.
+  await page.evaluate(() => {
+    new MutationObserver((_, observer) => {
+      const cancel = document.querySelector("[data-state=running] button");
+      if (!cancel) return;
+      observer.disconnect();
+      cancel.click();
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await lab.add(CAPTURE, KEYLOG);
+  await expect(lab.overview).toHaveAttribute("data-state", "cancelled");
+  await expect.poll(() => page.workers().length).toBe(0);
+  await lab.button("Judge again").click();
+  await lab.expectVerdict("Conforms");
+});
+
+test("every sample opens in one click, with the verdict that its recording expects", async ({ lab, page }) => {
+  const samples = recordings.filter(({ sample }) => sample);
+  expect(samples.length).toBeGreaterThan(3);
+  for (const { title, connections } of samples) {
+    await page.getByRole("region", { name: "Samples" }).getByText(title, { exact: true }).click();
+    const { verdict } = connections.find(({ verdict }) => verdict === "violates") ?? connections[0];
+    await lab.expectVerdict(new RegExp(verdict, "i"));
+    await expect(lab.step).toBeVisible();
+    await lab.button("Close all").click();
+  }
+});

@@ -1,0 +1,87 @@
+// The built app, served by the built command. Every test also fails on a page error or a request to another origin.
+import { test as base, expect } from "@playwright/test";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+export { expect };
+
+export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+export const trace = (path) => inProject(`traces/${path}`);
+export const recordings = JSON.parse(readFileSync(trace("index.json"), "utf8"));
+export const recording = (name) => recordings.find((entry) => entry.name === name);
+export const memoryFile = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
+
+function printedUrl(command) {
+  return new Promise((resolve, reject) => {
+    let printed = "";
+    command.stdout.on("data", (chunk) => {
+      const url = /(http:\S+)\s/.exec((printed += chunk))?.[1];
+      if (url) resolve(url);
+    });
+    command.once("exit", (status) => reject(new Error(`The command ended with status ${status}.`)));
+  });
+}
+
+function drive(page) {
+  const lab = {
+    overview: page.getByTestId("overview"),
+    heading: page.getByTestId("connection"),
+    step: page.getByTestId("step"),
+    files: page.getByRole("list", { name: "Loaded files" }),
+    verdict: page.getByRole("region", { name: "Verdict" }),
+    stepper: page.getByRole("group", { name: "Stepper" }),
+    connections: page.getByRole("listbox", { name: "Connections" }),
+    messages: page.getByRole("listbox", { name: "Messages" }),
+    tree: page.getByRole("tree"),
+    button: (name) => page.getByRole("button", { name, exact: typeof name === "string" }),
+    add: (...files) => page.getByTestId("file-input").setInputFiles(files),
+    /** The hex cells of one view that match a selector. */
+    bytes: (view, selector) => page.getByRole("group", { name: view }).locator(`.hex-bytes > ${selector}`),
+    async open(name) {
+      const { capture, keylog } = recording(name);
+      await lab.add(...[capture, keylog].filter(Boolean).map(trace));
+      await expect(lab.step).toBeVisible();
+    },
+    async expectVerdict(verdict) {
+      await expect(lab.heading.locator(".badge")).toHaveText(verdict);
+    },
+    async expectStep(label) {
+      await expect(lab.step.getByRole("heading", { level: 2 }).first()).toHaveText(label);
+      await expect(lab.step).toHaveAttribute("aria-busy", "false");
+    },
+    async expectHex(cells, bytes) {
+      await expect.poll(async () => (await cells.allTextContents()).join("")).toBe(bytes.toString("hex"));
+    },
+  };
+  return lab;
+}
+
+export const test = base.extend({
+  origin: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const command = spawn(process.execPath, [inProject("dist/cli/main.js"), "--port", "0"], {
+        stdio: ["ignore", "pipe", "inherit"],
+      });
+      await use(new URL(await printedUrl(command)).origin);
+      command.kill();
+      await once(command, "exit");
+    },
+    { scope: "worker" },
+  ],
+
+  lab: async ({ page, context, origin }, use) => {
+    const faults = [];
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== origin) faults.push(`request to ${request.url()}`);
+    });
+    page.on("pageerror", (error) => faults.push(error.message));
+    // A request that the security policy blocks shows here.
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    await page.goto(origin);
+    await use(drive(page));
+    expect(faults).toEqual([]);
+  },
+});
