@@ -1,0 +1,72 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { loadEngine } from "./node.ts";
+
+const WASM = new URL("../pkg/wasm_bg.wasm", import.meta.url);
+const read = (path) => readFileSync(new URL(`../../traces/${path}`, import.meta.url));
+const all = async (engine) => (await engine.page({ search: "", verdict: null, offset: 0, limit: 100 })).connections;
+
+async function open(capture, keylog, options) {
+  const engine = await loadEngine(WASM, { digest: true, ...options });
+  if (keylog) await engine.addSecret({ kind: "keylog", name: "keys", data: new Blob([keylog]) });
+  return { engine, overview: await engine.analyse(new Blob([capture])) };
+}
+
+/** The same packets as pcapng, with the key log in a secrets block after them all. */
+function withLateSecrets(pcap, keylog) {
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const block = (type, fields, data = Buffer.alloc(0)) => {
+    const body = Buffer.concat([words(...fields), data, Buffer.alloc(-data.length & 3)]);
+    return Buffer.concat([words(type, body.length + 12), body, words(body.length + 12)]);
+  };
+  const blocks = [block(0x0a0d0d0a, [0x1a2b3c4d, 1, -1, -1]), block(1, [1, 0])];
+  for (let at = 24; at < pcap.length;) {
+    const length = pcap.readUInt32LE(at + 8);
+    blocks.push(block(6, [0, 0x60000, 0, length, length], pcap.subarray(at + 16, (at += 16 + length))));
+  }
+  return Buffer.concat([...blocks, block(10, [0x544c534b, keylog.length], keylog)]);
+}
+
+test("the WebAssembly build gives every recording its expected result", async () => {
+  const recordings = JSON.parse(read("index.json"));
+  expect(recordings.length).toBeGreaterThan(150);
+  for (const { name, capture, keylog, connections } of recordings) {
+    const found = await all((await open(read(capture), keylog && read(keylog))).engine);
+    const expected = connections.map(({ version, cipher_suite, verdict, app_data }) => ({
+      version,
+      cipher_suite,
+      verdict,
+      ...(verdict === "conforms" && app_data.server && { app_data: { server: app_data.server } }),
+    }));
+    expect(found, name).toMatchObject(expected);
+  }
+});
+
+test.for([1, 7, 4096])("slices of %i bytes change nothing", async (sliceBytes) => {
+  const files = [read("openssl/tls13-early-data.pcap"), read("openssl/tls13-early-data.keys")];
+  const whole = await all((await open(...files)).engine);
+  expect(await all((await open(...files, { sliceBytes })).engine)).toEqual(whole);
+});
+
+test("secrets at the end of a gzipped pcapng are used, and its connections can be reread", async () => {
+  const capture = withLateSecrets(read("openssl/tls13-basic.pcap"), read("openssl/tls13-basic.keys"));
+  const { engine, overview } = await open(gzipSync(capture));
+  expect(overview).toMatchObject({ verdicts: { conforms: 1 }, warnings: [] });
+  await engine.inspect((await all(engine))[0].id);
+  expect(await (await engine.plaintext("client")).text()).toMatch(/^GET \//);
+});
+
+test("a gzip file that is cut off gives what came before the cut, and a warning", async () => {
+  const packed = gzipSync(read("openssl/tls13-full-records.pcap"));
+  const { engine, overview } = await open(packed.subarray(0, packed.length >> 1));
+  expect(overview.warnings.join()).toMatch(/gzip/);
+  expect(await all(engine)).toMatchObject([{ version: "TLS 1.3", verdict: "inconclusive" }]);
+});
+
+test("an engine that has refused a file goes on to judge the next", async () => {
+  const engine = await loadEngine(WASM);
+  await expect(engine.analyse(new Blob(["%PDF-1.7"]))).rejects.toThrow(/PDF/);
+  await expect(engine.inspect(99)).rejects.toThrow("no such connection");
+  expect((await engine.analyse(new Blob([read("openssl/tls13-basic.pcap")]))).connections).toBe(1);
+});

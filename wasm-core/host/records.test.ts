@@ -1,0 +1,156 @@
+// The fast paths exist only in the WebAssembly build: SIMD ChaCha20-Poly1305, and AES-GCM done by the host.
+// Node's OpenSSL makes the handshake and seals the records that they must open.
+import { createCipheriv, createHash, createHmac } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { Duplex } from "node:stream";
+import { TLSSocket, connect } from "node:tls";
+import { describe, expect, test } from "vitest";
+import { TcpRecorder, fileHeader } from "../../traces/recorder/pcap.ts";
+import { identity } from "../../traces/recorder/pki.ts";
+import { loadEngine, nodeBackend } from "./node.ts";
+import { webCryptoBackend } from "./offload.ts";
+
+const WASM = new URL("../pkg/wasm_bg.wasm", import.meta.url);
+const SUITES = {
+  "aes-128-gcm": { ciphers: "TLS_AES_128_GCM_SHA256", hash: "sha256", keyLength: 16 },
+  "aes-256-gcm": { ciphers: "TLS_AES_256_GCM_SHA384", hash: "sha384", keyLength: 32 },
+  "chacha20-poly1305": { ciphers: "TLS_CHACHA20_POLY1305_SHA256", hash: "sha256", keyLength: 32 },
+};
+const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
+
+/** A finished TLS 1.3 handshake, after which the test writes the client's records itself. */
+async function startUpload(cipher) {
+  const { ciphers, hash, keyLength } = SUITES[cipher];
+  const frames = [fileHeader()];
+  const tcp = new TcpRecorder({ index: 0, serverPort: 443, segmentSize: 1460, write: (frame) => frames.push(frame) });
+  const end = (side, peer) =>
+    new Duplex({
+      read() {},
+      write(chunk, _, done) {
+        tcp.data(side, chunk);
+        ends[peer].push(chunk);
+        done();
+      },
+    });
+  const ends = { client: end("client", "server"), server: end("server", "client") };
+  const { cert, key } = identity("rsa");
+  const server = new TLSSocket(ends.server, { isServer: true, cert: readFileSync(cert), key: readFileSync(key) });
+  let keylog = "";
+  const client = connect({ socket: ends.client, ciphers, rejectUnauthorized: false });
+  client.on("keylog", (line) => (keylog += line));
+  await once(server, "secure");
+
+  let secret = Buffer.from(/CLIENT_TRAFFIC_SECRET_0 \w+ (\w+)/.exec(keylog)[1], "hex");
+  let sequence = 0;
+  const expand = (label, length) =>
+    createHmac(hash, secret)
+      .update(Buffer.from([0, length, 6 + label.length, ...Buffer.from(`tls13 ${label}`), 0, 1]))
+      .digest()
+      .subarray(0, length);
+  function seal(type, contents) {
+    const nonce = expand("iv", 12);
+    nonce.writeInt32BE(nonce.readInt32BE(8) ^ sequence++, 8);
+    const header = Buffer.from([23, 3, 3, 0, 0]);
+    header.writeUInt16BE(contents.length + 17, 3);
+    const sealer = createCipheriv(cipher, expand("key", keyLength), nonce, { authTagLength: 16 }).setAAD(header);
+    return Buffer.concat([
+      header,
+      sealer.update(Buffer.from([...contents, type])),
+      sealer.final(),
+      sealer.getAuthTag(),
+    ]);
+  }
+
+  const sent = [];
+  return {
+    sent,
+    keylog,
+    send(length, { altered = false } = {}) {
+      const contents = createHash("shake128", { outputLength: length }).update(`${sent.length}`).digest();
+      const record = seal(23, contents);
+      if (altered) record[record.length >> 1] ^= 1;
+      else sent.push(contents);
+      tcp.data("client", record);
+    },
+    updateKeys() {
+      tcp.data("client", seal(22, [24, 0, 0, 1, 0]));
+      [secret, sequence] = [expand("traffic upd", secret.length), 0];
+    },
+    capture: () => new Blob(frames),
+  };
+}
+
+async function judge(upload, options) {
+  const engine = await loadEngine(WASM, { digest: true, ...options });
+  await engine.addSecret({ kind: "keylog", name: "keys", data: new Blob([upload.keylog]) });
+  await engine.analyse(upload.capture());
+  const [connection] = (await engine.page({ search: "", verdict: null, offset: 0, limit: 1 })).connections;
+  await engine.inspect(connection.id);
+  const reread = Buffer.from(await (await engine.plaintext("client")).arrayBuffer());
+  const sent = Buffer.concat(upload.sent);
+  expect(connection.app_data.client).toEqual({ bytes: sent.length, sha256: sha256(sent) });
+  expect(sha256(reread)).toBe(sha256(sent));
+  return connection;
+}
+
+const violations = ({ findings }) =>
+  findings.filter(({ kind }) => kind === "violation").map(({ rule, side }) => [rule, side]);
+
+describe("SIMD ChaCha20-Poly1305", () => {
+  test("opens records of every length around its block and batch sizes", async () => {
+    const upload = await startUpload("chacha20-poly1305");
+    for (let length = 0; length <= 1100; length++) upload.send(length);
+    for (const length of [4095, 4096, 4097, 16_383, 16_384]) upload.send(length);
+    expect((await judge(upload)).verdict).toBe("conforms");
+  });
+
+  test("refuses an altered record", async () => {
+    const upload = await startUpload("chacha20-poly1305");
+    for (const altered of [false, true, false]) upload.send(5000, { altered });
+    expect(violations(await judge(upload))).toEqual([["record-authentication", null]]);
+  });
+});
+
+describe.for([
+  ["the core", undefined],
+  ["Node", nodeBackend],
+  ["WebCrypto", webCryptoBackend()],
+])("AES-GCM in %s", ([, backend]) => {
+  /** The backend, and how many records it has opened. */
+  function counted() {
+    const tally = { opened: 0 };
+    const gcm = async (key) => {
+      const open = await backend(key);
+      return async (job) => {
+        const plaintext = await open(job);
+        if (plaintext) tally.opened++;
+        return plaintext;
+      };
+    };
+    return { tally, gcm: backend && gcm };
+  }
+
+  test.for([
+    ["aes-128-gcm", 1000],
+    ["aes-256-gcm", 50_000],
+    ["aes-256-gcm", 2 ** 22],
+  ])("follows key updates inside a batch of %s, read in slices of %i", async ([cipher, sliceBytes]) => {
+    const upload = await startUpload(cipher);
+    for (let record = 1; record <= 60; record++) {
+      upload.send([16_384, 3000, 10, 16_384, 1024][record % 5]);
+      if (record % 17 === 0) upload.updateKeys();
+    }
+    const { tally, gcm } = counted();
+    const connection = await judge(upload, { gcm, sliceBytes });
+    expect(connection.verdict).toBe("conforms");
+    expect(connection.handshake_types.client).toEqual([1, 20, 24, 24, 24]);
+    expect(tally.opened > 20).toBe(backend !== undefined);
+  });
+
+  test("refuses an altered record, and reads those after it", async () => {
+    const upload = await startUpload("aes-256-gcm");
+    for (let record = 0; record < 20; record++) upload.send(16_384, { altered: record === 9 });
+    expect(violations(await judge(upload, { gcm: backend }))).toEqual([["record-authentication", null]]);
+  });
+});
