@@ -23,10 +23,18 @@ export interface Downloads {
   version?: string;
   /** By OpenSSL's name; the default is AES-256-GCM. */
   cipher?: string;
+  /** The TCP payload of one frame; by default that of loopback. */
+  segmentSize?: number;
 }
 
 export async function recordDownloads(downloads: Downloads): Promise<void> {
-  const { capturePath, keylogPath, connections = 64, bytesEach = 4_375_000 } = downloads;
+  const {
+    capturePath,
+    keylogPath,
+    connections = 64,
+    bytesEach = 4_375_000,
+    segmentSize = LOOPBACK_SEGMENT,
+  } = downloads;
   const version = (downloads.version ?? "TLSv1.3").replace(/^(TLS[v ]?)?/, "TLSv") as SecureVersion;
   const ciphers =
     downloads.cipher ?? (version === "TLSv1.3" ? "TLS_AES_256_GCM_SHA384" : "ECDHE-RSA-AES256-GCM-SHA384");
@@ -43,7 +51,7 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   const write = (record: Buffer) => writeFileSync(file, record);
   write(fileHeader());
   const targetPort = await listenOnLoopback(server);
-  const relay = await startRelay({ targetPort, shownPort: 443, segmentSize: LOOPBACK_SEGMENT, write });
+  const relay = await startRelay({ targetPort, shownPort: 443, segmentSize, write });
   const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", ca: readFileSync(pkiFile("ca.pem")) };
   let started = 0;
   const downloadInTurn = async (): Promise<void> => {

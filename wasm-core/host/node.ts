@@ -1,11 +1,13 @@
 import { createDecipheriv, createSecretKey } from "node:crypto";
 import { type FileHandle, open, readFile } from "node:fs/promises";
-import init from "../pkg/wasm.js";
+import { initSync } from "../pkg/wasm.js";
 import { CoreEngine, type EngineOptions } from "./engine.js";
 import type { GcmBackend } from "./offload.js";
 import type { Source } from "./source.js";
 
 const TAG_BYTES = 16;
+/** Reads are cheap here, so a slice can be small enough to stay in the processor's cache. */
+const SLICE_BYTES = 1024 * 1024;
 
 /** Node's WebCrypto wraps this same cipher, and spends longer on each call than on a 16 KiB record. */
 export const nodeBackend: GcmBackend = (bytes) => {
@@ -25,8 +27,9 @@ export const nodeBackend: GcmBackend = (bytes) => {
 
 /** An engine in this thread, on the WASM file at `wasm`. */
 export async function loadEngine(wasm: URL, options: EngineOptions = {}): Promise<CoreEngine> {
-  const { memory } = await init({ module_or_path: await readFile(wasm) });
-  return new CoreEngine(memory, { gcm: nodeBackend, ...options });
+  // The asynchronous loader looks at `Response`, which makes Node load all of fetch.
+  const { memory } = initSync({ module: await readFile(wasm) });
+  return new CoreEngine(memory, { gcm: nodeBackend, sliceBytes: SLICE_BYTES, ...options });
 }
 
 function fileSource(handle: FileHandle, size: number): Source {

@@ -7,6 +7,7 @@ export interface Source {
 
 export const SLICE_BYTES = 4 * 1024 * 1024;
 
+// Not `blob.stream()`: in a Chromium worker its BYOB reads can stall for good, and the whole is no faster.
 export function blobSource(blob: Blob): Source {
   return { size: blob.size, read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()) };
 }

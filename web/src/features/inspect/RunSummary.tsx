@@ -56,7 +56,13 @@ function Working({ progress, onCancel }: { progress: Progress | null; onCancel: 
 
 export function RunSummary({ run, onCancel }: { run: Run; onCancel: () => void }) {
   return (
-    <section className="overview" aria-label="Overview" data-testid="overview" data-state={run.state}>
+    <section
+      className="overview"
+      aria-label="Overview"
+      data-testid="overview"
+      data-state={run.state}
+      data-conforms={run.state === "done" ? run.overview.verdicts.conforms : undefined}
+    >
       {run.state === "running" && <Working progress={run.progress} onCancel={onCancel} />}
       {run.state === "done" && <Outcome overview={run.overview} />}
       {(run.state === "cancelled" || run.state === "failed") && <p className="soft">No verdicts.</p>}
