@@ -63,6 +63,8 @@ pub struct Checks {
     about: Option<Earlier>,
     /// The violation that may have broken the transcript.
     broken_by: Option<Rule>,
+    /// The rules broken since the transcript was last verified.
+    unsettled: Vec<Rule>,
     /// The violation after which the order of messages means little.
     derailed_by: Option<Rule>,
     /// Sides that have sent a message whose lengths do not add up, so that what follows may be misaligned.
@@ -101,6 +103,7 @@ impl Checks {
         if matches!(rule, Rule::FinishedMismatch | Rule::CertificateVerifySignature) {
             // The transcript is whole after all, so a later failure is a fault of its own.
             (self.broken_by, self.has_verified_transcript) = (None, true);
+            self.unsettled.clear();
         }
         if self.detailed {
             self.push(rule, Outcome::Passed, None, place.into());
@@ -108,15 +111,24 @@ impl Checks {
     }
 
     pub fn fail(&mut self, rule: Rule, place: impl Into<Place>, why: String) {
+        // An earlier message of the client's cannot rest on what the server chose afterwards.
+        let is_too_early = self.about.is_some_and(|earlier| earlier.side() == Side::Client);
+        let undermined_by = self.unsettled.iter().copied().find(|earlier| !is_too_early && earlier.undermines(rule));
         let cause = match () {
+            _ if undermined_by.is_some() => undermined_by,
             _ if rule.concerns_order() => self.derailed_by,
             _ if rule.follows_any_violation() => self.broken_by.or(self.derailed_by),
             _ => None,
         };
         if rule.kind() == Kind::Violation {
-            self.broken_by.get_or_insert(cause.unwrap_or(rule));
+            if rule.may_break_transcript() {
+                self.broken_by.get_or_insert(cause.unwrap_or(rule));
+            }
+            if cause.is_none() && !self.unsettled.contains(&rule) {
+                self.unsettled.push(rule);
+            }
             if rule.concerns_order() || matches!(rule, Rule::RecordSequence | Rule::MessageMalformed) {
-                self.derailed_by.get_or_insert(rule);
+                self.derailed_by.get_or_insert(cause.unwrap_or(rule));
             }
         }
         self.push(rule, Outcome::Failed, Some(why), place.into()).consequence_of = cause.filter(|&cause| {
@@ -129,7 +141,7 @@ impl Checks {
         self.fail(Rule::MessageMalformed, place, why);
         let follows = std::mem::replace(&mut self.misaligned[sender], true);
         if let Some(result) = self.results.last_mut().filter(|_| follows) {
-            result.consequence_of = Some(Rule::MessageMalformed);
+            result.consequence_of.get_or_insert(Rule::MessageMalformed);
         }
     }
 

@@ -72,7 +72,7 @@ codes!(compression: u8 { 0 "null" => NULL, 1 "DEFLATE" => DEFLATE, 64 "LZS" });
 codes!(certificate_compression: u16 { 1 "zlib" => ZLIB, 2 "brotli" => BROTLI, 3 "zstd" => ZSTD });
 codes!(certificate_format: u8 { 0 "X.509" => X509, 1 "OpenPGP", 2 "raw public key" => RAW_PUBLIC_KEY });
 codes!(psk_mode: u8 { 0 "psk_ke" => PSK_ONLY, 1 "psk_dhe_ke" => WITH_KEY_SHARE });
-codes!(point_format: u8 { 0 "uncompressed" => UNCOMPRESSED, 1 "ansiX962_compressed_prime", 2 "ansiX962_compressed_char2" });
+codes!(point_format: u8 { 0 "uncompressed" => UNCOMPRESSED, 1 "ansiX962_compressed_prime" => COMPRESSED_PRIME, 2 "ansiX962_compressed_char2" });
 codes!(heartbeat_mode: u8 { 1 "peer_allowed_to_send" => ALLOWED, 2 "peer_not_allowed_to_send" });
 codes!(heartbeat: u8 { 1 "heartbeat_request" => REQUEST, 2 "heartbeat_response" => RESPONSE });
 codes!(key_update: u8 { 0 "update_not_requested", 1 "update_requested" });

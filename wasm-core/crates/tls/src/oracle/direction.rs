@@ -62,7 +62,7 @@ pub struct Direction {
     pub nonces: Vec<[u8; 8]>,
     /// Set while the next handshake bytes may be the middle of a message.
     pub lost_boundary: bool,
-    /// Set while record boundaries rest on a search and not on an unbroken stream or an authenticated record.
+    /// Set while record boundaries rest on a search, or on the length of a record that failed authentication.
     pub lost_framing: bool,
     pub has_gap: bool,
     pub has_records: bool,

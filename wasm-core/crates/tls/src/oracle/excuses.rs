@@ -4,6 +4,7 @@
 use super::Oracle;
 use crate::codes::{Version, handshake};
 use crate::rules::Rule;
+use crate::session::Closure;
 
 impl Oracle {
     pub(super) fn excuse_foreign_bytes(&mut self) {
@@ -12,11 +13,25 @@ impl Oracle {
             self.ledger.excuse(reason, self.recording.as_mut(), |_, _| true);
         }
         let session = &self.session;
+        // An orderly close after Finished is no failed handshake, and may come long after the foreign bytes.
+        let gave_up =
+            |side| session.closure(side).is_some_and(|how| how != Closure::CloseNotify || !session.has_finished(side));
         let reason = "Its peer had ended TLS, so it may have gone back to plain text.";
         self.ledger.excuse(reason, self.recording.as_mut(), |rule, sender| {
             rule == Rule::RecordMalformed
-                && sender.is_some_and(|side| session.closure(side.peer()).is_some() && !session.has_finished(side))
+                && sender.is_some_and(|side| gave_up(side.peer()) && !session.has_finished(side))
         });
+    }
+
+    /// A stream with no SYN may begin after its hello, with nothing to mark the loss.
+    pub(super) fn excuse_unseen_hello(&mut self) {
+        let hellos =
+            [(&self.directions.client, handshake::CLIENT_HELLO), (&self.directions.server, handshake::SERVER_HELLO)];
+        let may_lack_a_hello = hellos
+            .iter()
+            .any(|(direction, hello)| !direction.ending.saw_start && !direction.handshake_types.contains(hello));
+        let reason = "The capture lacks the connection's start, and a hello there would explain this.";
+        self.ledger.excuse(reason, self.recording.as_mut(), |rule, _| may_lack_a_hello && rule.concerns_order());
     }
 
     /// A stream with no SYN may begin at a second hello, and nothing then marks the first round as missing.

@@ -62,8 +62,8 @@ enum Mode {
         shown: bool,
     },
     InStep,
-    /// Gathering a sample of bytes that are no record.
-    Sampling,
+    /// Gathering a sample of bytes that are no record, as this packet showed.
+    Sampling(Moment),
     Searching,
 }
 
@@ -102,7 +102,7 @@ impl Framer {
                 }
                 Mode::Skipping { until, .. } => usize::try_from(until - self.offset).unwrap_or(usize::MAX),
                 Mode::InStep => self.size_in_step() - self.buffer.len(),
-                Mode::Sampling => JUNK_SAMPLE - self.buffer.len(),
+                Mode::Sampling(_) => JUNK_SAMPLE - self.buffer.len(),
                 Mode::Searching => bytes.len(),
             };
             let (taken, rest) = bytes.split_at(wanted.min(bytes.len()));
@@ -116,8 +116,8 @@ impl Framer {
                 Mode::Skipping { shown: true, .. } => self.emit_buffer(Item::Preamble),
                 Mode::Skipping { .. } => self.buffer.clear(),
                 Mode::InStep => self.cut_record(),
-                Mode::Sampling if self.buffer.len() == JUNK_SAMPLE => self.end_sample(),
-                Mode::Sampling => {}
+                Mode::Sampling(at) if self.buffer.len() == JUNK_SAMPLE => self.end_sample(at),
+                Mode::Sampling(_) => {}
                 Mode::Searching => self.search(false),
             }
         }
@@ -141,7 +141,7 @@ impl Framer {
         if self.may_be_ssl2() {
             match ssl2_hello_len(&self.buffer) {
                 Some(length) if length == self.buffer.len() => self.emit_buffer(Item::Ssl2Hello),
-                None if self.buffer.len() >= SSL2_PROBE => self.mode = Mode::Sampling,
+                None if self.buffer.len() >= SSL2_PROBE => self.mode = Mode::Sampling(self.now),
                 _ => {}
             }
             return;
@@ -152,15 +152,15 @@ impl Framer {
             None => self.has_records && header.version.is_followed(),
         };
         if !is_record {
-            self.mode = Mode::Sampling;
+            self.mode = Mode::Sampling(self.now);
         } else if self.buffer.len() == header.record_len() {
             self.emit_buffer(|chunk| Item::Record(chunk, Answer::Unasked));
         }
     }
 
-    fn end_sample(&mut self) {
+    fn end_sample(&mut self, at: Moment) {
         let sample = self.buffer.clone();
-        self.emit_buffer(Item::Junk);
+        self.emit_buffer(|chunk| Item::Junk(Chunk { at, ..chunk }));
         self.buffer = sample;
         self.mode = Mode::Searching;
     }
@@ -212,8 +212,8 @@ impl Framer {
 
     /// Settles what is buffered, when no byte will follow it. Returns where a broken record would have ended.
     fn flush(&mut self) -> Option<u64> {
-        if self.mode == Mode::Sampling {
-            self.end_sample();
+        if let Mode::Sampling(at) = self.mode {
+            self.end_sample(at);
         }
         while self.mode == Mode::Searching && self.buffer.len() >= HEADER_LEN {
             self.search(true);

@@ -86,6 +86,10 @@ impl Oracle {
                 self.checks.note(Rule::NotTls, why.clone());
                 Hindrance::new(Reason::NoHandshake, why)
             }
+            // The server may have picked a version with other records, such as SSL 2.0.
+            _ if self.session.version().is_none() && self.session.is_hidden(Side::Server) => {
+                self.session.why_no_scheme()
+            }
             _ => {
                 self.is_wrapped |=
                     self.has_preamble && !self.session.has_finished(side) && self.directions[side].opened == 0;
@@ -136,6 +140,10 @@ impl Oracle {
             };
             let carrier = self.carrier(chunk, None, piece.bytes.len());
             return self.on_contents(side, piece, carrier);
+        }
+        if is_last {
+            // If its length was altered, the record may hold all that the peer went on to answer.
+            self.session.hide(side);
         }
         self.emit_record(side, chunk, stage, Caption::fragment("Incomplete record"));
     }

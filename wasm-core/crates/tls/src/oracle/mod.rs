@@ -29,6 +29,9 @@ use framer::Item;
 use ledger::Ledger;
 use wire::{Side, Sides};
 
+/// Enough for the rest of a handshake.
+const HELD_AFTER_GAP: usize = 64 << 10;
+
 /// The packet that brought some bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moment {
@@ -160,10 +163,19 @@ impl Oracle {
             (None, None) if direction.is_ended => Status::Done,
             (None, None) => Status::AwaitsInput,
             (None, Some(item @ (Item::Preamble(_) | Item::End(_)))) => Status::Ready(item.at().frame),
-            (None, Some(_)) if self.session.awaits_peer(side) => Status::AwaitsPeer,
+            (None, Some(item)) if self.session.awaits_peer(side) && !self.holds_belated_message(side, item) => {
+                Status::AwaitsPeer
+            }
             (None, Some(item)) if self.offload && direction.awaits_host() => Status::AwaitsHost(item.at().frame),
             (None, Some(item)) => Status::Ready(item.at().frame),
         }
+    }
+
+    /// After a gap the state machine cannot tell who waits for whom, and only frame numbers give an order. Going
+    /// ahead of a peer whose bytes are still being reassembled would make the report depend on when `run` is called.
+    fn holds_back(&self, side: Side) -> bool {
+        let has_gap = self.directions.client.has_gap || self.directions.server.has_gap;
+        has_gap && self.directions[side].framer.weight() <= HELD_AFTER_GAP
     }
 
     fn next_side(&mut self) -> Option<Side> {
@@ -171,6 +183,8 @@ impl Oracle {
         let (side, peer_status) = match (self.status(Side::Client), self.status(Side::Server)) {
             (Ready(client), AwaitsHost(server)) if server < client => return None,
             (AwaitsHost(client), Ready(server)) if client <= server => return None,
+            (Ready(_), AwaitsInput) if self.holds_back(Side::Client) => return None,
+            (AwaitsInput, Ready(_)) if self.holds_back(Side::Server) => return None,
             (Ready(client), Ready(server)) if server < client => return Some(Side::Server),
             (Ready(_), _) => return Some(Side::Client),
             (_, Ready(_)) => return Some(Side::Server),

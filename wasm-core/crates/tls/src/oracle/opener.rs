@@ -140,6 +140,17 @@ impl Opener {
         self.current.as_ref().or(self.ahead.first())?.candidates.as_ref().err()
     }
 
+    pub fn has_keys(&self) -> bool {
+        self.current.as_ref().is_some_and(|rung| !rung.protections().is_empty())
+    }
+
+    /// Whether this would open as the next record of the current stage or the first of a later one. Changes nothing.
+    pub fn would_open(&self, side: Side, record: &[u8], session: &Session, secrets: &Secrets) -> bool {
+        let opens_next = |rung: &Rung| rung.open(rung.next, record).is_some();
+        self.current.as_ref().is_some_and(opens_next)
+            || session.stages_ahead(side).into_iter().any(|stage| opens_next(&Rung::new(side, stage, session, secrets)))
+    }
+
     /// Takes a plaintext that the host computed for `position`.
     pub fn accept(&mut self, plain: Vec<u8>, record: &[u8]) -> Option<Opened> {
         let sequence = self.position()?.1;

@@ -2,7 +2,7 @@
 
 use super::Oracle;
 use super::direction::{Carrier, Piece, Suspect};
-use super::framer::Chunk;
+use super::framer::{Chunk, Item};
 use super::jobs::Answer;
 use super::opener::{Opened, Via};
 use super::recording::Caption;
@@ -51,6 +51,16 @@ impl Oracle {
         self.session.is_followed() && !self.directions[side].lost_framing
     }
 
+    /// Whether `item` is a plaintext record that starts with a handshake message whose time is over.
+    pub(super) fn holds_belated_message(&self, side: Side, item: &Item) -> bool {
+        let Item::Record(chunk, _) = item else { return false };
+        let body = &chunk.bytes[HEADER_LEN..];
+        chunk.bytes[0] == content::HANDSHAKE
+            && self.directions[side].partial_handshake.bytes.is_empty()
+            && record::is_whole_messages(body)
+            && self.session.is_belated(side, body[0])
+    }
+
     pub(super) fn on_record(&mut self, side: Side, chunk: Chunk, answer: Answer, secrets: &Secrets) {
         let Some(header) = Header::read(&chunk.bytes) else { return };
         let direction = &mut self.directions[side];
@@ -65,15 +75,25 @@ impl Oracle {
         direction.first_record_version.get_or_insert(header.version);
 
         self.notice_missing_change_cipher_spec(side, header, &chunk, secrets);
-        let is_protected = self.is_protected(side, header, &chunk.bytes[HEADER_LEN..]);
-        if self.judges_framing(side) {
-            self.check_header(side, header, &chunk, is_protected);
-        }
-        if is_protected {
+        if self.is_protected(side, header, &chunk.bytes[HEADER_LEN..]) {
+            self.on_protected(side, header, chunk, answer, secrets)
+        } else if self.has_altered_type(side, &chunk, secrets) {
+            let header = Header { content_type: content::APPLICATION_DATA, ..header };
             self.on_protected(side, header, chunk, answer, secrets)
         } else {
+            self.check_header(side, header, &chunk, false);
             self.on_plain(side, header, chunk)
         }
+    }
+
+    /// Whether a TLS 1.3 record that claims to be unprotected was sealed as application data.
+    fn has_altered_type(&self, side: Side, chunk: &Chunk, secrets: &Secrets) -> bool {
+        matches!(self.session.stage(side), Stage::Early | Stage::Handshake | Stage::Application(_))
+            && !looks_plain(chunk.bytes[0], &chunk.bytes[HEADER_LEN..])
+            && {
+                let restored = [&[content::APPLICATION_DATA], &chunk.bytes[1..]].concat();
+                self.directions[side].opener.would_open(side, &restored, &self.session, secrets)
+            }
     }
 
     fn notice_missing_change_cipher_spec(&mut self, side: Side, header: Header, chunk: &Chunk, secrets: &Secrets) {
@@ -105,6 +125,9 @@ impl Oracle {
     }
 
     fn check_header(&mut self, side: Side, header: Header, chunk: &Chunk, is_protected: bool) {
+        if !self.judges_framing(side) {
+            return;
+        }
         if content::known(header.content_type).is_none() {
             let why = format!("The {side} sent a record of the undefined type {}.", header.content_type);
             self.checks.fail(Rule::RecordType, header_bytes(chunk, 0, 1), why);
@@ -181,7 +204,12 @@ impl Oracle {
             Answer::Given(position, plain) if opener.position() == Some(position) => opener.accept(plain, &chunk.bytes),
             _ => opener.open(side, &chunk.bytes, &self.session, secrets),
         };
-        let Some(opened) = opened else { return self.on_unopened(side, header, chunk) };
+        // The tag covers the header. When it fails, the type, version and length may not be the sender's.
+        let is_discredited = opened.is_none() && opener.has_keys();
+        if !is_discredited {
+            self.check_header(side, header, &chunk, true);
+        }
+        let Some(opened) = opened else { return self.on_unopened(side, header, chunk, is_discredited) };
         self.follow_keys(side, &opened, &chunk, secrets);
         let direction = &mut self.directions[side];
         direction.opened += 1;
@@ -308,7 +336,7 @@ impl Oracle {
         direction.hinder(Hindrance::new(Reason::Altered, ALTERED));
     }
 
-    fn on_unopened(&mut self, side: Side, header: Header, chunk: Chunk) {
+    fn on_unopened(&mut self, side: Side, header: Header, chunk: Chunk, is_discredited: bool) {
         let stage = self.session.stage(side);
         let direction = &self.directions[side];
         let opener = &direction.opener;
@@ -347,6 +375,7 @@ impl Oracle {
         }
         let is_suspect = hindrance.reason == Reason::WrongSecret && is_first;
         self.directions[side].hinder(hindrance);
+        self.directions[side].lost_framing |= is_discredited;
         if stage != Stage::Early {
             self.lose_place(side);
         }

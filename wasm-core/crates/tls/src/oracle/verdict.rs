@@ -36,6 +36,7 @@ impl Oracle {
         self.file_at_end(None);
         self.convict_by_peers_keys();
         self.excuse_foreign_bytes();
+        self.excuse_unseen_hello();
         self.excuse_unseen_retry();
         self.note_unfinished();
         self.list_unread_checks();

@@ -65,7 +65,7 @@ enum Engine {
         block_len: usize,
         chained_iv: Vec<u8>,
     },
-    Rc4(Rc4),
+    Rc4(Box<Rc4>),
     Null,
     IntegrityOnly,
 }
@@ -88,7 +88,7 @@ impl Protection {
             Cipher::Cbc(block) => {
                 Engine::Cbc { cipher: Cbc::new(block, key)?, block_len: block.block_len(), chained_iv: iv.clone() }
             }
-            Cipher::Rc4 => Engine::Rc4(Rc4::new(key)?),
+            Cipher::Rc4 => Engine::Rc4(Box::new(Rc4::new(key)?)),
             Cipher::Null => Engine::Null,
             Cipher::IntegrityOnly => Engine::IntegrityOnly,
         };

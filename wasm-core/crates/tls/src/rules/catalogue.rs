@@ -127,8 +127,8 @@ catalogue! {
         "Every extension is defined for certain messages. In TLS 1.3 that decides whether it is encrypted.";
     ServerNameList "server-name-list" Violation ALL ["RFC 6066 3"] "The client names one host"
         "The list holds at most one name of each type.";
-    PointFormats "point-formats" Violation OLD ["RFC 8422 5.1.2"] "Uncompressed points are supported"
-        "A list of point formats must include the uncompressed one.";
+    PointFormats "point-formats" Violation OLD ["RFC 8422 5.1.2"] "Points are in a format that both sides support"
+        "A list of point formats must include the uncompressed one. A point may be compressed only if the peer's list allows it.";
     HeartbeatMode "heartbeat-mode" Violation ALL ["RFC 6520 2"] "The heartbeat mode is defined"
         "The peer is either allowed or not allowed to send requests.";
     FragmentLength "fragment-length" Violation ALL ["RFC 6066 4", "RFC 8449 4"] "The requested record size is valid"

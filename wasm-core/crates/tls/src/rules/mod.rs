@@ -40,6 +40,34 @@ impl Rule {
         matches!(self, FinishedMismatch | CertificateVerifySignature | KeyExchangeSignature | RecordAuthentication)
     }
 
+    /// Whether this fault may be the sign of a changed or lost handshake message, which would break the transcript.
+    pub(crate) fn may_break_transcript(self) -> bool {
+        use Rule::*;
+        let is_about_a_record = matches!(self, RecordOverflow | RecordSizeLimit | RecordVersion | RecordNonceReuse);
+        let is_about_a_heartbeat = matches!(self, HeartbeatNotAllowed | HeartbeatLength | HeartbeatResponse);
+        let is_never_hashed = matches!(
+            self,
+            CcsValue | AlertLevel | AlertReserved | DataAfterClose | TicketLifetime | TicketNonce | KeyUpdateValue
+        );
+        !is_about_a_record && !is_about_a_heartbeat && !is_never_hashed
+    }
+
+    /// Whether `later` is judged by the value that this fault puts in doubt. The two sides may hold different ones.
+    pub(crate) fn undermines(self, later: Rule) -> bool {
+        use Rule::*;
+        match (self, later) {
+            (
+                VersionNotOffered | SuiteNotOffered | SuiteVersion,
+                MessageMalformed | KeyShareValue | CertificateKeyType | CertificateKeyUsage | ResumptionParameters,
+            ) => true,
+            (VersionNotOffered | SuiteNotOffered | SuiteVersion, _) => later.concerns_order(),
+            (GroupNotOffered, KeyShareValue)
+            | (CompressionNotOffered, RecordDecompression)
+            | (FinishedMismatch, RenegotiationBinding) => true,
+            _ => false,
+        }
+    }
+
     /// Rules that lose their footing together, once a message is out of place or a record is lost.
     pub(crate) fn concerns_order(self) -> bool {
         use Rule::*;

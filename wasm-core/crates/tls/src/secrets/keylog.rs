@@ -74,9 +74,12 @@ fn split_label(word: &[u8]) -> Option<(&[u8], Label)> {
     })
 }
 
+/// A label and the words after it.
+type RawEntry<'a> = (Label, Vec<&'a [u8]>);
+
 /// The entries of one line, and whether anything else stood before them.
-fn entries(line: &[u8]) -> (Vec<(Label, Vec<&[u8]>)>, bool) {
-    let mut entries: Vec<(Label, Vec<&[u8]>)> = Vec::new();
+fn entries(line: &[u8]) -> (Vec<RawEntry<'_>>, bool) {
+    let mut entries: Vec<RawEntry> = Vec::new();
     let (mut has_stray_words, mut in_comment) = (false, false);
     for word in line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
         let (before, label) = split_label(word).map_or((word, None), |(before, label)| (before, Some(label)));
@@ -175,7 +178,9 @@ pub fn looks_like_keylog(head: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    fn read(text: &[u8]) -> (Vec<(Label, Vec<u8>, Vec<u8>)>, Vec<String>) {
+    type Found = (Label, Vec<u8>, Vec<u8>);
+
+    fn read(text: &[u8]) -> (Vec<Found>, Vec<String>) {
         let mut found = Vec::new();
         let summary = parse(text, |label, id, secret| found.push((label, id, secret)));
         (found, summary.warnings)

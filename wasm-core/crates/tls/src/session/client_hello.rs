@@ -217,6 +217,9 @@ fn change_after_retry<'h>(
             "The second ClientHello does not have just the key share that was asked for.".to_owned(),
         ));
     }
+    if second.extensions.has(ext::PRE_SHARED_KEY) && !first.extensions.has(ext::PRE_SHARED_KEY) {
+        return Some((place(ext::PRE_SHARED_KEY), "The second ClientHello adds a PSK.".to_owned()));
+    }
     // Stacks that drop an unusable PSK may drop its modes with it.
     let free = [
         ext::KEY_SHARE,

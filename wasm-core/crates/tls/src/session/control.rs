@@ -36,10 +36,15 @@ impl Session {
             self.shake.server_ccs_before_hello |= sender == Side::Server;
             return;
         }
+        self.begin_renegotiation_if_asked(sender, Some(Await::ChangeCipherSpec), world.checks);
         self.settle_resumption(sender, Some(Await::ChangeCipherSpec), world);
         self.check_downgrade_heeded(sender, world.checks);
         self.advance(sender, Some(Await::ChangeCipherSpec), "ChangeCipherSpec", world.checks);
-        self.enter(sender, Stage::Negotiated(self.renegotiations), world.secrets);
+        let stage = Stage::Negotiated(self.renegotiations);
+        // A stray one does not start the sequence numbers again.
+        if self.stage(sender) != stage || self.parties[sender].proven_secret.is_none() || self.is_hidden(sender) {
+            self.enter(sender, stage, world.secrets);
+        }
     }
 
     /// Switches keys for a sender whose records are protected although it sent no ChangeCipherSpec.

@@ -9,7 +9,7 @@ use crate::message::Handshake;
 use crate::rules::Rule;
 use wire::{Side, Sides};
 
-const TYPE_BYTE: Place = Place::Message(0..1);
+pub(super) const TYPE_BYTE: Place = Place::Message(0..1);
 
 impl Session {
     pub(super) fn on_handshake(&mut self, sender: Side, message: HandshakeMessage, world: &mut World) {
@@ -24,8 +24,8 @@ impl Session {
         {
             return self.on_post_handshake(sender, code, message, world);
         }
-        self.begin_renegotiation_if_asked(sender, code, world.checks);
         let awaited = Await::of(code, self.is_tls13());
+        self.begin_renegotiation_if_asked(sender, awaited, world.checks);
         self.settle_resumption(sender, awaited, world);
         self.check_downgrade_heeded(sender, world.checks);
         let in_order = self.advance(sender, awaited, &kind::name(code), world.checks);
@@ -104,6 +104,10 @@ impl Session {
 
     /// Moves `sender` on in the flow. Returns false if the flow has no place for the message.
     pub(super) fn advance(&mut self, sender: Side, message: Option<Await>, name: &str, checks: &mut Checks) -> bool {
+        if self.order.flow == Flow::Hellos && self.shake.missed[sender.peer()] && self.order.has_begun(sender) {
+            // The hello that says which flow follows may be among what was lost.
+            self.hide(sender.peer());
+        }
         let is_ccs = message == Some(Await::ChangeCipherSpec);
         let slot = message.and_then(|message| self.order.slot(sender, message));
         let owed = self.order.owed(sender, &self.shake);
@@ -149,14 +153,15 @@ impl Session {
         true
     }
 
-    fn begin_renegotiation_if_asked(&mut self, sender: Side, code: u8, checks: &mut Checks) {
+    pub(super) fn begin_renegotiation_if_asked(&mut self, sender: Side, message: Option<Await>, checks: &mut Checks) {
         let is_between_handshakes = matches!(self.stage(sender), Stage::Negotiated(_))
             && self.order.flow != Flow::Hellos
             && self.first_owed(|side| !self.shake.missed[side]).is_none();
-        let opens = match (sender, code) {
-            (Side::Client, kind::CLIENT_HELLO) => true,
-            (Side::Server, kind::SERVER_HELLO) => self.is_hidden(Side::Client),
-            _ => false,
+        let opens = match (sender, message) {
+            (Side::Client, Some(Await::ClientHello)) => true,
+            (Side::Server, Some(Await::ServerHello)) => self.is_hidden(Side::Client),
+            // The hello was lost, and this is the first sign of the new handshake.
+            _ => self.is_hidden(sender) && self.order.owed(sender, &self.shake).is_none(),
         };
         if !is_between_handshakes || !opens {
             return;

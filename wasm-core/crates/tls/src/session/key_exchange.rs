@@ -3,8 +3,8 @@
 use super::negotiation::Credential;
 use super::{Session, World, policy};
 use crate::checks::Checks;
-use crate::codes::{curve_of, extension as ext, group, is_grease, key_share_sizes};
-use crate::message::{ClientKeyExchange, KeyShare, Params, ServerKeyExchange};
+use crate::codes::{curve_of, extension as ext, group, is_grease, key_share_sizes, point_format};
+use crate::message::{ClientKeyExchange, Extensions, KeyShare, Params, ServerKeyExchange};
 use crate::rules::Rule;
 use crate::schedule::legacy::MASTER_SECRET_LEN;
 use crate::secrets::{Label, unpadded};
@@ -33,7 +33,13 @@ pub(super) fn check_share(sender: Side, share: &KeyShare, checks: &mut Checks) {
 }
 
 /// Up to TLS 1.2, points on the NIST curves may also be compressed.
-fn check_point(sender: Side, code: u16, point: &At<Vec<u8>>, checks: &mut Checks) {
+fn check_point(sender: Side, code: u16, point: &At<Vec<u8>>, peers: Option<&Extensions>, checks: &mut Checks) {
+    let formats = peers.and_then(|extensions| extensions.codes(ext::EC_POINT_FORMATS));
+    if let Some(formats) = formats.filter(|_| curve_of(code).is_some() && matches!(point[0], 2 | 3)) {
+        checks.require(Rule::PointFormats, formats.contains(&point_format::COMPRESSED_PRIME.into()), &point.at, || {
+            format!("The {sender}'s point is compressed, which the {} does not support.", sender.peer())
+        });
+    }
     match curve_of(code) {
         Some(curve) if matches!(point[0], 2..=4) => {
             checks.require(Rule::KeyShareValue, crypto::point_is_on_curve(curve, point), &point.at, || {
@@ -61,7 +67,7 @@ impl Session {
                         || format!("The server uses {}, which the client did not offer.", group::name(code.value)),
                     );
                 }
-                check_point(Server, code.value, point, checks);
+                check_point(Server, code.value, point, self.shake.offer().map(|offer| &offer.extensions), checks);
                 policy::judge_curve(code, checks);
                 self.agreed.group = self.agreed.group.or((self.renegotiations == 0).then_some(code.value));
             }
@@ -87,7 +93,7 @@ impl Session {
     pub(super) fn on_client_key_exchange(&mut self, exchange: &ClientKeyExchange, world: &mut World) {
         match (exchange, &self.shake.server_params) {
             (ClientKeyExchange::Point(point), Some(Params::Ecdh { group, .. })) => {
-                check_point(Client, group.value, point, world.checks)
+                check_point(Client, group.value, point, self.shake.answers().next(), world.checks)
             }
             (ClientKeyExchange::DhPublic(public), Some(Params::Dh { prime, .. })) => {
                 policy::judge_dh_value(Client, prime, public, world.checks)

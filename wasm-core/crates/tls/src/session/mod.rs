@@ -188,16 +188,29 @@ impl Session {
                 }
                 (codes::content::HANDSHAKE, [kind::HELLO_REQUEST, ..]) => false,
                 (codes::content::HANDSHAKE, [kind::SERVER_HELLO, ..]) if is_idle => side == Side::Server,
-                (codes::content::HANDSHAKE, [kind, ..]) => owed(Await::of(*kind, self.is_tls13())),
+                (codes::content::HANDSHAKE, [kind, ..]) => {
+                    !self.is_belated(side, *kind) && owed(Await::of(*kind, self.is_tls13()))
+                }
                 (codes::content::CHANGE_CIPHER_SPEC, _) => !self.is_tls13() && owed(Some(Await::ChangeCipherSpec)),
                 (codes::content::ALERT, [codes::level::WARNING, alert::NO_RENEGOTIATION]) => {
                     side == Side::Server && is_idle
                 }
                 (codes::content::HEARTBEAT, [heartbeat::RESPONSE, ..]) => {
-                    self.parties[side.peer()].heartbeats.is_empty()
+                    self.parties[side.peer()].heartbeats.is_empty() && !self.is_hidden(side.peer())
                 }
                 _ => false,
             }
+    }
+
+    /// Whether the time for this handshake message is over. It answers nothing, so it must not wait for the peer,
+    /// whose transcript may include it.
+    pub fn is_belated(&self, side: Side, code: u8) -> bool {
+        let is_renegotiable = matches!(self.stage(side), Stage::Negotiated(_));
+        match Await::of(code, self.is_tls13()) {
+            _ if self.order.flow == Flow::Hellos || self.is_hidden(side) || self.is_hidden(side.peer()) => false,
+            Some(Await::ClientHello) => !is_renegotiable,
+            message => message.is_some_and(|message| self.order.is_behind(side, message)),
+        }
     }
 
     fn can_wait(&self, side: Side) -> bool {

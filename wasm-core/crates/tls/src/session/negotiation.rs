@@ -157,6 +157,8 @@ impl Negotiation {
         let may_be_static =
             matches!(self.key_exchange(), KeyExchange::StaticDh | KeyExchange::StaticEcdh | KeyExchange::Other);
         match &self.credentials.client {
+            // The fault is then the skipped Certificate.
+            Credential::Unseen if self.need(Side::Client, Await::Certificate) == Need::Required => Need::Optional,
             Credential::Unseen | Credential::Empty => Need::Forbidden,
             _ if self.is_tls13() => Need::Required,
             Credential::Key(key) if key.family() != KeyFamily::Dh && !may_be_static => Need::Required,
@@ -192,7 +194,10 @@ impl Needs for Negotiation {
             (Client, Certificate) if self.version < Some(Version::TLS12) => optional_if(self.request.is_some()),
             (Client, Certificate) => required_if(self.request.is_some()),
             (Client, CertificateVerify) => self.client_certificate_verify(),
-            (_, EndOfEarlyData) => required_if(self.agreed(ext::EARLY_DATA)),
+            (_, EndOfEarlyData) => {
+                let was_offered = self.offer().is_none_or(|offer| offer.extensions.has(ext::EARLY_DATA));
+                if was_offered { required_if(self.agreed(ext::EARLY_DATA)) } else { any_agreed(&[ext::EARLY_DATA]) }
+            }
             (_, NewSessionTicket) => required_if(self.agreed(ext::SESSION_TICKET)),
             (_, NextProtocol) => any_agreed(&[ext::NEXT_PROTOCOL]),
             (_, ChannelId) => any_agreed(&[ext::CHANNEL_ID, ext::OLD_CHANNEL_ID]),

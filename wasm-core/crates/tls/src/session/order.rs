@@ -148,6 +148,11 @@ impl Order {
         self.ahead(side).find(|slot| slot.message == message)
     }
 
+    /// Whether `side` has already sent `message` in this flow, or gone past its place.
+    pub fn is_behind(&self, side: Side, message: Await) -> bool {
+        self.flow.script()[..self.passed[side]].contains(&(side, message))
+    }
+
     /// What the peer still has to send before `side` can go on with `message`, or with whatever it owes.
     pub fn owed_by_peer(&self, side: Side, message: Option<Await>, needs: &impl Needs) -> Option<Await> {
         let own = [message.and_then(|message| self.slot(side, message)), self.owed(side, needs)];

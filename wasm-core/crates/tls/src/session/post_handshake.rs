@@ -1,7 +1,7 @@
 //! TLS 1.3 messages that come after their sender's Finished: tickets, key updates and late client authentication.
 
 use super::certificates::check_request_extensions;
-use super::handshake::{check_ends_record, check_syntax};
+use super::handshake::{TYPE_BYTE, check_ends_record, check_syntax};
 use super::negotiation::Credential;
 use super::order::{Await, Flow, Need, Needs, Order};
 use super::{HandshakeMessage, Session, Stage, World, extensions, finished};
@@ -73,7 +73,7 @@ impl Session {
             (sender, code),
             (_, kind::KEY_UPDATE) | (Server, kind::NEW_SESSION_TICKET | kind::CERTIFICATE_REQUEST)
         );
-        checks.require(Rule::MessageUnexpected, is_allowed, Place::Message(0..1), || {
+        checks.require(Rule::MessageUnexpected, is_allowed, TYPE_BYTE, || {
             format!("The {sender} sent {} after its Finished, which TLS 1.3 does not allow.", kind::name(code))
         });
         self.check_answer_uninterrupted(sender, checks);
@@ -194,11 +194,17 @@ impl Session {
         let name = kind::name(code);
         match (slot, skipped) {
             _ if is_hidden => {}
-            (_, Some(owed)) => world
-                .checks
-                .note(Rule::MessageSkipped, format!("The client sent {name} without having sent {}.", owed.message)),
-            (Some(_), _) if !is_forbidden => world.checks.pass(Rule::MessageUnexpected, Place::Message(0..1)),
-            _ => world.checks.note(Rule::MessageUnexpected, format!("The client's {name} has no place in its answer.")),
+            (_, Some(owed)) => world.checks.fail(
+                Rule::MessageSkipped,
+                TYPE_BYTE,
+                format!("The client sent {name} without having sent {}.", owed.message),
+            ),
+            (Some(_), _) if !is_forbidden => world.checks.pass(Rule::MessageUnexpected, TYPE_BYTE),
+            _ => world.checks.fail(
+                Rule::MessageUnexpected,
+                TYPE_BYTE,
+                format!("The client's {name} has no place in its answer."),
+            ),
         }
         slot.into_iter().for_each(|slot| answer.order.pass(Client, slot));
         check_syntax(Client, code, message, world.checks);

@@ -95,10 +95,15 @@ impl Session {
                     "the session's first handshake could not be read in this capture",
                 );
             };
-            let is_same = parent.suite == suite.value && parent.compression == hello.compression.value;
-            checks.require(Rule::ResumptionParameters, is_same, &suite.at, || {
-                "The server resumes the session with another cipher suite or compression method.".to_owned()
-            });
+            let change = match () {
+                _ if parent.suite != suite.value => Some((&suite.at, "cipher suite")),
+                _ if parent.compression != hello.compression.value => {
+                    Some((&hello.compression.at, "compression method"))
+                }
+                _ => None,
+            };
+            let change = change.map(|(at, what)| (at, format!("The server resumes the session with another {what}.")));
+            checks.forbid(Rule::ResumptionParameters, &suite.at, change);
             let is_extended = hello.extensions.has(ext::EXTENDED_MASTER_SECRET);
             checks.require(
                 Rule::ResumptionExtendedSecret,

@@ -38,6 +38,13 @@ impl Session {
             self.followed = false;
             return;
         }
+        if let Some(retry) = self.shake.retry.as_ref().filter(|_| !self.shake.offer_in_doubt) {
+            checks.forbid(
+                Rule::RetryChangedSelection,
+                Place::Whole,
+                change_since_retry(retry, hello).as_ref().map(|(at, why)| (at, why.clone())),
+            );
+        }
         self.version = Some(version.value);
         (self.shake.version, self.shake.suite) = (self.version, suite);
         policy::judge_version(&version, checks);
@@ -109,13 +116,6 @@ impl Session {
             )
         });
         extensions::check_block(Server, &hello.extensions, |_| true, checks);
-        if let Some(retry) = self.shake.retry.as_ref().filter(|_| !self.shake.offer_in_doubt) {
-            checks.forbid(
-                Rule::RetryChangedSelection,
-                Place::Whole,
-                change_since_retry(retry, hello).as_ref().map(|(at, why)| (at, why.clone())),
-            );
-        }
     }
 
     fn on_tls13_server_hello(&mut self, hello: &ServerHello, checks: &mut Checks) {

@@ -58,7 +58,12 @@ impl Session {
     fn check_scheme(&self, sender: Side, code: &At<u16>, checks: &mut Checks) {
         let name = || scheme::name(code.value);
         let offered = match sender {
-            Side::Server => self.shake.offer().and_then(|offer| offer.extensions.codes(ext::SIGNATURE_ALGORITHMS)),
+            Side::Server => self.shake.offer().and_then(|offer| {
+                // With a PSK a TLS 1.3 client may list none, and the server must then not sign (RFC 8446 4.2.3).
+                let has = |kind| offer.extensions.has(kind);
+                let lists_none = self.is_tls13() && has(ext::PRE_SHARED_KEY) && !has(ext::SIGNATURE_ALGORITHMS);
+                offer.extensions.codes(ext::SIGNATURE_ALGORITHMS).or(lists_none.then_some(&[]))
+            }),
             Side::Client => self.shake.request.as_ref().and_then(|request| request.schemes.as_deref()),
         };
         if let Some(offered) = offered {
