@@ -7,6 +7,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tls::{Recording, Report, Rule};
 use wire::{BufferId, Finding, Kind, Side, Verdict};
 
+/// A span may take in the length or the header in front of the evidence.
+const LONGEST_PREFIX: usize = 5;
+
 pub type Outcome = Result<(), String>;
 
 pub fn ensure(holds: bool, why: impl FnOnce() -> String) -> Outcome {
@@ -57,6 +60,12 @@ pub fn judge(mut talk: Talk) -> Judgement {
     Judgement { report, talk, recording, placements }
 }
 
+pub fn judge_edited(trace: &str, edit: impl FnOnce(&mut Talk)) -> Judgement {
+    let mut talk = Talk::load(trace);
+    edit(&mut talk);
+    judge(talk)
+}
+
 impl Judgement {
     fn check(&self, holds: bool, why: impl FnOnce() -> String) -> Outcome {
         ensure(holds, || {
@@ -77,15 +86,25 @@ impl Judgement {
         self.check(self.report.verdict == verdict, || format!("expected {verdict:?}"))
     }
 
-    pub fn lacks(&self, rule: Rule) -> Outcome {
-        let is_absent = self.report.findings.iter().all(|finding| finding.rule != rule.id());
-        self.check(is_absent, || format!("expected no {}", rule.id()))
-    }
-
     /// There are violations, and each is laid on `side`.
     pub fn blames_only(&self, side: Option<Side>) -> Outcome {
         self.is(Verdict::Violates)?;
         self.check(self.violations().all(|finding| finding.side == side), || format!("expected to blame only {side:?}"))
+    }
+
+    pub fn blames_nobody(&self) -> Outcome {
+        self.check(self.violations().all(|finding| finding.side.is_none()), || "expected to blame nobody".to_owned())
+    }
+
+    pub fn is_not(&self, verdict: Verdict) -> Outcome {
+        self.check(self.report.verdict != verdict, || format!("expected anything but {verdict:?}"))
+    }
+
+    /// The only violation is of `rule`, by the sender of `pick`, in these bytes.
+    pub fn convicts(&self, rule: Rule, pick: Pick, evidence: impl Into<Evidence>) -> Outcome {
+        self.blames_only(Some(pick.from))?;
+        self.violates_only(&[rule])?;
+        self.points_at(self.finding(rule, Some(pick.from))?, pick, evidence.into())
     }
 
     pub fn violates_only(&self, rules: &[Rule]) -> Outcome {
@@ -112,7 +131,7 @@ impl Judgement {
         })
     }
 
-    /// The finding names a frame of the message, and its span covers the evidence.
+    /// The finding names a frame of the message, and its span is the evidence.
     pub fn points_at(&self, finding: &Finding, pick: Pick, evidence: Evidence) -> Outcome {
         let index = self.talk.index(pick);
         let Placement { frames, record_offset, record_length, preceded_by } = self.placements[index].clone();
@@ -133,7 +152,8 @@ impl Judgement {
             (_, BufferId::Plaintext) => return Err(format!("expected {evidence:?} of the stream, not {span:?}")),
         };
         let covered = shift(span.offset..span.offset + span.length, buffer.base as usize);
-        self.check(covered.start <= wanted.start && wanted.end <= covered.end, || {
+        let is_tight = (covered.start..=covered.start + LONGEST_PREFIX).contains(&wanted.start);
+        self.check(is_tight && wanted.end == covered.end, || {
             format!("the span is {covered:?} of {:?}, but {evidence:?} is {wanted:?}", span.buffer)
         })
     }

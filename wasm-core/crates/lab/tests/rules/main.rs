@@ -1,6 +1,10 @@
 //! Breaks every TLS rule in a real connection, and checks that the oracle names the rule, the side and the bytes.
 
+mod alterations;
+mod catalogue;
 mod forge;
+mod headline;
 mod judge;
 mod names;
+mod ordinary;
 mod round_trip;

@@ -2,18 +2,15 @@
 
 use crate::forge::*;
 use crate::judge::{Tally, ensure, judge};
+use crate::names::conforming_recordings;
 use serde_json::{Value, json};
 use wire::Side;
 
-/// The recordings that start with a hello, use no compression, and have a suite that the forge can open.
+/// The recordings with a suite that the forge can open.
 fn forgeable() -> Vec<(String, Value)> {
-    let index: Vec<Value> = serde_json::from_str(include_str!("../../../../../traces/index.json")).unwrap();
-    let named = index.iter().map(|trace| {
-        let last = trace["connections"].as_array().unwrap().last().unwrap();
-        (trace["name"].as_str().unwrap().to_owned(), last.clone())
-    });
-    let forgeable: Vec<_> = named
-        .filter(|(name, last)| name.contains("/tls1") && !name.contains("deflate") && last["verdict"] == "conforms")
+    let forgeable: Vec<_> = conforming_recordings()
+        .into_iter()
+        .filter(|(name, _)| name.contains("/tls1"))
         .filter(|(name, _)| Talk::load(name).messages.iter().all(|message| message.content != RAW))
         .collect();
     assert!(forgeable.len() >= 80, "only {} recordings can be opened", forgeable.len());

@@ -25,7 +25,6 @@ pub enum Field {
     Extensions,
     /// The last extension of this type, with its header.
     Extension(u16),
-    ExtensionType(u16),
     ExtensionData(u16),
     /// From one offset in an extension's data to another.
     ExtensionBytes(u16, usize, usize),
@@ -114,9 +113,6 @@ impl Message {
                     start += size(start);
                 }
                 found?
-            }
-            Field::ExtensionType(kind) => {
-                self.spot(Field::Extension(kind), tls13).map(|whole| whole.part(whole.range.start, 2))?
             }
             Field::ExtensionData(kind) => {
                 self.spot(Field::Extension(kind), tls13).map(|whole| whole.vector(bytes, whole.range.start + 2, 2))?

@@ -21,6 +21,7 @@ use keys::Secrets;
 use wire::{Side, Sides};
 
 pub const TLS10: u16 = 0x0301;
+pub const TLS11: u16 = 0x0302;
 pub const TLS12: u16 = 0x0303;
 pub const TLS13: u16 = 0x0304;
 pub const LARGEST_RECORD: usize = 16_384;
@@ -31,6 +32,8 @@ pub enum Fate {
     Delivered,
     /// One bit changes in this byte of the record's body, counted modulo its length.
     Flipped(isize),
+    /// These bits change in this byte of the record's header.
+    HeaderFlipped(usize, u8),
     /// It is cut out of the TCP stream, leaving no gap.
     Removed,
     /// It is delivered, but the capture lacks its frame.
@@ -90,6 +93,7 @@ pub struct Talk {
     pub earlier: Vec<Talk>,
     pub start_seconds: i64,
     pub keylog: Option<String>,
+    pub reset_by: Option<Side>,
     secrets: Secrets,
     /// The name in `traces/pki` of the key that each side signs with.
     signers: Sides<&'static str>,
@@ -170,6 +174,21 @@ impl Talk {
         let index = self.index(pick) + 1;
         self.insert(index, alert(side), &body);
         self.messages.truncate(index + 1);
+        // A client has no handshake keys until its hello is answered.
+        if pick.nth(0) == CLIENT_HELLO && self.messages[index].keys == Keys::Handshake {
+            self.messages[index].keys = Keys::Clear;
+        }
+    }
+
+    /// The peer aborts at this message, so that it takes no part in the fault.
+    pub fn refuse(&mut self, pick: Pick) {
+        self.abort_after(pick, pick.from.peer(), crate::names::ILLEGAL_PARAMETER);
+    }
+
+    /// The sender of this message sends neither it nor anything after it.
+    pub fn fall_silent_at(&mut self, pick: Pick) {
+        let rest = self.messages.split_off(self.index(pick));
+        self.messages.extend(rest.into_iter().filter(|message| message.from != pick.from));
     }
 
     /// Changes the last bit of a message, which is in its signature, MAC or binder.
@@ -232,6 +251,18 @@ impl Talk {
         self.set(SERVER_HELLO, Field::Version, &version.to_be_bytes());
         self.messages.iter_mut().for_each(|message| message.record_version = version);
         self.secrets.version = version;
+    }
+
+    /// The server picks DEFLATE, and each protected message becomes one stored block. Nothing is mended afterwards.
+    pub fn select_deflate(&mut self) {
+        self.set(SERVER_HELLO, Field::Compression, &[1]);
+        self.freeze();
+        let mut zlib_headers = Sides::from_fn(|_| vec![0x78, 0x01]);
+        for message in self.messages.iter_mut().filter(|message| message.keys != Keys::Clear) {
+            let (header, length) = (std::mem::take(&mut zlib_headers[message.from]), message.bytes.len() as u16);
+            message.bytes =
+                [&header[..], &[0], &length.to_le_bytes(), &(!length).to_le_bytes(), &message.bytes].concat();
+        }
     }
 
     /// `side` sends another certificate of `traces/pki`, and signs with its key.

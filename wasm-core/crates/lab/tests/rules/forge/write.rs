@@ -3,7 +3,7 @@
 use super::keys::header;
 use super::load::traces;
 use super::{Fate, Keys, Message, RAW, Talk};
-use capture::write::{ACK, FIN, PSH, Pcap, SYN, Segment};
+use capture::write::{ACK, FIN, PSH, Pcap, RST, SYN, Segment};
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
@@ -65,6 +65,10 @@ impl Connection<'_> {
             Fate::Flipped(offset) => {
                 let offset = 5 + offset.rem_euclid(record.len() as isize - 5) as usize;
                 record[offset] ^= 0x10;
+                self.frame(side, PSH | ACK, &record);
+            }
+            Fate::HeaderFlipped(offset, bits) => {
+                record[offset] ^= bits;
                 self.frame(side, PSH | ACK, &record);
             }
             Fate::Contradicted => {
@@ -139,7 +143,8 @@ impl Talk {
                 preceded_by += message.bytes.len();
             }
         }
-        for (side, flags) in [(Client, FIN | ACK), (Server, FIN | ACK), (Client, ACK)] {
+        let closing = [(Client, FIN | ACK), (Server, FIN | ACK), (Client, ACK)];
+        for (side, flags) in self.reset_by.map_or(closing.to_vec(), |side| vec![(side, RST | ACK)]) {
             connection.signal(side, flags);
         }
         placements

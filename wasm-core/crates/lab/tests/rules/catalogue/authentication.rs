@@ -1,0 +1,138 @@
+//! Certificates, signatures and Finished.
+
+use super::Table;
+use crate::forge::{Field::*, *};
+use crate::judge::Evidence::Somewhere;
+use crate::names::*;
+use tls::Rule::*;
+use wire::Side::{self, Client, Server};
+
+const SCHEMES: Field = List(ext::SIGNATURE_ALGORITHMS, 2);
+const CONTEXT: Field = Vector(0, 1);
+
+pub fn add(table: &mut Table) {
+    certificates(table);
+    contexts_and_compression(table);
+    schemes(table);
+    proofs(table);
+}
+
+fn certificates(table: &mut Table) {
+    for trace in BASIC {
+        table.edit(CertificateEmpty, trace, certificate(Server), Chain, |t, it| t.set(it, Chain, &[]));
+    }
+    // The authority's key may sign only certificates and revocation lists.
+    let uses = [
+        (STATIC_RSA, Server),
+        (BASIC_12, Server),
+        (BASIC_13, Server),
+        (CLIENT_AUTH_12, Client),
+        (CLIENT_AUTH_13, Client),
+    ];
+    for (trace, side) in uses {
+        table.edit(CertificateKeyUsage, trace, certificate(side), Leaf, |t, _| t.present(side, "ca"));
+    }
+    table.edit(CertificateKeyType, BASIC_12, certificate(Server), Leaf, |t, _| {
+        t.append(CLIENT_HELLO, Suites, &[0xc0, 0x2b]);
+        t.select_suite(0xc02b);
+    });
+    table.edit(CertificateKeyType, "tls12-signature-ecdsa-secp384r1-sha384", certificate(Server), Leaf, |t, _| {
+        t.withdraw(CLIENT_HELLO, List(ext::SUPPORTED_GROUPS, 2), &[0, 0x18])
+    });
+    table.edit(CertificateKeyType, CLIENT_AUTH_12, certificate(Client), Leaf, |t, _| {
+        t.set(CERTIFICATE_REQUEST, Vector(0, 1), &[64])
+    });
+}
+
+fn contexts_and_compression(table: &mut Table) {
+    table.edit(CertificateContext, CLIENT_AUTH_13, CERTIFICATE_REQUEST, CONTEXT, |t, it| {
+        [it, certificate(Client)].into_iter().for_each(|pick| t.set(pick, CONTEXT, b"early"))
+    });
+    for (trace, side) in [(CLIENT_AUTH_13, Server), (CLIENT_AUTH_13, Client), (LATE_AUTH, Client)] {
+        table.set(CertificateContext, trace, certificate(side), CONTEXT, b"other");
+    }
+    table.edit(CertificateContext, LATE_AUTH, CERTIFICATE_REQUEST.nth(1), CONTEXT, |t, it| {
+        t.insert_before(alert(Server), it, &t.get(CERTIFICATE_REQUEST, Body))
+    });
+
+    for trace in ["zlib", "brotli", "zstd"].map(|name| format!("boringssl/tls13-certificate-{name}")) {
+        table.edit(CertificateCompression, &trace, COMPRESSED_CERTIFICATE, Bytes(0, 2), |t, _| {
+            t.remove_extension(CLIENT_HELLO, ext::COMPRESS_CERTIFICATE)
+        });
+        table.set(CertificateCompression, &trace, COMPRESSED_CERTIFICATE, Vector(5, 3), &[0xff; 40]);
+        table.edit(CertificateCompression, &trace, COMPRESSED_CERTIFICATE, Vector(5, 3), |t, it| {
+            t.message(it).bytes[8] ^= 1
+        });
+    }
+}
+
+fn schemes(table: &mut Table) {
+    let signatures = [
+        (BASIC_12, SERVER_KEY_EXCHANGE, CLIENT_HELLO, SCHEMES),
+        (BASIC_13, certificate_verify(Server), CLIENT_HELLO, SCHEMES),
+        (CLIENT_AUTH_12, certificate_verify(Client), CERTIFICATE_REQUEST, Vector(4, 2)),
+        (CLIENT_AUTH_13, certificate_verify(Client), CERTIFICATE_REQUEST, SCHEMES),
+        (LATE_AUTH, certificate_verify(Client), CERTIFICATE_REQUEST, SCHEMES),
+    ];
+    for (trace, pick, request, offered) in signatures {
+        table.edit(SchemeNotOffered, trace, pick, Scheme, |t, it| t.withdraw(request, offered, &t.get(it, Scheme)));
+        // ECDSA, and PSS for a key that is marked as PSS only.
+        for scheme in [[4, 3], [8, 9]] {
+            table.set(SchemeUnfit, trace, pick, Scheme, &scheme);
+        }
+    }
+    // A PSK spares the client from listing schemes, and then the server may not fall back to its certificate.
+    table.edit(SchemeNotOffered, BASIC_13, certificate_verify(Server), Scheme, |t, _| {
+        let psk = Talk::load(RESUMED_13).get(CLIENT_HELLO, Extension(ext::PRE_SHARED_KEY));
+        t.append(CLIENT_HELLO, Extensions, &psk);
+        t.remove_extension(CLIENT_HELLO, ext::SIGNATURE_ALGORITHMS);
+    });
+    for side in Side::BOTH {
+        table.set(SchemeUnfit, CLIENT_AUTH_13, certificate_verify(side), Scheme, &[4, 1]);
+    }
+    table.edit(
+        SchemeUnfit,
+        "tls13-signature-ecdsa-secp256r1-sha256",
+        certificate_verify(Server),
+        Bytes(0, 2),
+        |t, it| {
+            t.append(CLIENT_HELLO, SCHEMES, &[5, 3]);
+            t.set(it, Bytes(0, 2), &[5, 3]);
+        },
+    );
+}
+
+fn proofs(table: &mut Table) {
+    let corrupt = |t: &mut Talk, it| t.corrupt(it);
+    let kinds =
+        ["ecdsa-secp256r1-sha256", "ecdsa-secp384r1-sha384", "ecdsa-secp521r1-sha512", "ed25519", "rsa-pss-pss-sha256"];
+    for kind in kinds {
+        table.edit(KeyExchangeSignature, &format!("tls12-signature-{kind}"), SERVER_KEY_EXCHANGE, Somewhere, corrupt);
+        let trace = format!("tls13-signature-{kind}");
+        table.edit(CertificateVerifySignature, &trace, certificate_verify(Server), Vector(2, 2), corrupt);
+    }
+    let others = ["tls12-dhe-dss-aes128-gcm-sha256", "tls10-edh-dss-des-cbc3-sha", "ssl30-dhe-rsa-aes256-sha"];
+    for trace in others.into_iter().chain(["tls11-ecdhe-ecdsa-aes256-sha", "tls12-signature-rsa-pkcs1-sha256"]) {
+        table.edit(KeyExchangeSignature, trace, SERVER_KEY_EXCHANGE, Somewhere, corrupt);
+    }
+    table.edit(KeyExchangeSignature, BASIC_12, SERVER_KEY_EXCHANGE, Signature, |t, _| {
+        t.freeze();
+        t.present(Server, "client");
+    });
+    for version in ["ssl30", "tls10", "tls11"] {
+        for trace in [format!("{version}-client-auth"), format!("{version}-client-auth-ecdsa")] {
+            table.edit(CertificateVerifySignature, &trace, certificate_verify(Client), Vector(0, 2), corrupt);
+        }
+    }
+    for trace in BASIC {
+        for side in Side::BOTH {
+            table.edit(FinishedMismatch, trace, finished(side), Body, |t, it| {
+                t.set(it, Tail(1), &[]);
+                t.message(it).is_pinned = true;
+            });
+        }
+    }
+    table.edit(PremasterVersion, STATIC_RSA, CLIENT_KEY_EXCHANGE, Vector(0, 2), |t, _| {
+        t.key_by_premaster(&[&[3, 1][..], &[7; 46]].concat())
+    });
+}

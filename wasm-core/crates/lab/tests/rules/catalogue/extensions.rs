@@ -1,0 +1,227 @@
+//! Extensions, key shares and pre-shared keys.
+
+use super::Table;
+use crate::forge::{Field::*, *};
+use crate::judge::Evidence::Somewhere;
+use crate::names::{ext::*, *};
+use tls::Rule::*;
+use wire::Side::{self, Client, Server};
+
+const ANSWERS: [(&str, Pick); 2] = [(BASIC_12, SERVER_HELLO), (BASIC_13, ENCRYPTED_EXTENSIONS)];
+const UNKNOWN: u16 = 0xeeee;
+
+pub fn add(table: &mut Table) {
+    presence(table);
+    placement(table);
+    values(table);
+    key_shares(table);
+    pre_shared_keys(table);
+}
+
+fn presence(table: &mut Table) {
+    let required = [
+        (BASIC_13, CLIENT_HELLO, &[KEY_SHARE][..]),
+        (BASIC_13, CLIENT_HELLO, &[SUPPORTED_GROUPS]),
+        (BASIC_13, CLIENT_HELLO, &[KEY_SHARE, SUPPORTED_GROUPS]),
+        (BASIC_13, CLIENT_HELLO, &[SIGNATURE_ALGORITHMS]),
+        (RESUMED_13, CLIENT_HELLO, &[PSK_MODES]),
+        (BASIC_13, SERVER_HELLO, &[KEY_SHARE]),
+        (CLIENT_AUTH_13, CERTIFICATE_REQUEST, &[SIGNATURE_ALGORITHMS]),
+        (LATE_AUTH, CERTIFICATE_REQUEST, &[SIGNATURE_ALGORITHMS]),
+    ];
+    for (trace, pick, kinds) in required {
+        table.edit(ExtensionMissing, trace, pick, Extensions, |t, it| {
+            kinds.iter().for_each(|&kind| t.remove_extension(it, kind));
+            t.refuse(it);
+        });
+    }
+    let repeated = [
+        (BASIC_12, CLIENT_HELLO, EXTENDED_MASTER_SECRET),
+        (BASIC_12, SERVER_HELLO, EXTENDED_MASTER_SECRET),
+        (BASIC_13, CLIENT_HELLO, SUPPORTED_GROUPS),
+        (BASIC_13, SERVER_HELLO, KEY_SHARE),
+        (ZERO_RTT, ENCRYPTED_EXTENSIONS, EARLY_DATA),
+        (ZERO_RTT, NEW_SESSION_TICKET, EARLY_DATA),
+        (CLIENT_AUTH_13, CERTIFICATE_REQUEST, SIGNATURE_ALGORITHMS),
+        ("tls13-ocsp", certificate(Server), STATUS_REQUEST),
+    ];
+    for (trace, pick, kind) in repeated {
+        table.edit(ExtensionDuplicate, trace, pick, Extension(kind), |t, it| {
+            t.add_extension(it, kind, &t.get(it, ExtensionData(kind)))
+        });
+    }
+    for (trace, pick) in ANSWERS.into_iter().chain([(BASIC_13, SERVER_HELLO), (RETRY, SERVER_HELLO)]) {
+        table.extend(ExtensionNotOffered, trace, pick, UNKNOWN, &[]);
+    }
+    for side in Side::BOTH {
+        table.extend(ExtensionNotOffered, CLIENT_AUTH_13, certificate(side), UNKNOWN, &[]);
+    }
+    for (trace, answer) in ANSWERS {
+        table.edit(ExtensionNotOffered, trace, answer, Extension(GREASE), |t, it| {
+            [CLIENT_HELLO, it].into_iter().for_each(|pick| t.add_extension(pick, GREASE, &[]))
+        });
+    }
+    table.edit(ExtensionNotOffered, BASIC_12, SERVER_HELLO, Extension(RENEGOTIATION_INFO), |t, _| {
+        t.withdraw(CLIENT_HELLO, Suites, &[0, 0xff])
+    });
+    // The client owes no EndOfEarlyData for data that it never offered.
+    table.extend(ExtensionNotOffered, RESUMED_13, ENCRYPTED_EXTENSIONS, EARLY_DATA, &[]);
+}
+
+fn placement(table: &mut Table) {
+    let schemes = vector(2, &[8, 4]);
+    let misplaced = [
+        (BASIC_12, SERVER_HELLO, SIGNATURE_ALGORITHMS, &schemes[..]),
+        (FROM_13_CLIENT, SERVER_HELLO, PSK_MODES, &[1, 1]),
+        (BASIC_13, CLIENT_HELLO, OID_FILTERS, &[0, 0]),
+        (BASIC_13, SERVER_HELLO, SERVER_NAME, &[]),
+        (BASIC_13, SERVER_HELLO, EXTENDED_MASTER_SECRET, &[]),
+        (RETRY, SERVER_HELLO, SERVER_NAME, &[]),
+        (BASIC_13, ENCRYPTED_EXTENSIONS, SUPPORTED_VERSIONS, &[3, 4]),
+        (BASIC_13, certificate(Server), SERVER_NAME, &[]),
+        (BASIC_13, NEW_SESSION_TICKET, PADDING, &[]),
+        (CLIENT_AUTH_13, CERTIFICATE_REQUEST, KEY_SHARE, &[0, 0x1d]),
+        (CLIENT_AUTH_13, certificate(Client), SIGNATURE_ALGORITHMS, &schemes),
+    ];
+    for (trace, pick, kind, data) in misplaced {
+        table.extend(ExtensionPlacement, trace, pick, kind, data);
+    }
+}
+
+fn negotiate(talk: &mut Talk, answer: Pick, kind: u16, offered: &[u8], answered: &[u8]) {
+    talk.add_extension(CLIENT_HELLO, kind, offered);
+    talk.add_extension(answer, kind, answered);
+}
+
+fn values(table: &mut Table) {
+    let protocols = |names: &[&[u8]]| vector(2, &names.iter().flat_map(|name| vector(1, name)).collect::<Vec<_>>());
+    for (trace, answer) in ANSWERS {
+        table.edit(ServerNameList, trace, CLIENT_HELLO, Extension(SERVER_NAME), |t, it| {
+            t.append(it, List(SERVER_NAME, 2), &[&[0][..], &vector(2, b"other.example")].concat())
+        });
+        let invalid = [
+            (HeartbeatMode, HEARTBEAT, &[1][..], &[3][..]),
+            (FragmentLength, MAX_FRAGMENT_LENGTH, &[4], &[5]),
+            (FragmentLength, RECORD_SIZE_LIMIT, &[0x40, 0], &[0, 63]),
+        ];
+        for (rule, kind, good, bad) in invalid {
+            table.edit(rule, trace, CLIENT_HELLO, ExtensionData(kind), |t, it| t.add_extension(it, kind, bad));
+            table.edit(rule, trace, answer, ExtensionData(kind), |t, it| negotiate(t, it, kind, good, bad));
+        }
+        table.edit(FragmentLength, trace, answer, ExtensionData(MAX_FRAGMENT_LENGTH), |t, it| {
+            negotiate(t, it, MAX_FRAGMENT_LENGTH, &[4], &[3])
+        });
+        let offered = protocols(&[b"h2", b"h3", &GREASE_CODE]);
+        for chosen in [&[&b"xx"[..]][..], &[&GREASE_CODE], &[b"h2", b"h3"]] {
+            let evidence = if chosen.len() == 1 { ExtensionBytes(ALPN, 3, 5) } else { Extension(ALPN) };
+            table.edit(AlpnSelection, trace, answer, evidence, |t, it| {
+                negotiate(t, it, ALPN, &offered, &protocols(chosen))
+            });
+        }
+    }
+    for side in Side::BOTH {
+        table.edit(PointFormats, BASIC_12, hello(side), Extension(POINT_FORMATS), |t, it| {
+            t.set(it, List(POINT_FORMATS, 1), &[1])
+        });
+    }
+    table.extend(EncryptThenMacSuite, BASIC_12, SERVER_HELLO, ENCRYPT_THEN_MAC, &[]);
+}
+
+/// The base point of P-256, from SEC 2.
+fn p256_point() -> Vec<u8> {
+    let x = "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296";
+    let y = "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5";
+    wire::text::from_hex(format!("04{x}{y}").as_bytes()).unwrap()
+}
+
+/// Moves a TLS 1.2 exchange to P-256, where `pick` carries `point` and its peer's message a sound one.
+fn exchange_on_p256(talk: &mut Talk, pick: Pick, point: &[u8]) {
+    talk.set(SERVER_KEY_EXCHANGE, Bytes(1, 3), &[0, 0x17]);
+    for (message, field) in [(SERVER_KEY_EXCHANGE, Vector(3, 1)), (CLIENT_KEY_EXCHANGE, Vector(0, 1))] {
+        talk.set(message, field, &if message == pick { point.to_vec() } else { p256_point() });
+    }
+}
+
+fn key_shares(table: &mut Table) {
+    let (shares, groups) = (List(KEY_SHARE, 2), List(SUPPORTED_GROUPS, 2));
+    let p256_share = extension(0x17, &p256_point());
+    table.edit(KeyShareOffer, BASIC_13, CLIENT_HELLO, ExtensionBytes(KEY_SHARE, 38, 40), |t, it| {
+        t.append(it, shares, &t.get(it, shares))
+    });
+    table.edit(KeyShareOffer, BASIC_13, CLIENT_HELLO, ExtensionBytes(KEY_SHARE, 71, 73), |t, it| {
+        t.prepend(it, shares, &p256_share)
+    });
+    table.edit(KeyShareOffer, BASIC_13, CLIENT_HELLO, ExtensionBytes(KEY_SHARE, 38, 40), |t, it| {
+        t.append(it, shares, &p256_share);
+        t.withdraw(it, groups, &[0, 0x17]);
+    });
+    table.edit(GroupNotOffered, BASIC_13, SERVER_HELLO, ExtensionBytes(KEY_SHARE, 0, 2), |t, it| {
+        t.set(it, ExtensionData(KEY_SHARE), &p256_share)
+    });
+    table.edit(GroupNotOffered, BASIC_12, SERVER_KEY_EXCHANGE, Bytes(1, 3), |t, it| {
+        t.withdraw(CLIENT_HELLO, groups, &t.get(it, Bytes(1, 3)))
+    });
+
+    for side in Side::BOTH {
+        let start = if side == Client { 6 } else { 4 };
+        let list = if side == Client { shares } else { ExtensionData(KEY_SHARE) };
+        for key in [&[9; 31][..], &[0; 32]] {
+            table.edit(
+                KeyShareValue,
+                BASIC_13,
+                hello(side),
+                ExtensionBytes(KEY_SHARE, start, start + key.len()),
+                |t, it| t.set(it, list, &extension(0x1d, key)),
+            );
+        }
+        table.set(KeyShareValue, RETRY, hello(side).nth(1), ExtensionBytes(KEY_SHARE, start, start + 65), &[4; 65]);
+    }
+    let compressed = [&[3], &p256_point()[1..33]].concat();
+    for (pick, point) in [(SERVER_KEY_EXCHANGE, Vector(3, 1)), (CLIENT_KEY_EXCHANGE, Vector(0, 1))] {
+        table.set(KeyShareValue, BASIC_12, pick, point, &[9; 31]);
+        table.edit(KeyShareValue, BASIC_12, pick, point, |t, it| exchange_on_p256(t, it, &[4; 65]));
+        table.edit(PointFormats, BASIC_12, pick, point, |t, it| {
+            t.set(hello(it.from.peer()), List(POINT_FORMATS, 1), &[0]);
+            exchange_on_p256(t, it, &compressed);
+        });
+    }
+}
+
+fn pre_shared_keys(table: &mut Table) {
+    let (psk, selected) = (Extension(PRE_SHARED_KEY), ExtensionData(PRE_SHARED_KEY));
+    let second_identity = |t: &mut Talk| t.append(CLIENT_HELLO, List(PRE_SHARED_KEY, 2), &[0, 1, 7, 0, 0, 0, 0]);
+    table.edit(PskOffer, RESUMED_13, CLIENT_HELLO, psk, |t, it| t.append(it, Extensions, &extension(PADDING, &[])));
+    table.edit(PskOffer, RESUMED_13, CLIENT_HELLO, psk, |t, _| second_identity(t));
+
+    table.set(PskSelection, RESUMED_13, SERVER_HELLO, selected, &[0, 1]);
+    table.edit(PskSelection, RESUMED_13, SERVER_HELLO, selected, |t, it| {
+        t.append(CLIENT_HELLO, Suites, &[0x13, 2]);
+        t.set(it, Suites, &[0x13, 2]);
+    });
+    for (trace, other_mode) in [(RESUMED_13, 0), ("tls13-psk-only", 1)] {
+        table.edit(PskSelection, trace, SERVER_HELLO, selected, |t, _| {
+            t.set(CLIENT_HELLO, List(PSK_MODES, 1), &[other_mode])
+        });
+    }
+    table.edit(PskBinder, "tls13-psk-only", CLIENT_HELLO, Tail(32), |t, it| {
+        t.key_by_psk(PSK);
+        t.corrupt(it);
+    });
+
+    table.extend(EarlyDataOffer, BASIC_13, CLIENT_HELLO, EARLY_DATA, &[]);
+    table.extend(EarlyDataOffer, "tls13-early-data-hello-retry", CLIENT_HELLO.nth(1), EARLY_DATA, &[]);
+    table.edit(EarlyDataAcceptance, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(EARLY_DATA), |t, _| {
+        let identities = t.get(CLIENT_HELLO, List(PRE_SHARED_KEY, 2)).repeat(2);
+        let binders = t.get(CLIENT_HELLO, Tail(33)).repeat(2);
+        t.set(CLIENT_HELLO, selected, &[vector(2, &identities), vector(2, &binders)].concat());
+        t.set(SERVER_HELLO, selected, &[0, 1]);
+    });
+
+    table.set(TicketLifetime, BASIC_13, NEW_SESSION_TICKET, Bytes(0, 4), &604_801_u32.to_be_bytes());
+    table.edit(TicketNonce, BASIC_13, NEW_SESSION_TICKET.nth(1), Vector(8, 1), |t, it| {
+        t.set(it, Vector(8, 1), &t.get(NEW_SESSION_TICKET, Vector(8, 1)))
+    });
+    table.edit(PostHandshakeAuth, LATE_AUTH, CERTIFICATE_REQUEST, Somewhere, |t, _| {
+        t.remove_extension(CLIENT_HELLO, POST_HANDSHAKE_AUTH)
+    });
+}
