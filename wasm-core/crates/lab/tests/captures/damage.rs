@@ -3,7 +3,7 @@
 use crate::network::{Conversation, Packet, disturb, rewrite, take_apart};
 use crate::support::{Case, Random, corpus, json, seeds, traces, violations};
 use serde_json::Value;
-use wire::Verdict;
+use wire::{BufferId, StepKind, Verdict};
 
 const LARGEST_SEGMENTS: [usize; 5] = [1, 9, 200, 1460, 20_000];
 /// One-byte segments of larger captures take long and show nothing new.
@@ -105,7 +105,14 @@ fn lose(packets: &mut Vec<Packet>, random: &mut Random) -> bool {
     match random.below(6) {
         0 => drop(packets.remove(point)),
         1 => packets.retain(|_| random.below(6) != 0),
-        2 => drop(packets.drain(..point)),
+        2 => {
+            let hello = packets.iter().position(|packet| matches!(packet.payload[..], [22 | 0x80, ..]));
+            packets.drain(..point);
+            // A start inside the dialogue before STARTTLS loses nothing of TLS.
+            if hello.is_some_and(|hello| point <= hello) {
+                return false;
+            }
+        }
         3 => {
             let kept = random.below(2);
             packets.retain(|packet| packet.from == kept);
@@ -175,4 +182,32 @@ fn missing_and_wrong_secrets_never_make_a_violation() {
             }
         }
     }
+}
+
+/// The plaintext of every protected record that was read.
+fn plaintexts(case: &Case) -> Vec<String> {
+    let recordings = case.inspect_all().into_iter().map(|(_, trace, recording)| (trace.step_count, recording));
+    let details = recordings.flat_map(|(count, recording)| (0..count).map(move |step| recording.detail(step).unwrap()));
+    let records = details.filter(|detail| matches!(detail.step.kind, StepKind::Data | StepKind::Alert));
+    let buffers = records.flat_map(|detail| detail.buffers);
+    buffers.filter(|buffer| buffer.id == BufferId::Plaintext).map(|buffer| buffer.hex).collect()
+}
+
+/// Chained IVs, RC4 and DEFLATE carry state from record to record, which a gap puts out of step.
+#[test]
+fn what_is_read_after_a_gap_is_what_was_sent() {
+    let is_stateful = |name: &str| ["ssl3", "tls10", "tls1_0", "rc4", "deflate"].iter().any(|mark| name.contains(mark));
+    let mut read = 0;
+    for (case, conversations) in everything().iter().filter(|(case, _)| is_stateful(&case.name)) {
+        let sent = plaintexts(case);
+        for lost in 0..conversations[0].writes.len().min(30) {
+            let mut lossy = conversations.clone();
+            lossy[0].writes[lost].bytes.pop();
+            for plaintext in plaintexts(&case.with_capture(in_order(&lossy))) {
+                assert!(sent.contains(&plaintext), "{} without write {lost}: {plaintext}", case.name);
+                read += 1;
+            }
+        }
+    }
+    assert!(read > 500, "only {read} records were read");
 }

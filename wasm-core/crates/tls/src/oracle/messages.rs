@@ -183,6 +183,16 @@ impl Oracle {
             true => (parse_ssl2(&piece.bytes, &mut Silent), Syntax::Ssl2Hello),
             false => (parse_handshake(&piece.bytes, &context, &mut Silent), Syntax::Handshake(context)),
         };
+        // After a gap, unprotected bytes are a message only by their looks.
+        if parsed.is_err()
+            && piece.stage == Stage::Plain
+            && self.directions[side].has_gap
+            && self.directions[side].lost_framing
+        {
+            self.session.hide(side);
+            self.emit(side, piece, Syntax::Opaque, || Caption::fragment("Part of a message"));
+            return;
+        }
         let kind = if piece.ssl2_format && piece.bytes[0] != handshake::CLIENT_HELLO {
             handshake::SERVER_HELLO
         } else {

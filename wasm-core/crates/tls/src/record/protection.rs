@@ -74,6 +74,8 @@ pub struct Protection {
     pub keys: Keys,
     engine: Box<Engine>,
     hmac: Option<Box<Hmac>>,
+    /// The record that the chained IV came from, kept only under encrypt-then-MAC.
+    previous: Option<Vec<u8>>,
 }
 
 fn xor_sequence(iv: &mut [u8], sequence: u64) {
@@ -94,7 +96,7 @@ impl Protection {
         };
         let has_hmac = !mac_key.is_empty() && keys.scheme.version > Version::SSL3;
         let hmac = has_hmac.then(|| Box::new(Hmac::new(keys.scheme.hash, mac_key)));
-        Some(Self { keys, engine: Box::new(engine), hmac })
+        Some(Self { keys, engine: Box::new(engine), hmac, previous: None })
     }
 
     pub fn aead_input(&self, sequence: u64, record: &[u8]) -> Option<AeadInput> {
@@ -120,8 +122,10 @@ impl Protection {
                 let input = self.aead_input(sequence, record)?;
                 aead.open(&input.nonce, &input.aad, &record[input.start..])
             }
-            Engine::Cbc { .. } if self.keys.scheme.encrypt_then_mac => {
-                self.decrypt_blocks(&self.strip_mac(sequence, record, body.to_vec())?)
+            Engine::Cbc { chained_iv, .. } if self.keys.scheme.encrypt_then_mac => {
+                let blocks = self.strip_mac(sequence, record, body.to_vec())?;
+                // This MAC passes under a wrong IV too, which would garble the first block unnoticed.
+                (chained_iv.is_empty() || self.follows_previous(sequence)).then(|| self.decrypt_blocks(&blocks))?
             }
             Engine::Cbc { .. } => self.strip_mac(sequence, record, self.decrypt_blocks(body)?),
             Engine::Rc4(state) => {
@@ -140,6 +144,13 @@ impl Protection {
         }
     }
 
+    fn follows_previous(&self, sequence: u64) -> bool {
+        match (sequence.checked_sub(1), &self.previous) {
+            (Some(before), Some(record)) => self.strip_mac(before, record, record[HEADER_LEN..].to_vec()).is_some(),
+            (before, previous) => before.is_none() && previous.is_none(),
+        }
+    }
+
     /// Moves the cipher's state past a record, whether or not it opened.
     pub fn advance(&mut self, record: &[u8]) {
         let end = record.len().saturating_sub(self.keys.scheme.layout().suffix);
@@ -147,6 +158,7 @@ impl Protection {
         match &mut *self.engine {
             Engine::Cbc { block_len, chained_iv, .. } if !chained_iv.is_empty() && body.len() >= *block_len => {
                 *chained_iv = body[body.len() - *block_len..].to_vec();
+                self.previous = self.keys.scheme.encrypt_then_mac.then(|| record.to_vec());
             }
             Engine::Rc4(state) => state.apply(&mut body.to_vec()),
             _ => {}
