@@ -7,24 +7,25 @@ use std::ops::Range;
 use wire::Sink;
 use wire::text::hex_preview;
 
-use crate::grammar::{ANY, Contents, Node};
-use crate::{Class, Element, Error, Problem, Reader, Rules, Tag, show};
+use crate::grammar::{ANY, Contents, Definition, Node};
+use crate::{Asn1, Bits, Class, Element, Error, Problem, Reader, Rules, Tag, show};
 
 /// Two bytes of input make a field of some hundred bytes, so one call reports only this many.
 pub const MAX_FIELDS: usize = 50_000;
 const LONGEST_SUMMARY: usize = 120;
 
 /// Describes `der`, which should be one `root`. Offsets, in error messages too, are counted from `base`.
-pub fn describe(root: &Node, der: &[u8], base: usize, sink: &mut dyn Sink) {
-    if sink.records() {
-        let mut walker = Walker { sink, fields_left: MAX_FIELDS };
-        walker.fields(std::slice::from_ref(root), Reader::at(der, base, Rules::Ber), "the input");
-    }
+/// Returns the faults that it marked, which include what only BER allows.
+pub fn describe(root: &Node, der: &[u8], base: usize, sink: &mut dyn Sink) -> Vec<Error> {
+    let mut walker = Walker { sink, fields_left: MAX_FIELDS, faults: Vec::new() };
+    walker.fields(std::slice::from_ref(root), Reader::at(der, base, Rules::Ber), "the input");
+    walker.faults
 }
 
 struct Walker<'s> {
     sink: &'s mut dyn Sink,
     fields_left: usize,
+    faults: Vec<Error>,
 }
 
 /// The values of an element's children, as far as they fit one line.
@@ -53,6 +54,11 @@ impl Summary {
 }
 
 impl Walker<'_> {
+    fn mark(&mut self, error: &Error) {
+        self.sink.error(error.to_string());
+        self.faults.push(error.clone());
+    }
+
     fn fields(&mut self, nodes: &[Node], mut reader: Reader<'_>, parent: &'static str) -> Option<String> {
         let mut summary = Summary::default();
         for node in nodes {
@@ -67,11 +73,31 @@ impl Walker<'_> {
         }
         if let Err(error) = reader.finish(parent) {
             self.sink.open("unexpected data", "Bytes for which this structure has no field.", error.offset);
-            self.sink.error(error.to_string());
+            self.mark(&error);
             self.each(&ANY, reader);
             self.sink.close(reader.unread_range().end);
         }
         summary.finish()
+    }
+
+    /// The last field holds the definition's value: inside it if it is a string, and otherwise as itself.
+    fn defined_fields(
+        &mut self,
+        nodes: &[Node],
+        definition: &'static Definition,
+        element: &Element<'_>,
+    ) -> Option<String> {
+        let mut nodes = nodes.to_vec();
+        let [first, .., last] = &mut nodes[..] else { return None };
+        let value = std::slice::from_ref(&definition.value);
+        *first = first.minor();
+        *last = match last.tag {
+            Some(Tag::OCTET_STRING | Tag::BIT_STRING) => {
+                Node { contents: Contents::Fields(value), in_summary: true, ..*last }
+            }
+            _ => Node { explicit: last.explicit, optional: last.optional, ..definition.value },
+        };
+        self.fields(&nodes, element.children(), element.name)
     }
 
     fn each(&mut self, item: &Node, mut reader: Reader<'_>) -> Option<String> {
@@ -113,25 +139,27 @@ impl Walker<'_> {
     fn unreadable(&mut self, node: &Node, error: &Error, range: Range<usize>) {
         let help = if node.help.is_empty() { "Bytes that could not be read as an element." } else { node.help };
         self.sink.open(error.expected, help, range.start);
-        self.sink.error(error.to_string());
+        self.mark(error);
         self.sink.close(range.end);
     }
 
     fn element(&mut self, node: &Node, element: Element<'_>, fault: Option<Error>) -> Option<String> {
-        match node.name {
-            "" => self.sink.open(&element.tag.to_string(), element.tag.help(), element.offset),
-            name => self.sink.open(name, node.help, element.offset),
+        let definition = node.definition(&element);
+        match (definition.filter(|definition| !definition.help.is_empty()), node.name) {
+            (Some(definition), _) => self.sink.open(definition.name, definition.help, element.offset),
+            (None, "") => self.sink.open(&element.tag.to_string(), element.tag.help(), element.offset),
+            (None, name) => self.sink.open(name, node.help, element.offset),
         }
-        let element = element.retagged(node.tag.unwrap_or(element.tag));
-        let fault = fault.or_else(|| check_form(node, &element).err());
-        let mut value = self.contents(node, &element);
+        let element = element.retagged(node.explicit.or(node.tag).unwrap_or(element.tag));
+        let fault = fault.or_else(|| check_form(node, &element).and_then(|()| check_der(&element)).err());
+        let mut value = self.contents(node, definition, &element);
         // A constructed element's own children mark whatever keeps `show` from reading it.
-        match node.show.map(|show| show(&element)) {
+        match node.show.filter(|_| node.explicit.is_none()).map(|show| show(&element)) {
             Some(shown) if shown.is_ok() || !element.constructed => value = shown.map(Some),
             _ => {}
         }
         if let Some(error) = fault.as_ref().or(value.as_ref().err()) {
-            self.sink.error(error.to_string());
+            self.mark(error);
         }
         let value = value.unwrap_or_else(|_| Some(hex_preview(element.contents))).map(show::shorten);
         if let Some(value) = &value {
@@ -141,9 +169,21 @@ impl Walker<'_> {
         value
     }
 
-    fn contents(&mut self, node: &Node, element: &Element<'_>) -> Result<Option<String>, Error> {
+    fn contents(
+        &mut self,
+        node: &Node,
+        definition: Option<&'static Definition>,
+        element: &Element<'_>,
+    ) -> Result<Option<String>, Error> {
         Ok(match node.contents {
-            Contents::Fields(fields) => self.fields(fields, element.wrapped(), node.name),
+            _ if node.explicit.is_some() => {
+                let inner = Node { explicit: None, optional: false, in_summary: true, ..node.named("", "") };
+                self.fields(&[inner], element.children(), node.name)
+            }
+            Contents::Fields(fields) => match definition {
+                Some(definition) => self.defined_fields(fields, definition, element),
+                None => self.fields(fields, element.wrapped(), node.name),
+            },
             Contents::Each(item) => self.each(item, element.children()),
             _ if element.constructed => self.each(&ANY, element.children()),
             Contents::ByTag if wraps_der(element) => self.each(&ANY, element.wrapped()),
@@ -155,12 +195,29 @@ impl Walker<'_> {
 /// Checks that an element is constructed just where its node has elements inside it.
 fn check_form(node: &Node, element: &Element<'_>) -> Result<(), Error> {
     match (node.contents, element.tag, element.constructed) {
+        _ if node.explicit.is_some() => element.constructed_children().map(drop),
         (Contents::Fields(_), Tag::BIT_STRING, _) => element.bit_string().map(drop),
         (Contents::Fields(_), Tag::OCTET_STRING, false) => Ok(()),
-        (Contents::Fields(_), Tag::OCTET_STRING, true) | (Contents::Opaque, _, true) => {
+        (Contents::Fields(_), Tag::OCTET_STRING, true) | (Contents::Opaque | Contents::Among(_), _, true) => {
             Err(element.invalid("should not be constructed"))
         }
         (Contents::Fields(_) | Contents::Each(_), _, false) => Err(element.invalid("should be constructed")),
+        _ => Ok(()),
+    }
+}
+
+/// Finds what is sound BER, but not DER.
+fn check_der(element: &Element<'_>) -> Result<(), Error> {
+    let element = element.under(Rules::Der);
+    element.reread().any(element.name)?;
+    match element.tag {
+        Tag::BOOLEAN => element.boolean().map(drop),
+        Tag::INTEGER => element.integer().map(drop),
+        Tag::BIT_STRING => Bits::decode(&element).map(drop),
+        Tag::UTC_TIME | Tag::GENERALIZED_TIME => element.time().map(drop),
+        tag if element.constructed && (tag == Tag::OCTET_STRING || element.is_text()) => {
+            Err(element.invalid("is a string in pieces, which DER forbids"))
+        }
         _ => Ok(()),
     }
 }

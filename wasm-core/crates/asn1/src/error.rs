@@ -22,6 +22,8 @@ pub enum Problem {
     TooDeep,
     /// A clause that follows the field's name, such as "is negative".
     Invalid(&'static str),
+    /// The same, for a fault in the element's length.
+    Length(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +35,11 @@ pub struct Error {
 }
 
 impl Error {
+    /// The offset of the offending byte: the element's length if that is at fault, and otherwise its tag.
+    pub fn culprit(&self) -> usize {
+        self.offset + usize::from(matches!(self.problem, Problem::Length(_) | Problem::Short { .. }))
+    }
+
     pub fn is_cut_off(&self) -> bool {
         matches!(self.problem, Problem::CutOff | Problem::Short { .. })
     }
@@ -49,7 +56,7 @@ impl fmt::Display for Error {
             Problem::WrongTag { wanted: None, found } => write!(f, "cannot be {found}"),
             Problem::Trailing(count) => write!(f, "has {} left over", wire::text::count(*count as u64, "byte")),
             Problem::TooDeep => write!(f, "is nested more than {MAX_DEPTH} levels deep"),
-            Problem::Invalid(why) => f.write_str(why),
+            Problem::Invalid(why) | Problem::Length(why) => f.write_str(why),
         }
     }
 }

@@ -1,9 +1,18 @@
-//! Constant tables that say what the elements of a structure are called, for [`crate::describe`].
+//! The tags and names of a structure, as constants. The decoder, the encoder and [`crate::describe`] all follow them.
 
 use crate::{Element, Error, Tag};
 
 /// Gives an element a more helpful value than its type alone would.
 pub type Show = fn(&Element<'_>) -> Result<String, Error>;
+
+/// What the last field of a SEQUENCE holds when the first object identifier in it has this name.
+#[derive(Clone, Copy)]
+pub struct Definition {
+    pub name: &'static str,
+    /// If not empty, the SEQUENCE is shown under `name`, with this help.
+    pub help: &'static str,
+    pub value: Node,
+}
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -14,7 +23,10 @@ pub struct Node {
     pub(crate) tag: Option<Tag>,
     /// The context tag that stands in its place.
     pub(crate) implicit: Option<Tag>,
+    /// The context tag of an element that is wrapped around it.
+    pub(crate) explicit: Option<Tag>,
     pub(crate) contents: Contents,
+    pub(crate) defined: &'static [Definition],
     pub(crate) show: Option<Show>,
     pub(crate) optional: bool,
     pub(crate) in_summary: bool,
@@ -24,14 +36,25 @@ pub struct Node {
 pub(crate) enum Contents {
     ByTag,
     Opaque,
+    Among(&'static [Tag]),
     Fields(&'static [Node]),
     Each(&'static Node),
     Choice(&'static [Node]),
-    ByOid { known: &'static [(&'static str, Node)], other: &'static Node },
 }
 
 const fn node(name: &'static str, help: &'static str, tag: Option<Tag>, contents: Contents) -> Node {
-    Node { name, help, tag, implicit: None, contents, show: None, optional: false, in_summary: true }
+    Node {
+        name,
+        help,
+        tag,
+        implicit: None,
+        explicit: None,
+        contents,
+        defined: &[],
+        show: None,
+        optional: false,
+        in_summary: true,
+    }
 }
 
 /// Any element, described by its tags alone.
@@ -40,6 +63,16 @@ pub const ANY: Node = any("", "");
 /// A field of any type, whose contents are described by their tags alone.
 pub const fn any(name: &'static str, help: &'static str) -> Node {
     node(name, help, None, Contents::ByTag)
+}
+
+/// A string whose contents are described by their tags if they look like DER.
+pub(crate) const fn any_in(tag: Tag) -> Node {
+    node("", "", Some(tag), Contents::ByTag)
+}
+
+/// A primitive value of one of these types.
+pub(crate) const fn among(tags: &'static [Tag]) -> Node {
+    node("", "", None, Contents::Among(tags))
 }
 
 /// A primitive value, which is never searched for nested DER.
@@ -51,8 +84,8 @@ pub const fn sequence(name: &'static str, help: &'static str, fields: &'static [
     holding(Tag::SEQUENCE, name, help, fields)
 }
 
-/// An element with these fields inside: under an EXPLICIT tag, or wrapped in a BIT STRING or OCTET STRING.
-pub const fn holding(tag: Tag, name: &'static str, help: &'static str, fields: &'static [Node]) -> Node {
+/// An element with these fields inside.
+const fn holding(tag: Tag, name: &'static str, help: &'static str, fields: &'static [Node]) -> Node {
     node(name, help, Some(tag), Contents::Fields(fields))
 }
 
@@ -69,9 +102,9 @@ pub const fn choice(name: &'static str, alternatives: &'static [Node]) -> Node {
     node(name, "", None, Contents::Choice(alternatives))
 }
 
-/// A SEQUENCE whose layout depends on the name of the first object identifier in it.
-pub const fn by_oid(known: &'static [(&'static str, Node)], other: &'static Node) -> Node {
-    node(other.name, other.help, Some(Tag::SEQUENCE), Contents::ByOid { known, other })
+const fn short_context_tag(number: u32) -> Tag {
+    assert!(number < 31, "the encoder writes one-byte tags only");
+    Tag::context(number)
 }
 
 impl Node {
@@ -80,7 +113,16 @@ impl Node {
     }
 
     pub const fn implicit(self, number: u32) -> Self {
-        Self { implicit: Some(Tag::context(number)), ..self }
+        Self { implicit: Some(short_context_tag(number)), ..self }
+    }
+
+    pub const fn explicit(self, number: u32) -> Self {
+        Self { explicit: Some(short_context_tag(number)), ..self }
+    }
+
+    /// ANY DEFINED BY, for the field tree.
+    pub const fn defined_by(self, defined: &'static [Definition]) -> Self {
+        Self { defined, ..self }
     }
 
     pub const fn shown(self, show: Show) -> Self {
@@ -97,27 +139,28 @@ impl Node {
     }
 
     pub(crate) fn wire_tag(&self) -> Option<Tag> {
-        self.implicit.or(self.tag)
+        self.explicit.or(self.implicit).or(self.tag)
     }
 
-    pub(crate) fn accepts(&self, tag: Tag) -> bool {
+    pub fn accepts(&self, tag: Tag) -> bool {
         match self.contents {
+            _ if self.wire_tag().is_some() => self.wire_tag() == Some(tag),
+            Contents::Among(tags) => tags.contains(&tag),
             Contents::Choice(alternatives) => alternatives.iter().any(|alternative| alternative.accepts(tag)),
-            _ => self.wire_tag().is_none_or(|wanted| wanted == tag),
+            _ => true,
         }
     }
 
     /// The node that describes this very element, once choices are made.
     pub(crate) fn resolve(&self, element: &Element<'_>) -> &Self {
-        let chosen = match &self.contents {
-            Contents::Choice(alternatives) => alternatives.iter().find(|alternative| alternative.accepts(element.tag)),
-            Contents::ByOid { known, other } => {
-                let name = leading_oid_name(*element);
-                Some(known.iter().find(|(known, _)| Some(*known) == name).map_or(*other, |(_, node)| node))
-            }
-            _ => None,
-        };
+        let (Contents::Choice(alternatives), None) = (self.contents, self.explicit) else { return self };
+        let chosen = alternatives.iter().find(|alternative| alternative.accepts(element.tag));
         chosen.map_or(self, |node| node.resolve(element))
+    }
+
+    pub(crate) fn definition(&self, element: &Element<'_>) -> Option<&'static Definition> {
+        let name = leading_oid_name(*element).filter(|_| self.explicit.is_none())?;
+        self.defined.iter().find(|definition| definition.name == name)
     }
 }
 

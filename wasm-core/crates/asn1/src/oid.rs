@@ -1,6 +1,8 @@
 //! Object identifiers.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use crate::oid_names::NAMES;
 
@@ -20,23 +22,50 @@ impl<'a> Oid<'a> {
         (ends_an_arc && contents.len() <= LONGEST_OID && encoded_arcs(contents).all(is_sound)).then_some(Self(contents))
     }
 
+    pub(crate) fn trusting(contents: &'a [u8]) -> Self {
+        Self(contents)
+    }
+
     pub fn as_bytes(&self) -> &'a [u8] {
         self.0
     }
 
     /// The name that its standard gives it, such as "sha256WithRSAEncryption".
     pub fn name(&self) -> Option<&'static str> {
-        let dotted = self.to_string();
-        NAMES.iter().find_map(|(prefix, names)| {
-            let suffix = dotted.strip_prefix(prefix)?;
-            names.iter().find(|(known, _)| *known == suffix).map(|(_, name)| *name)
-        })
+        BY_CONTENTS.get(self.0).copied()
     }
 
     /// Its name, or failing that its numbers.
     pub fn label(&self) -> String {
         self.name().map_or_else(|| self.to_string(), str::to_owned)
     }
+}
+
+static BY_CONTENTS: LazyLock<BTreeMap<Vec<u8>, &str>> = LazyLock::new(|| {
+    let all = NAMES.iter().flat_map(|(prefix, names)| names.iter().map(move |(suffix, name)| (prefix, suffix, *name)));
+    all.filter_map(|(prefix, suffix, name)| Some((from_dotted(&format!("{prefix}{suffix}"))?, name))).collect()
+});
+
+/// The contents of the identifier with this name or these numbers.
+pub(crate) fn contents_of(text: &str) -> Option<Vec<u8>> {
+    BY_CONTENTS
+        .iter()
+        .find(|(_, name)| **name == text)
+        .map(|(contents, _)| contents.clone())
+        .or_else(|| from_dotted(text))
+}
+
+fn from_dotted(text: &str) -> Option<Vec<u8>> {
+    let arcs: Vec<u128> = text.split('.').map(|arc| arc.parse().ok()).collect::<Option<_>>()?;
+    let ([first @ 0..2, second @ ..40, rest @ ..] | [first @ 2, second, rest @ ..]) = &arcs[..] else { return None };
+    let contents: Vec<u8> =
+        [second.checked_add(40 * first)?].iter().chain(rest).flat_map(|&arc| encode_arc(arc)).collect();
+    Oid::new(&contents).is_some().then_some(contents)
+}
+
+pub(crate) fn encode_arc(arc: u128) -> impl Iterator<Item = u8> {
+    let digits = arc.checked_ilog2().unwrap_or(0) / 7 + 1;
+    (0..digits).rev().map(move |digit| (arc >> (7 * digit)) as u8 & 0x7f | if digit > 0 { 0x80 } else { 0 })
 }
 
 fn encoded_arcs(contents: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -33,7 +33,8 @@ pub(crate) static NAMES: &[Group] = &[
     ("1.3.6.1.5.5.7.", &[
         ("1.1", "authorityInfoAccess"), ("1.3", "qcStatements"), ("1.11", "subjectInfoAccess"), ("1.24", "tlsFeature"),
         ("2.1", "cps"), ("2.2", "userNotice"), ("3.1", "serverAuth"), ("3.2", "clientAuth"), ("3.3", "codeSigning"),
-        ("3.4", "emailProtection"), ("3.8", "timeStamping"), ("3.9", "OCSPSigning"), ("48.1", "ocsp"),
+        ("3.4", "emailProtection"), ("3.8", "timeStamping"), ("3.9", "OCSPSigning"), ("8.7", "dnsSRV"),
+        ("8.9", "smtpUTF8Mailbox"), ("48.1", "ocsp"),
         ("48.1.1", "basicOCSPResponse"), ("48.1.2", "ocspNonce"), ("48.1.5", "ocspNoCheck"),
         ("48.1.6", "ocspArchiveCutoff"), ("48.2", "caIssuers"), ("48.5", "caRepository"),
     ]),

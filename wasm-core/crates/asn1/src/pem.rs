@@ -33,11 +33,19 @@ impl Block {
     }
 }
 
+pub fn encode(label: &str, der: &[u8]) -> String {
+    const BYTES_PER_LINE: usize = 48;
+    let lines: String = der.chunks(BYTES_PER_LINE).map(|line| BASE64.encode(line) + "\n").collect();
+    format!("{BEGIN}{label}{DASHES}\n{lines}{END}{label}{DASHES}\n")
+}
+
 /// All that matters in PEM is ASCII, so dropping the other bytes also disposes of byte order marks and UTF-16.
-fn ascii_text(bytes: &[u8]) -> String {
+pub(crate) fn ascii_text(bytes: &[u8]) -> String {
     let is_kept = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     let plain_spaces = bytes.iter().map(|&byte| if byte == NO_BREAK_SPACE { b' ' } else { byte });
-    plain_spaces.filter(is_kept).map(char::from).collect()
+    let text: String = plain_spaces.filter(is_kept).map(char::from).collect();
+    // JSON and environment files spell their line ends out, and JSON may escape a slash.
+    text.replace("\\r", "\n").replace("\\n", "\n").replace("\\/", "/")
 }
 
 /// Whether a BEGIN line comes before any control code, so that PEM inside a binary file does not count.
@@ -49,9 +57,7 @@ pub fn is_pem(bytes: &[u8]) -> bool {
 
 /// Every block, in order. A damaged one costs none of the others.
 pub fn blocks(bytes: &[u8]) -> Vec<Block> {
-    // JSON and environment files spell their line ends out.
-    let text = ascii_text(bytes).replace("\\r", "\n").replace("\\n", "\n");
-    text.split(BEGIN).skip(1).map(block).collect()
+    ascii_text(bytes).split(BEGIN).skip(1).map(block).collect()
 }
 
 fn block(after_begin: &str) -> Block {

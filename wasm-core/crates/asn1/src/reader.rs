@@ -158,6 +158,16 @@ impl<'a> Element<'a> {
         }
     }
 
+    /// Like [`Self::children`], for an element that must be marked as constructed.
+    pub fn constructed_children(&self) -> Result<Reader<'a>, Error> {
+        if self.constructed { Ok(self.children()) } else { Err(self.invalid("should be constructed")) }
+    }
+
+    /// A reader that has just this element before it.
+    pub fn reread(&self) -> Reader<'a> {
+        Reader { unread: self.encoding, offset: self.offset, depth: self.depth, rules: self.rules }
+    }
+
     /// Reads the elements that a BIT STRING or OCTET STRING wraps.
     pub fn wrapped(&self) -> Reader<'a> {
         let mut reader = self.children();
@@ -217,16 +227,16 @@ fn read_header(bytes: &[u8], rules: Rules) -> Result<Header, Problem> {
     let (&first, rest) = bytes[tag_len..].split_first().ok_or(Problem::CutOff)?;
     let (contents_len, digit_count) = match first {
         0..=0x7f => (Some(usize::from(first)), 0),
-        0x80 if rules == Rules::Der => return Err(Problem::Invalid("has an indefinite length, which DER forbids")),
-        0x80 if !constructed => return Err(Problem::Invalid("has an indefinite length but is not constructed")),
+        0x80 if rules == Rules::Der => return Err(Problem::Length("has an indefinite length, which DER forbids")),
+        0x80 if !constructed => return Err(Problem::Length("has an indefinite length but is not constructed")),
         0x80 => (None, 0),
         _ => {
             let digits = rest.get(..usize::from(first & 0x7f)).ok_or(Problem::CutOff)?;
             // Counted in 32 bits, so that WASM and native builds give the same error.
             let len = digits.iter().try_fold(0u32, |len, &digit| Some(len.checked_mul(256)? | u32::from(digit)));
-            let len = len.ok_or(Problem::Invalid("claims a length of 4 GiB or more"))?;
+            let len = len.ok_or(Problem::Length("claims a length of 4 GiB or more"))?;
             if rules == Rules::Der && (len < 0x80 || digits[0] == 0) {
-                return Err(Problem::Invalid("has a padded length, which DER forbids"));
+                return Err(Problem::Length("has a padded length, which DER forbids"));
             }
             (Some(len as usize), digits.len())
         }

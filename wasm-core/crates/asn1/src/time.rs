@@ -37,6 +37,21 @@ pub fn format_time(unix: i64) -> String {
     format!("{year:04}-{month:02}-{day:02} {:02}:{:02}:{:02} UTC", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
+/// ISO 8601: a date, perhaps with a time and a zone. Without a zone it is taken as UTC.
+pub fn parse_iso_time(text: &str) -> Option<i64> {
+    let text = text.trim().to_ascii_uppercase();
+    let (date, time) = text.split_once(['T', ' ']).unwrap_or((&text, "00:00"));
+    let (clock, zone) = time.split_at(time.find(['Z', 'U', ' ', '+', '-']).unwrap_or(time.len()));
+    let zone = match zone.trim().replace(':', "") {
+        zone if zone == "UTC" => String::new(),
+        hours if hours.len() == 3 => hours + "00",
+        zone => zone,
+    };
+    let is_date = date.split('-').map(str::len).eq([4, 2, 2]) || (date.len() == 8 && !date.contains('-'));
+    let compact = [date.replace('-', ""), clock.replace(':', ""), zone].concat();
+    parse(compact.as_bytes(), 4, Rules::Ber).filter(|_| is_date)
+}
+
 fn take_number(text: &mut &[u8], digit_count: usize) -> Option<i64> {
     let (digits, rest) = text.split_at_checked(digit_count)?;
     let number = digits.iter().try_fold(0, |n, &digit| Some(10 * n + i64::from(char::from(digit).to_digit(10)?)))?;

@@ -22,7 +22,7 @@ impl BitString<'_> {
 }
 
 impl<'a> Element<'a> {
-    fn primitive(&self, tag: Tag) -> Result<&'a [u8], Error> {
+    pub(crate) fn primitive(&self, tag: Tag) -> Result<&'a [u8], Error> {
         if self.tag != tag {
             return Err(self.error(Problem::WrongTag { wanted: Some(tag), found: self.tag }));
         }

@@ -38,8 +38,8 @@ fn der_refuses_what_only_ber_allows() {
 fn impossible_lengths_are_errors() {
     let problem = |bytes: &[u8]| read(bytes, Rules::Ber).unwrap_err().problem;
     assert_eq!(problem(&[4, 0x84, 0xff, 0xff, 0xff, 0xff, 1]), Problem::Short { needed: 0xffff_ffff, left: 1 });
-    assert!(matches!(problem(&[4, 0x85, 1, 0, 0, 0, 0]), Problem::Invalid(_)));
-    assert!(matches!(problem(&[4, 0x80, 0, 0]), Problem::Invalid(_)));
+    assert!(matches!(problem(&[4, 0x85, 1, 0, 0, 0, 0]), Problem::Length(_)));
+    assert!(matches!(problem(&[4, 0x80, 0, 0]), Problem::Length(_)));
     for bytes in [&[4][..], &[4, 0x82, 1], &[0x1f, 0x81], &[0x30, 0x80, 0x30, 0x80, 0, 0]] {
         assert_eq!(problem(bytes), Problem::CutOff);
     }
