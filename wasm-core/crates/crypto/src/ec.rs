@@ -1,7 +1,7 @@
-//! ECDSA verification on the NIST curves. ring takes P-256 with the hashes it knows. RustCrypto does the rest,
+//! ECDSA on the NIST curves. ring verifies P-256 with the hashes it knows. RustCrypto does the rest,
 //! P-384 included, where it is over twice as fast in WASM.
 
-use ecdsa::signature::hazmat::PrehashVerifier;
+use ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
 use ring::signature::{self as ring_algs, UnparsedPublicKey};
 
 use crate::HashAlg;
@@ -20,6 +20,19 @@ impl Curve {
             Self::P256 => 256,
             Self::P384 => 384,
             Self::P521 => 521,
+        }
+    }
+
+    pub(crate) const fn scalar_len(self) -> usize {
+        self.bits().div_ceil(8)
+    }
+
+    /// The hash of matching strength.
+    pub const fn hash(self) -> HashAlg {
+        match self {
+            Self::P256 => HashAlg::Sha256,
+            Self::P384 => HashAlg::Sha384,
+            Self::P521 => HashAlg::Sha512,
         }
     }
 
@@ -69,6 +82,20 @@ fn standard_form(point: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
+pub(crate) fn public_point(curve: Curve, scalar: &[u8]) -> Option<Vec<u8>> {
+    on_curve!(curve, library => {
+        Some(library::SigningKey::from_slice(scalar).ok()?.verifying_key().to_sec1_point(false).as_bytes().to_vec())
+    })
+}
+
+/// Deterministic (RFC 6979), in DER.
+pub(crate) fn sign(curve: Curve, scalar: &[u8], digest: &[u8]) -> Option<Vec<u8>> {
+    on_curve!(curve, library => {
+        let signature: library::Signature = library::SigningKey::from_slice(scalar).ok()?.sign_prehash(digest).ok()?;
+        Some(signature.to_der().as_bytes().to_vec())
+    })
+}
+
 pub(crate) fn verify(curve: Curve, point: &[u8], hash: HashAlg, message: &[u8], signature: &[u8]) -> bool {
     let fast = match (curve, hash, point.first()) {
         (Curve::P256, HashAlg::Sha256, Some(&UNCOMPRESSED)) => &ring_algs::ECDSA_P256_SHA256_ASN1,
@@ -80,7 +107,7 @@ pub(crate) fn verify(curve: Curve, point: &[u8], hash: HashAlg, message: &[u8], 
 
 pub(crate) fn verify_digest(curve: Curve, point: &[u8], digest: &[u8], signature: &[u8]) -> bool {
     let check = || -> Option<()> {
-        let scalar_len = curve.bits().div_ceil(8);
+        let scalar_len = curve.scalar_len();
         let (r, s) = split_der_signature(signature)?;
         let scalars = [left_pad(r, scalar_len)?, left_pad(s, scalar_len)?].concat();
         let point = standard_form(point)?;

@@ -1,7 +1,7 @@
 //! Cryptographic primitives behind small, non-generic types.
 //!
 //! These types judge recorded traffic, so they accept what old equipment sends and make no promise of constant time.
-//! Nothing here draws randomness.
+//! Randomness comes only from a [`Generator`] that the caller seeds.
 
 mod aead;
 mod cbc;
@@ -9,10 +9,12 @@ mod chacha20;
 mod chacha20_poly1305;
 mod dsa;
 mod ec;
+mod generator;
 mod hash;
 mod integer;
 mod password;
 mod poly1305;
+mod private_key;
 mod public_key;
 mod rc4;
 mod rsa_private;
@@ -22,9 +24,11 @@ mod simd;
 pub use aead::{Aead, AeadAlg};
 pub use cbc::{BlockAlg, Cbc};
 pub use ec::{Curve, point_is_on_curve};
+pub use generator::Generator;
 pub use hash::{HashAlg, Hasher, Hmac};
 pub use integer::without_leading_zeros;
 pub use password::{pbkdf2, scrypt};
+pub use private_key::{KeyKind, PrivateKey};
 pub use public_key::{KeyFamily, PublicKey, SignatureAlg, Verification};
 pub use rc4::Rc4;
 pub use rsa_private::{RsaComponents, RsaPrivateKey};

@@ -117,7 +117,7 @@ impl PublicKey {
                 rsa_public::Key::new(modulus, exponent).verify_pkcs1(hash, message, signature)
             }
             (Self::Rsa { modulus, exponent, .. }, SignatureAlg::RsaPss(hash)) => {
-                rsa_public::Key::new(modulus, exponent).verify_pss(hash, message, signature)
+                rsa_public::Key::new(modulus, exponent).verify_pss(hash, hash.size(), message, signature)
             }
             (Self::Dsa { p, q, g, y }, SignatureAlg::Dsa(hash)) => {
                 dsa::Key { p, q, g, y }.verify(&hash.digest(&[message]), signature)
@@ -134,6 +134,12 @@ impl PublicKey {
             }
             _ => Verification::Invalid,
         }
+    }
+
+    /// PSS as certificates use it, with a salt of any stated length.
+    pub fn verify_pss(&self, hash: HashAlg, salt_len: usize, message: &[u8], signature: &[u8]) -> Verification {
+        let Self::Rsa { modulus, exponent, .. } = self else { return Verification::Invalid };
+        rsa_public::Key::new(modulus, exponent).verify_pss(hash, salt_len, message, signature)
     }
 
     /// Verifies as TLS did before 1.2: RSA signs the bare MD5 and SHA-1 digests, DSA and ECDSA a SHA-1 digest.

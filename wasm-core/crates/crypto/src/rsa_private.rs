@@ -1,4 +1,4 @@
-//! RSA private keys, for reading recorded key exchanges. Not constant-time, and without blinding.
+//! RSA private keys, for reading recorded key exchanges and for signing. Not constant-time, and without blinding.
 
 use std::fmt;
 
@@ -31,6 +31,7 @@ struct Factor {
 pub struct RsaPrivateKey {
     modulus: Vec<u8>,
     public_exponent: Vec<u8>,
+    private_exponent: Vec<u8>,
     factors: Vec<Factor>,
 }
 
@@ -52,6 +53,7 @@ impl RsaPrivateKey {
         let key = Self {
             modulus: without_leading_zeros(components.modulus).to_vec(),
             public_exponent: without_leading_zeros(components.public_exponent).to_vec(),
+            private_exponent: without_leading_zeros(components.private_exponent).to_vec(),
             factors,
         };
         let probe = BigUint::from(2u8);
@@ -61,6 +63,18 @@ impl RsaPrivateKey {
     /// Big-endian, without leading zeros.
     pub fn modulus(&self) -> &[u8] {
         &self.modulus
+    }
+
+    pub fn public_exponent(&self) -> &[u8] {
+        &self.public_exponent
+    }
+
+    /// n, e, d, p, q, d mod (p-1), d mod (q-1) and the inverse of q mod p, if the key has two known primes.
+    pub fn pkcs1_integers(&self) -> Option<[Vec<u8>; 8]> {
+        let [q, p] = &self.factors[..] else { return None };
+        let [p, q, dp, dq, inverse] =
+            [&p.value, &q.value, &p.exponent, &q.exponent, &p.inverse_of_earlier].map(BigUint::to_bytes_be);
+        Some([self.modulus.clone(), self.public_exponent.clone(), self.private_exponent.clone(), p, q, dp, dq, inverse])
     }
 
     pub fn public_key(&self) -> PublicKey {

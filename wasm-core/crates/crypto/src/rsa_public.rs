@@ -38,8 +38,9 @@ impl<'a> Key<'a> {
         })
     }
 
-    pub fn verify_pss(&self, hash: HashAlg, message: &[u8], signature: &[u8]) -> Verification {
+    pub fn verify_pss(&self, hash: HashAlg, salt_len: usize, message: &[u8], signature: &[u8]) -> Verification {
         let fast = match hash {
+            _ if salt_len != hash.size() => None,
             HashAlg::Sha256 => Some(&ring_algs::RSA_PSS_2048_8192_SHA256),
             HashAlg::Sha384 => Some(&ring_algs::RSA_PSS_2048_8192_SHA384),
             HashAlg::Sha512 => Some(&ring_algs::RSA_PSS_2048_8192_SHA512),
@@ -48,7 +49,9 @@ impl<'a> Key<'a> {
         if self.ring_accepts(fast, message, signature) {
             return Verification::Valid;
         }
-        self.check(signature, &|encoded| pss_matches(hash, message, encoded, bit_len(self.modulus) - 1) == Some(true))
+        self.check(signature, &|encoded| {
+            pss_matches(hash, salt_len, message, encoded, bit_len(self.modulus) - 1) == Some(true)
+        })
     }
 
     /// Type 1 padding around `digest` itself, with no DigestInfo.
@@ -109,7 +112,7 @@ fn is_padded(encoded: &[u8], payload: &[u8]) -> bool {
 }
 
 /// EMSA-PSS-VERIFY (RFC 8017 section 9.1.2) for an encoding of `bits` bits.
-fn pss_matches(hash: HashAlg, message: &[u8], encoded: &[u8], bits: usize) -> Option<bool> {
+fn pss_matches(hash: HashAlg, salt_len: usize, message: &[u8], encoded: &[u8], bits: usize) -> Option<bool> {
     if bit_len(encoded) > bits {
         return None;
     }
@@ -122,5 +125,5 @@ fn pss_matches(hash: HashAlg, message: &[u8], encoded: &[u8], bits: usize) -> Op
     }
     *block.first_mut()? &= 0xff >> (8 * encoded.len() - bits);
     let salt = without_leading_zeros(&block).strip_prefix(&[1])?;
-    Some(salt.len() == hash.size() && hash.digest(&[&[0; 8], &hash.digest(&[message]), salt]) == salted_digest)
+    Some(salt.len() == salt_len && hash.digest(&[&[0; 8], &hash.digest(&[message]), salt]) == salted_digest)
 }

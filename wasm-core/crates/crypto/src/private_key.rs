@@ -1,0 +1,92 @@
+//! Making keys, and signing with them.
+
+use ring::signature::{Ed25519KeyPair, KeyPair};
+use rsa::traits::{PrivateKeyParts, PublicKeyParts};
+
+use crate::{Curve, Generator, HashAlg, PublicKey, RsaComponents, RsaPrivateKey, SignatureAlg, ec};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyKind {
+    /// With the size of its modulus in bits.
+    Rsa(usize),
+    Ecdsa(Curve),
+    Ed25519,
+}
+
+#[derive(Clone)]
+pub enum PrivateKey {
+    Rsa(RsaPrivateKey),
+    Ecdsa { curve: Curve, scalar: Vec<u8>, point: Vec<u8> },
+    Ed25519 { seed: Vec<u8>, public: Vec<u8> },
+}
+
+impl PrivateKey {
+    /// `None` for an RSA size that the library refuses.
+    pub fn generate(kind: KeyKind, generator: &mut Generator) -> Option<Self> {
+        match kind {
+            KeyKind::Rsa(bits) => {
+                let key = rsa::PrivateKey::new(&mut generator.0, bits).ok()?;
+                let primes: Vec<_> = key.primes().iter().map(|prime| prime.to_be_bytes()).collect();
+                let components = RsaComponents {
+                    modulus: &key.n_bytes(),
+                    public_exponent: &key.e_bytes(),
+                    private_exponent: &key.d().to_be_bytes(),
+                    primes: &primes.iter().map(|prime| &prime[..]).collect::<Vec<_>>(),
+                };
+                RsaPrivateKey::new(components).map(Self::Rsa)
+            }
+            // Drawing until a value is below the group's order leaves no bias.
+            KeyKind::Ecdsa(curve) => {
+                std::iter::repeat_with(|| generator.bytes(curve.scalar_len())).find_map(|mut scalar| {
+                    scalar[0] &= 0xff >> (8 * curve.scalar_len() - curve.bits());
+                    Self::ecdsa(curve, &scalar)
+                })
+            }
+            KeyKind::Ed25519 => Self::ed25519(&generator.bytes(32)),
+        }
+    }
+
+    pub fn ecdsa(curve: Curve, scalar: &[u8]) -> Option<Self> {
+        let scalar = crate::integer::left_pad(scalar, curve.scalar_len())?;
+        Some(Self::Ecdsa { curve, point: ec::public_point(curve, &scalar)?, scalar })
+    }
+
+    pub fn ed25519(seed: &[u8]) -> Option<Self> {
+        let pair = Ed25519KeyPair::from_seed_unchecked(seed).ok()?;
+        Some(Self::Ed25519 { seed: seed.to_vec(), public: pair.public_key().as_ref().to_vec() })
+    }
+
+    pub fn public_key(&self) -> PublicKey {
+        match self {
+            Self::Rsa(key) => key.public_key(),
+            Self::Ecdsa { curve, point, .. } => PublicKey::Ecdsa { curve: *curve, point: point.clone() },
+            Self::Ed25519 { public, .. } => PublicKey::Ed25519(public.clone()),
+        }
+    }
+
+    /// The algorithm that such a key usually signs with.
+    pub fn usual_algorithm(&self) -> SignatureAlg {
+        match self {
+            Self::Rsa(_) => SignatureAlg::RsaPkcs1(HashAlg::Sha256),
+            Self::Ecdsa { curve, .. } => SignatureAlg::Ecdsa(curve.hash()),
+            Self::Ed25519 { .. } => SignatureAlg::Ed25519,
+        }
+    }
+
+    /// Signs with [`Self::usual_algorithm`]. `None` if an RSA key is too short for it.
+    pub fn sign(&self, message: &[u8]) -> Option<Vec<u8>> {
+        match self {
+            Self::Rsa(key) => key.sign_pkcs1(HashAlg::Sha256, message),
+            Self::Ecdsa { curve, scalar, .. } => ec::sign(*curve, scalar, &curve.hash().digest(&[message])),
+            Self::Ed25519 { seed, .. } => {
+                Some(Ed25519KeyPair::from_seed_unchecked(seed).ok()?.sign(message).as_ref().to_vec())
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for PrivateKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "PrivateKey({})", self.public_key().describe())
+    }
+}
