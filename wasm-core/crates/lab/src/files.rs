@@ -4,7 +4,7 @@ use crate::view::{FileKind, SecretOutcome, SecretStatus};
 use capture::{Format, SecretSource};
 use tls::Secrets;
 use wire::text::{count, from_hex};
-use x509::{KeyFile, KeyFileError};
+use x509::{KeyFile, KeyFileError, ObjectKind};
 
 /// The PSK's length is written in two bytes.
 const LONGEST_PSK: usize = 0xffff;
@@ -13,13 +13,21 @@ pub fn identify(head: &[u8]) -> FileKind {
     match capture::sniff(head) {
         Ok(Format::Gzip) => FileKind::Gzip,
         Ok(Format::Pcap | Format::PcapNg) => FileKind::Capture,
+        Err(_) if holds_only_certificates(head) => FileKind::Certificates,
         Err(_) if x509::looks_like_key_file(head) => FileKind::Key,
         Err(_) if tls::looks_like_keylog(head) => FileKind::Keylog,
         Err(error) => FileKind::Unknown { message: error.to_string() },
     }
 }
 
-/// The secrets given so far, and what was wrong with them.
+fn holds_only_certificates(head: &[u8]) -> bool {
+    let objects =
+        if x509::looks_like_key_file(head) { x509::find_objects(head).unwrap_or_default() } else { Vec::new() };
+    let has = |kind| objects.iter().any(|object| object.kind == kind);
+    (has(ObjectKind::Certificate) || has(ObjectKind::Bundle)) && !has(ObjectKind::PrivateKey)
+}
+
+/// The secrets and roots given so far, and what was wrong with them.
 #[derive(Default)]
 pub struct Vault {
     pub(crate) secrets: Secrets,
@@ -36,7 +44,8 @@ impl Vault {
         if !tls::looks_like_keylog(text) {
             let is = match identify(text) {
                 FileKind::Capture => "a capture",
-                FileKind::Key => "a key or certificate",
+                FileKind::Key => "a key",
+                FileKind::Certificates => "a certificate",
                 _ => "something else",
             };
             return outcome(
@@ -66,6 +75,23 @@ impl Vault {
             Err(error @ KeyFileError::WrongPassword) => outcome(SecretStatus::WrongPassword, error.to_string()),
             Err(error) => outcome(SecretStatus::Unusable, error.to_string()),
         }
+    }
+
+    /// Trusts the file's certificates, beside Mozilla's roots.
+    pub fn add_roots(&mut self, name: &str, bytes: &[u8]) -> SecretOutcome {
+        let roots = match crate::certificates::roots_in(bytes) {
+            Ok(roots) => roots,
+            Err(why) => return outcome(SecretStatus::Unusable, why),
+        };
+        let faults = roots.iter().filter_map(|root| root.as_ref().err());
+        let usable = roots.len() - faults.clone().count();
+        if usable == 0 {
+            let why = faults.clone().next().map(|why| format!("its certificate is malformed: {why}"));
+            return outcome(SecretStatus::Unusable, why.unwrap_or("it holds no certificate".to_owned()));
+        }
+        self.warnings.extend(faults.map(|why| format!("{name}: a malformed certificate in it was not used: {why}")));
+        roots.into_iter().flatten().for_each(|root| self.secrets.trust.add(root));
+        outcome(SecretStatus::Loaded, count(usable as u64, "trusted root"))
     }
 
     /// Takes hex digits, with or without "0x", colons or spaces.

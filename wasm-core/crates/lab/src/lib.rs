@@ -1,6 +1,8 @@
-//! Capture analysis: joins the capture decoder to the TLS oracle, and keeps what the app and the command ask for.
+//! What the app and the command ask for: capture analysis, which joins the capture decoder to the TLS oracle, and
+//! the work on certificates.
 
 mod analysis;
+pub mod certificates;
 mod files;
 mod view;
 

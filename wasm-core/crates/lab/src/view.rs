@@ -75,6 +75,7 @@ pub struct Trace {
     pub step_count: usize,
     pub rows: Vec<Row>,
     pub keys: Vec<DerivedKey>,
+    pub chains: Vec<tls::PresentedChain>,
 }
 
 /// What a file is, judged by its first bytes.
@@ -86,7 +87,11 @@ pub enum FileKind {
     Gzip,
     Keylog,
     Key,
-    Unknown { message: String },
+    /// Certificates with no private key among them.
+    Certificates,
+    Unknown {
+        message: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

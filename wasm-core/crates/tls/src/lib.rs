@@ -14,7 +14,7 @@ mod session;
 mod suite;
 
 pub use oracle::{Ending, GapCause, Job, Moment, Options, Oracle, Recording, Start};
-pub use report::{AppData, Decryption, DecryptionState, Reason, Report, Unchecked};
+pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
 pub use rules::Rule;
 pub use secrets::{KeylogSummary, Secrets, looks_like_keylog};
 pub use suite::Suite;

@@ -12,6 +12,10 @@ pub const WAITING_BYTES: usize = 16 * MIB;
 pub const CANDIDATE_SECRETS: usize = 16;
 /// Heartbeat requests, certificate requests, ticket nonces and record nonces remembered for one connection.
 pub const REMEMBERED_VALUES: usize = 256;
+/// Certificates of one chain that are used to build a path.
+pub const CHAIN_CERTIFICATES: usize = 64;
+/// Chains of one connection that an inspection lists. All are judged.
+pub const REMEMBERED_CHAINS: usize = 8;
 /// Findings listed for one rule and side. The rest are counted.
 pub const FINDINGS_PER_RULE: usize = 5;
 /// Bytes of application data that an inspection keeps for its hex view.

@@ -76,6 +76,20 @@ pub struct Report {
     pub app_data: Sides<Option<AppData>>,
 }
 
+/// A chain that one side sent, and what it was judged against. Certificates and staples are DER in hex.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PresentedChain {
+    pub side: Side,
+    pub certificates: Vec<String>,
+    pub staples: Vec<String>,
+    pub host: Option<String>,
+    /// Seconds since 1970.
+    pub at: i64,
+    pub is_trusted: bool,
+    pub summary: String,
+}
+
 /// Why records cannot be read.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Hindrance {

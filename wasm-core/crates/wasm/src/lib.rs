@@ -1,5 +1,6 @@
 //! The wasm-bindgen boundary. It converts values and holds objects; it decides nothing.
 
+mod certificates;
 mod jobs;
 
 use jobs::Batch;
@@ -14,6 +15,10 @@ type Value = Result<JsValue, JsValue>;
 /// Text and one `JSON.parse` are far cheaper than building each object through the boundary.
 fn to_js(value: &impl Serialize) -> Value {
     js_sys::JSON::parse(&serde_json::to_string(value).map_err(JsError::from)?)
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, JsError> {
+    Ok(serde_json::from_str(json)?)
 }
 
 fn missing(what: &str) -> JsError {
@@ -98,6 +103,11 @@ impl Core {
         to_js(&self.vault.add_key(name, bytes, password.as_deref()))
     }
 
+    #[wasm_bindgen(js_name = addRoots, unchecked_return_type = "SecretOutcome")]
+    pub fn add_roots(&mut self, name: &str, bytes: &[u8]) -> Value {
+        to_js(&self.vault.add_roots(name, bytes))
+    }
+
     #[wasm_bindgen(js_name = addPsk, unchecked_return_type = "SecretOutcome")]
     pub fn add_psk(&mut self, hex: &str) -> Value {
         to_js(&self.vault.add_psk(hex))
@@ -162,7 +172,7 @@ impl Core {
     /// Takes a `Query` as JSON.
     #[wasm_bindgen(unchecked_return_type = "Page")]
     pub fn page(&mut self, query: &str) -> Value {
-        to_js(&self.analysis.page(&serde_json::from_str(query).map_err(JsError::from)?))
+        to_js(&self.analysis.page(&from_json(query)?))
     }
 
     /// Starts to reread a connection. Until `trace`, jobs are the inspection's.

@@ -1,165 +1,122 @@
-//! X.509 certificates (RFC 5280), read as leniently as TLS stacks read them.
+//! A parsed certificate, with the values that its users keep asking for.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
-use asn1::{Element, Error, Reader, Rules, Tag};
+use asn1::{Asn1, Encoded, Error, Problem};
 use crypto::{HashAlg, PublicKey};
-use wire::text::printable;
 
-use crate::algorithm::Algorithm;
-use crate::{KeyUsage, Name, public_key};
+use crate::syntax::{Extensions, GeneralName, SignedCertificate, TbsCertificate, Usage};
+use crate::{FoldedName, Signature, read_leniently};
 
-/// Real certificates have about ten.
-const MAX_EXTENSIONS: usize = 256;
-/// Real certificates have up to some thousands.
-const MAX_DNS_NAMES: usize = 65_536;
+/// As large as a TLS handshake message may be here. Real ones seldom pass 10 KiB.
+const MAX_CERTIFICATE_LEN: usize = 4 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Extension {
-    /// The name of its identifier, or failing that the numbers.
-    pub name: String,
-    pub critical: bool,
-    /// Where extnValue stands in the certificate.
-    pub value: Range<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
+/// It dereferences to the fields of tbsCertificate.
+#[derive(Clone, Debug)]
 pub struct Certificate {
-    /// 1, 2 or 3, as people count them.
-    pub version: u8,
-    pub serial_number: Vec<u8>,
-    pub issuer: Name,
-    pub subject: Name,
-    /// Unix seconds. `i64::MIN` if unreadable, so that it raises no alarm.
-    pub not_before: i64,
-    /// Unix seconds. `i64::MAX` if unreadable.
-    pub not_after: i64,
+    pub outer: Encoded<SignedCertificate>,
     pub public_key: PublicKey,
-    /// The issuer's algorithm, such as "sha256WithRSAEncryption".
-    pub signature_name: String,
-    pub signature_hash: Option<HashAlg>,
-    pub signature: Vec<u8>,
-    /// Where tbsCertificate, which the signature covers, stands in the certificate.
-    pub signed: Range<usize>,
-    /// From subjectAltName, with unprintable bytes escaped.
-    pub dns_names: Vec<String>,
-    /// `None` if the extension is absent or unreadable.
-    pub key_usage: Option<KeyUsage>,
-    /// Whether basicConstraints marks it as a certificate authority.
-    pub is_ca: bool,
-    pub extensions: Vec<Extension>,
-    /// The faults that were passed over. The fields they concern have their defaults.
-    pub oddities: Vec<Error>,
+    pub extensions: Extensions,
+    /// What is not DER, and extensions that are repeated or unreadable. A certificate with any is in no valid path.
+    pub flaws: Vec<Error>,
+    folded_subject: OnceLock<FoldedName>,
+    folded_issuer: OnceLock<FoldedName>,
+    fingerprint: OnceLock<Vec<u8>>,
 }
 
-/// Collects the faults that need not cost us the key.
-#[derive(Default)]
-struct Oddities(Vec<Error>);
+impl std::ops::Deref for Certificate {
+    type Target = TbsCertificate;
 
-impl Oddities {
-    fn tolerate<T>(&mut self, result: Result<T, Error>) -> Option<T> {
-        result.map_err(|error| self.0.push(error)).ok()
+    fn deref(&self) -> &TbsCertificate {
+        &self.outer.tbs
     }
 }
 
 impl Certificate {
-    /// Fails only if the outline of the certificate or its public key cannot be read.
-    pub fn parse(der: &[u8]) -> Result<Certificate, Error> {
-        let mut odd = Oddities::default();
-        let mut input = Reader::new(der, Rules::Ber);
-        let mut outer = input.sequence("certificate")?;
-        let signed = outer.expect(Tag::SEQUENCE, "tbsCertificate")?;
-        let algorithm = odd.tolerate(Algorithm::from_element(&outer.expect(Tag::SEQUENCE, "signatureAlgorithm")?));
-        let signature = odd.tolerate(outer.expect(Tag::BIT_STRING, "signatureValue")?.bit_string());
-        odd.tolerate(outer.finish("certificate").and(input.finish("the input")));
-
-        let mut fields = signed.children();
-        let version = fields.optional(Tag::context(0), "version")?;
-        let serial_number = fields.expect(Tag::INTEGER, "serialNumber")?;
-        fields.sequence("signature")?;
-        let issuer = fields.expect(Tag::SEQUENCE, "issuer")?;
-        let mut validity = fields.sequence("validity")?;
-        let subject = fields.expect(Tag::SEQUENCE, "subject")?;
-        let mut time = |name: &'static str| validity.any(name)?.time();
-        let mut certificate = Certificate {
-            version: version.and_then(|version| odd.tolerate(read_version(&version))).unwrap_or(1),
-            serial_number: serial_number.contents.to_vec(),
-            issuer: odd.tolerate(Name::from_element(&issuer)).unwrap_or_default(),
-            not_before: odd.tolerate(time("notBefore")).unwrap_or(i64::MIN),
-            not_after: odd.tolerate(time("notAfter")).unwrap_or(i64::MAX),
-            subject: odd.tolerate(Name::from_element(&subject)).unwrap_or_default(),
-            public_key: public_key::from_element(&fields.expect(Tag::SEQUENCE, "subjectPublicKeyInfo")?)?,
-            signature_name: algorithm
-                .as_ref()
-                .map_or_else(|| "unreadable".to_owned(), |algorithm| algorithm.oid.label()),
-            signature_hash: algorithm.and_then(|algorithm| algorithm.hash()),
-            signature: signature.map(|bits| bits.bytes.to_vec()).unwrap_or_default(),
-            signed: signed.range(),
-            dns_names: Vec::new(),
-            key_usage: None,
-            is_ca: false,
-            extensions: Vec::new(),
-            oddities: Vec::new(),
-        };
-        let extensions = certificate.read_extensions(fields, &mut odd);
-        odd.tolerate(extensions);
-        certificate.oddities = odd.0;
-        Ok(certificate)
-    }
-
-    fn read_extensions(&mut self, mut fields: Reader<'_>, odd: &mut Oddities) -> Result<(), Error> {
-        fields.optional(Tag::context(1), "issuerUniqueID")?;
-        fields.optional(Tag::context(2), "subjectUniqueID")?;
-        if let Some(tagged) = fields.optional(Tag::context(3), "extensions")? {
-            for (index, extension) in tagged.children().sequence("extensions")?.each("extension").enumerate() {
-                if index == MAX_EXTENSIONS {
-                    return Err(tagged.invalid("has more than 256 entries"));
-                }
-                odd.tolerate(self.read_extension(&extension?));
-            }
+    pub fn parse(der: &[u8]) -> Result<Self, Error> {
+        if der.len() > MAX_CERTIFICATE_LEN {
+            return Err(Error {
+                offset: 0,
+                expected: "certificate",
+                problem: Problem::Invalid("is larger than the limit of 4 MiB"),
+            });
         }
-        fields.finish("tbsCertificate")
+        let (outer, mut flaws) = read_leniently::<Encoded<SignedCertificate>>(der)?;
+        let public_key = outer.tbs.key_info.key(outer.tbs.key_info.offset())?;
+        let extensions = Extensions::read(&outer.tbs.extension_list, &mut flaws);
+        Ok(Self {
+            outer,
+            public_key,
+            extensions,
+            flaws,
+            folded_subject: OnceLock::new(),
+            folded_issuer: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        })
     }
 
-    fn read_extension(&mut self, extension: &Element<'_>) -> Result<(), Error> {
-        let mut fields = extension.children();
-        let name = fields.any("extnID")?.oid()?.label();
-        let critical = read_flag(&mut fields, "critical")?;
-        let value = fields.expect(Tag::OCTET_STRING, "extnValue")?;
-        let mut contents = value.wrapped();
-        let is_repeat = self.extensions.iter().any(|earlier| earlier.name == name);
-        self.extensions.push(Extension { name: name.clone(), critical, value: contents.unread_range() });
-        match name.as_str() {
-            _ if is_repeat => return Err(extension.invalid("repeats an earlier one")),
-            "keyUsage" => self.key_usage = Some(KeyUsage::from_element(&contents.any("keyUsage")?)?),
-            "basicConstraints" => self.is_ca = read_flag(&mut contents.sequence("basicConstraints")?, "cA")?,
-            "subjectAltName" => self.read_dns_names(contents.sequence("subjectAltName")?)?,
-            _ => {}
+    pub fn der(&self) -> &[u8] {
+        self.outer.bytes()
+    }
+
+    pub fn to_pem(&self) -> String {
+        asn1::pem::encode("CERTIFICATE", self.der())
+    }
+
+    pub fn signature(&self) -> Signature<'_> {
+        Signature { signed: self.outer.tbs.bytes(), algorithm: &self.outer.algorithm, value: &self.outer.signature }
+    }
+
+    /// 1, 2 or 3, as people count them.
+    pub fn version_number(&self) -> u64 {
+        self.version.as_ref().map_or(1, |version| version.0.saturating_add(1))
+    }
+
+    pub fn is_ca(&self) -> bool {
+        self.extensions.basic_constraints.as_ref().is_some_and(|constraints| constraints.is_ca == Some(true))
+    }
+
+    /// A certificate without keyUsage allows everything.
+    pub fn allows(&self, usage: Usage) -> bool {
+        self.extensions.key_usage.as_ref().is_none_or(|allowed| allowed.allows(usage))
+    }
+
+    pub fn is_self_issued(&self) -> bool {
+        self.folded_subject() == self.folded_issuer()
+    }
+
+    pub fn folded_subject(&self) -> &FoldedName {
+        self.folded_subject.get_or_init(|| self.subject.folded())
+    }
+
+    pub fn folded_issuer(&self) -> &FoldedName {
+        self.folded_issuer.get_or_init(|| self.issuer.folded())
+    }
+
+    pub fn alternative_names(&self) -> &[GeneralName] {
+        self.extensions.subject_names.as_deref().unwrap_or_default()
+    }
+
+    pub fn dns_names(&self) -> impl Iterator<Item = &str> {
+        self.alternative_names()
+            .iter()
+            .filter_map(|name| if let GeneralName::Dns(name) = name { Some(&name.0[..]) } else { None })
+    }
+
+    /// What to call it in a sentence.
+    pub fn label(&self) -> String {
+        match self.alternative_names().first() {
+            Some(name) if self.subject.is_empty() => crate::shortened(name.to_string()),
+            _ => self.subject.label(),
         }
-        Ok(())
     }
 
-    fn read_dns_names(&mut self, general_names: Reader<'_>) -> Result<(), Error> {
-        const DNS_NAME: Tag = Tag::context(2);
-        for name in general_names.each("generalName") {
-            let name = name?;
-            if self.dns_names.len() == MAX_DNS_NAMES {
-                return Err(name.invalid("comes after the 65536 DNS names that are read"));
-            }
-            if name.tag == DNS_NAME {
-                self.dns_names.push(printable(name.contents));
-            }
-        }
-        Ok(())
+    /// Its SHA-256.
+    pub fn fingerprint(&self) -> &[u8] {
+        self.fingerprint.get_or_init(|| HashAlg::Sha256.digest(&[self.der()]))
     }
-}
 
-/// A BOOLEAN that is false when left out.
-fn read_flag(fields: &mut Reader<'_>, name: &'static str) -> Result<bool, Error> {
-    fields.optional(Tag::BOOLEAN, name)?.map_or(Ok(false), |flag| flag.boolean())
-}
-
-pub(crate) fn read_version(tagged: &Element<'_>) -> Result<u8, Error> {
-    let number = tagged.children().any("version")?;
-    u8::try_from(number.u64()?.saturating_add(1)).map_err(|_| number.invalid("is not a version of X.509"))
+    pub fn key_fingerprint(&self) -> Vec<u8> {
+        HashAlg::Sha256.digest(&[&self.key_info.to_der()])
+    }
 }

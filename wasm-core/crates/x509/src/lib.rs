@@ -1,17 +1,66 @@
-//! Certificates, public keys and private key files. Nothing here validates a certification path.
+//! Certificates, revocation lists, requests, OCSP responses and key files: reading, validating and making them.
 
-mod algorithm;
 mod certificate;
-mod grammar;
+mod crl;
+pub mod issue;
 mod key_file;
-mod key_usage;
 mod name;
+mod objects;
+mod ocsp;
+mod path;
 mod public_key;
+mod request;
+mod signature;
+pub mod syntax;
 
-pub use asn1::format_time;
-pub use certificate::{Certificate, Extension};
-pub use grammar::{describe_certificate, describe_der, describe_name, describe_public_key};
-pub use key_file::{KeyFile, KeyFileError, MAX_KEY_FILE_LEN, load_rsa_keys, looks_like_key_file};
-pub use key_usage::KeyUsage;
-pub use name::Name;
-pub use public_key::parse_public_key;
+pub use asn1::{format_time, parse_iso_time};
+pub use certificate::Certificate;
+pub use crl::{Crl, Listing};
+pub use key_file::{KeyFile, KeyFileError, MAX_KEY_FILE_LEN, load_rsa_keys, load_signing_key, looks_like_key_file};
+pub use name::FoldedName;
+pub use objects::{Object, ObjectKind, find_objects};
+pub use ocsp::OcspResponse;
+pub use path::*;
+pub use public_key::{key_in_certificate, parse_public_key};
+pub use request::Request;
+pub use signature::Signature;
+
+use asn1::{Asn1, Error, Reader, Rules};
+
+impl ObjectKind {
+    /// Reports the fields of one, at offsets counted from `base`. A fault is marked and returned, and the rest is
+    /// still reported.
+    pub fn describe(self, der: &[u8], base: usize, sink: &mut dyn wire::Sink) -> Vec<Error> {
+        asn1::describe(self.grammar(), der, base, sink)
+    }
+}
+
+/// The same for a distinguished name.
+pub fn describe_name(der: &[u8], base: usize, sink: &mut dyn wire::Sink) {
+    asn1::describe(&syntax::Name::NODE, der, base, sink);
+}
+
+/// Reads DER, or failing that BER, with what makes it not DER.
+fn read_leniently<T: Asn1>(bytes: &[u8]) -> Result<(T, Vec<Error>), Error> {
+    match T::from_der(bytes) {
+        Ok(value) => Ok((value, Vec::new())),
+        Err(flaw) => Ok((T::read(&mut Reader::new(bytes, Rules::Ber), &T::NODE)?, vec![flaw])),
+    }
+}
+
+/// Cuts text from a certificate to fit in a sentence.
+fn shortened(mut text: String) -> String {
+    const LONGEST: usize = 120;
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
+/// The first few, and how many more there are.
+fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 4;
+    let more = items.len().saturating_sub(MOST);
+    let first = items.take(MOST).map(|item| shortened(item.to_string())).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{first} and {more} more") } else { first }
+}

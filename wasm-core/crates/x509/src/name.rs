@@ -1,146 +1,158 @@
-//! Distinguished names.
+//! Names as text, and as values that compare by meaning.
 
 use std::fmt::{self, Write};
+use std::net::IpAddr;
 
-use asn1::{Element, Error, Reader, Rules, Tag, escape_invisible, is_invisible};
+use asn1::{Any, Asn1, List, ObjectId, Rules, Tag, escape_invisible, is_invisible};
 use wire::text::hex;
 
-/// Real names have about ten. The bound keeps a hostile one from swelling in memory.
-const MAX_ATTRIBUTES: usize = 256;
+use crate::syntax::{Attribute, GeneralName, IpAddress, Name, RelativeName};
 
-/// Displayed as in RFC 4514, with invisible characters escaped. Equal names may differ in string type, letter case and
-/// spacing (RFC 5280 section 7.1, short of Unicode normalisation).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Name {
-    /// The relative names, most general first.
-    parts: Vec<Part>,
-}
+const SHORT_NAMES: [(&str, &str); 10] = [
+    ("CN", "commonName"),
+    ("C", "countryName"),
+    ("L", "localityName"),
+    ("ST", "stateOrProvinceName"),
+    ("STREET", "streetAddress"),
+    ("O", "organizationName"),
+    ("OU", "organizationalUnitName"),
+    ("DC", "domainComponent"),
+    ("UID", "userId"),
+    ("SN", "surname"),
+];
 
-#[derive(Clone, Debug, Eq)]
-struct Part(Vec<Attribute>);
+/// A name without what RFC 5280 section 7.1 ignores: string type, letter case and spacing. Unicode is not normalised.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FoldedName(Vec<Vec<(ObjectId, FoldedValue)>>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Attribute {
-    kind: String,
-    value: Value,
-}
-
-#[derive(Clone, Debug, Eq)]
-enum Value {
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum FoldedValue {
     Text(String),
     Encoded(Vec<u8>),
 }
 
-impl Name {
-    pub fn parse(der: &[u8]) -> Result<Self, Error> {
-        Self::from_element(&Reader::new(der, Rules::Ber).expect(Tag::SEQUENCE, "name")?)
+impl FoldedName {
+    pub fn is_within(&self, subtree: &Self) -> bool {
+        self.0.starts_with(&subtree.0)
+    }
+}
+
+impl Attribute {
+    pub fn text(&self) -> Option<String> {
+        self.value.reader(Rules::Ber).any("").ok()?.text().ok()
     }
 
-    pub(crate) fn from_element(name: &Element<'_>) -> Result<Self, Error> {
-        let mut sets = name.children();
-        let mut parts = Vec::new();
-        let mut count = 0;
-        while !sets.is_empty() {
-            let mut attributes = Vec::new();
-            for attribute in sets.expect(Tag::SET, "relativeDistinguishedName")?.children().each("attribute") {
-                count += 1;
-                if count > MAX_ATTRIBUTES {
-                    return Err(name.invalid("has more than 256 attributes"));
-                }
-                attributes.push(Attribute::from_element(&attribute?)?);
+    /// The value gets the string type that RFC 5280 asks for.
+    fn new(kind: ObjectId, text: &str) -> Result<Self, String> {
+        let tag = match kind.name() {
+            "countryName" if text.len() != 2 || !text.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                return Err(format!("a country is two letters, not \"{text}\""));
             }
-            if !attributes.is_empty() {
-                parts.push(Part(attributes));
-            }
+            "countryName" | "serialNumber" | "dnQualifier" => Tag::PRINTABLE_STRING,
+            "emailAddress" | "domainComponent" => Tag::IA5_STRING,
+            _ => Tag::UTF8_STRING,
+        };
+        let is_printable = |c: char| c.is_ascii_alphanumeric() || " '()+,-./:=?".contains(c);
+        match tag {
+            _ if text.is_empty() => Err(format!("{kind} has no value")),
+            Tag::PRINTABLE_STRING if !text.chars().all(is_printable) => Err(format!("{kind} cannot hold \"{text}\"")),
+            Tag::IA5_STRING if !text.is_ascii() => Err(format!("{kind} must be ASCII")),
+            _ => Ok(Self { kind, value: Any::new(asn1::encode(tag, text.as_bytes())) }),
         }
-        Ok(Self { parts })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.parts.is_empty()
+    fn folded(&self) -> (ObjectId, FoldedValue) {
+        let fold = |text: String| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let value =
+            self.text().map_or_else(|| FoldedValue::Encoded(self.value.to_der()), |text| FoldedValue::Text(fold(text)));
+        (self.kind.clone(), value)
+    }
+}
+
+impl Name {
+    /// From "CN=a,O=b" (the most specific first, as names are shown), "/O=b/CN=a" (as OpenSSL takes them), or a bare
+    /// common name. A backslash makes the next character plain.
+    pub fn from_text(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let mut parts = match text.strip_prefix('/') {
+            _ if !text.contains('=') => vec![format!("CN={text}")],
+            Some(rest) => split_unescaped(rest, '/'),
+            None => split_unescaped(text, ',').into_iter().rev().collect(),
+        };
+        parts.retain(|part| !part.trim().is_empty());
+        let attribute = |part: &String| {
+            let (key, value) = part.split_once('=').ok_or_else(|| {
+                format!("\"{}\" is not of the form KEY=value; write a comma in a value as \\,", part.trim())
+            })?;
+            let long = SHORT_NAMES.iter().find(|(short, _)| short.eq_ignore_ascii_case(key.trim()));
+            let kind = ObjectId::parse(long.map_or(key.trim(), |(_, long)| long));
+            let kind = kind.ok_or_else(|| format!("\"{}\" is not an attribute such as CN, O or C", key.trim()))?;
+            Ok(RelativeName(List(vec![Attribute::new(kind, value.trim())?])))
+        };
+        parts.iter().map(attribute).collect::<Result<_, String>>().map(Self)
+    }
+
+    pub fn folded(&self) -> FoldedName {
+        let fold = |part: &RelativeName| {
+            let mut attributes: Vec<_> = part.iter().map(Attribute::folded).collect();
+            attributes.sort();
+            attributes
+        };
+        FoldedName(self.iter().map(fold).collect())
+    }
+
+    /// The values of one attribute, the most specific last.
+    pub fn texts(&self, kind: &str) -> impl Iterator<Item = String> {
+        let attributes = self.iter().flat_map(|part| part.iter());
+        attributes.filter(move |attribute| attribute.kind.name() == kind).filter_map(Attribute::text)
     }
 
     /// The most specific common name, with invisible characters escaped.
     pub fn common_name(&self) -> Option<String> {
-        self.attributes().rev().find_map(|attribute| match &attribute.value {
-            Value::Text(text) if attribute.kind == "CN" => Some(escape_invisible(text)),
-            _ => None,
-        })
+        self.texts("commonName").last().map(|text| escape_invisible(&text))
     }
 
-    fn attributes(&self) -> impl DoubleEndedIterator<Item = &Attribute> {
-        self.parts.iter().flat_map(|part| &part.0)
+    /// What to call its owner in a sentence.
+    pub fn label(&self) -> String {
+        crate::shortened(self.common_name().unwrap_or_else(|| self.to_string()))
     }
 }
 
-pub(crate) fn show_attribute(element: &Element<'_>) -> Result<String, Error> {
-    Ok(Attribute::from_element(element)?.to_string())
-}
-
-impl Attribute {
-    fn from_element(element: &Element<'_>) -> Result<Self, Error> {
-        let mut fields = element.children();
-        let oid = fields.any("attribute type")?.oid()?;
-        let value = fields.any("attribute value")?;
-        let kind = match oid.name() {
-            Some("commonName") => "CN",
-            Some("countryName") => "C",
-            Some("localityName") => "L",
-            Some("stateOrProvinceName") => "ST",
-            Some("streetAddress") => "STREET",
-            Some("organizationName") => "O",
-            Some("organizationalUnitName") => "OU",
-            Some("domainComponent") => "DC",
-            Some("userId") => "UID",
-            Some("surname") => "SN",
-            Some(name) => name,
-            None => return Ok(Self { kind: oid.to_string(), value: Value::Encoded(value.encoding.to_vec()) }),
-        };
-        let value = value.text().map_or_else(|_| Value::Encoded(value.encoding.to_vec()), Value::Text);
-        Ok(Self { kind: kind.to_owned(), value })
-    }
-}
-
-impl PartialEq for Part {
-    fn eq(&self, other: &Self) -> bool {
-        let covers = |a: &Self, b: &Self| b.0.iter().all(|attribute| a.0.contains(attribute));
-        self.0.len() == other.0.len() && covers(self, other) && covers(other, self)
-    }
-}
-
-impl PartialEq for Value {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Text(a), Self::Text(b)) => {
-                a == b || a.to_lowercase().split_whitespace().eq(b.to_lowercase().split_whitespace())
-            }
-            (Self::Encoded(a), Self::Encoded(b)) => a == b,
-            _ => false,
+fn split_unescaped(text: &str, separator: char) -> Vec<String> {
+    let (mut parts, mut part, mut letters) = (Vec::new(), String::new(), text.chars());
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\\' => part.extend(letters.next()),
+            _ if letter == separator => parts.push(std::mem::take(&mut part)),
+            _ => part.push(letter),
         }
     }
+    parts.push(part);
+    parts
 }
 
+/// As in RFC 4514, with invisible characters escaped.
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";
-        for part in self.parts.iter().rev() {
-            for attribute in part.0.iter().rev() {
+        for part in self.iter().rev() {
+            for attribute in part.iter().rev() {
                 write!(f, "{separator}{attribute}")?;
                 separator = "+";
             }
             separator = ",";
         }
-        Ok(())
+        if self.is_empty() { f.write_str("(empty)") } else { Ok(()) }
     }
 }
 
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = match &self.value {
-            Value::Encoded(der) => return write!(f, "{}=#{}", self.kind, hex(der)),
-            Value::Text(text) => text,
-        };
-        write!(f, "{}=", self.kind)?;
+        match SHORT_NAMES.iter().find(|(_, long)| *long == self.kind.name()) {
+            Some((short, _)) => write!(f, "{short}=")?,
+            None => write!(f, "{}=", self.kind)?,
+        }
+        let Some(text) = self.text() else { return write!(f, "#{}", hex(&self.value.der)) };
         for (index, c) in text.char_indices() {
             let is_special =
                 "\"+,;<>\\".contains(c) || index == 0 && "# ".contains(c) || index + 1 == text.len() && c == ' ';
@@ -153,5 +165,59 @@ impl fmt::Display for Attribute {
             }
         }
         Ok(())
+    }
+}
+
+impl IpAddress {
+    pub fn octets(&self) -> &[u8] {
+        &self.0.0
+    }
+}
+
+impl From<IpAddr> for IpAddress {
+    fn from(address: IpAddr) -> Self {
+        Self(asn1::Octets(match address {
+            IpAddr::V4(address) => address.octets().to_vec(),
+            IpAddr::V6(address) => address.octets().to_vec(),
+        }))
+    }
+}
+
+impl fmt::Display for IpAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let address = |bytes: &[u8]| {
+            <[u8; 4]>::try_from(bytes).map(IpAddr::from).or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
+        };
+        let (network, mask) = self.octets().split_at(self.octets().len() / 2);
+        match (address(self.octets()), address(network), address(mask)) {
+            (Ok(address), ..) => write!(f, "{address}"),
+            (_, Ok(network), Ok(mask)) => write!(f, "{network}/{mask}"),
+            _ => write!(f, "{} (neither IPv4 nor IPv6)", wire::text::hex_preview(self.octets())),
+        }
+    }
+}
+
+impl GeneralName {
+    /// Whether both name the same thing.
+    pub(crate) fn means(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Directory(one), Self::Directory(other)) => one.folded() == other.folded(),
+            (Self::Dns(one), Self::Dns(other)) => one.0.eq_ignore_ascii_case(&other.0),
+            _ => self == other,
+        }
+    }
+}
+
+impl fmt::Display for GeneralName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Email(text) | Self::Dns(text) | Self::Uri(text) => f.write_str(&escape_invisible(&text.0)),
+            Self::Directory(name) => name.fmt(f),
+            Self::Ip(address) => address.fmt(f),
+            Self::Registered(id) => id.fmt(f),
+            Self::Other(name) => write!(f, "a name of type {}", name.kind),
+            Self::X400(_) => f.write_str("an X.400 address"),
+            Self::EdiParty(_) => f.write_str("an EDI party"),
+        }
     }
 }

@@ -1,66 +1,89 @@
-//! SubjectPublicKeyInfo (RFC 5280 section 4.1.2.7).
+//! Between SubjectPublicKeyInfo and keys that can verify.
 
-use asn1::{Element, Error, Reader, Rules, Tag};
-use crypto::{Curve, KeyFamily, PublicKey};
+use asn1::{Any, Asn1, Bits, Error, Integer, ObjectId, Problem, Reader, Rules};
+use crypto::{Curve, KeyFamily, PublicKey, without_leading_zeros};
 
-use crate::algorithm::Algorithm;
+use crate::syntax::{AlgorithmIdentifier, DsaParameters, PublicKeyInfo, RsaPublicKey, key_info_of};
+
+const CURVES: [(&str, Curve); 3] = [("secp256r1", Curve::P256), ("secp384r1", Curve::P384), ("secp521r1", Curve::P521)];
 
 /// Reads a SubjectPublicKeyInfo, the form of RFC 7250's raw public keys.
 pub fn parse_public_key(spki: &[u8]) -> Result<PublicKey, Error> {
-    from_element(&Reader::new(spki, Rules::Ber).expect(Tag::SEQUENCE, "subjectPublicKeyInfo")?)
+    PublicKeyInfo::read(&mut Reader::new(spki, Rules::Ber), &PublicKeyInfo::NODE)?.key(0)
 }
 
-pub(crate) fn from_element(spki: &Element<'_>) -> Result<PublicKey, Error> {
-    let mut fields = spki.children();
-    let algorithm = Algorithm::read(&mut fields, "algorithm")?;
-    let key = fields.expect(Tag::BIT_STRING, "subjectPublicKey")?;
-    let key_bytes = key.bit_string()?.bytes;
-    let other = |family: KeyFamily| PublicKey::Other { family, name: algorithm.oid.label() };
-    Ok(match algorithm.name {
-        "rsaEncryption" | "rsa" | "RSASSA-PSS" => {
-            let mut numbers = key.wrapped().sequence("RSAPublicKey")?;
-            PublicKey::Rsa {
-                modulus: number(&mut numbers, "modulus")?,
-                exponent: number(&mut numbers, "publicExponent")?,
-                pss_only: algorithm.name == "RSASSA-PSS",
+/// The key of a certificate that may be too broken to parse. TLS stacks accept some such.
+pub fn key_in_certificate(der: &[u8]) -> Result<PublicKey, Error> {
+    let info = key_info_of(der)?;
+    info.parse::<PublicKeyInfo>(Rules::Ber)?.key(info.offset)
+}
+
+pub(crate) fn named_curve(id: &ObjectId) -> Option<Curve> {
+    CURVES.iter().find(|(name, _)| *name == id.name()).map(|(_, curve)| *curve)
+}
+
+/// A forgotten sign byte is a common slip in keys, and is forgiven.
+fn magnitude(number: &Integer) -> Vec<u8> {
+    without_leading_zeros(number.digits()).to_vec()
+}
+
+impl PublicKeyInfo {
+    /// Errors point at `offset`, which should be where this structure starts.
+    pub fn key(&self, offset: usize) -> Result<PublicKey, Error> {
+        let invalid = |why| Error { offset, expected: "subjectPublicKeyInfo", problem: Problem::Invalid(why) };
+        let AlgorithmIdentifier { id, parameters } = &self.algorithm;
+        let (bytes, inside) = (&self.bits.bytes, Reader::new(&self.bits.bytes, Rules::Ber));
+        let other = |family, name| PublicKey::Other { family, name };
+        Ok(match id.name() {
+            name @ ("rsaEncryption" | "rsa" | "RSASSA-PSS") => {
+                let key = RsaPublicKey::read(&mut { inside }, &RsaPublicKey::NODE);
+                let key = key.map_err(|_| invalid("does not hold the two numbers of an RSA key"))?;
+                PublicKey::Rsa {
+                    modulus: magnitude(&key.modulus),
+                    exponent: magnitude(&key.exponent),
+                    pss_only: name == "RSASSA-PSS",
+                }
             }
-        }
-        "dsa" | "dsa-old" => dsa(algorithm.parameters, &key)?,
-        "ecPublicKey" => elliptic(algorithm.parameters, key_bytes)?,
-        "Ed25519" if key_bytes.len() != 32 => return Err(key.invalid("is not the 32 bytes of an Ed25519 key")),
-        "Ed25519" => PublicKey::Ed25519(key_bytes.to_vec()),
-        "Ed448" => other(KeyFamily::Ed448),
-        "dhpublicnumber" | "dhKeyAgreement" => PublicKey::Other { family: KeyFamily::Dh, name: "DH".to_owned() },
-        _ => other(KeyFamily::Unknown),
-    })
-}
+            "dsa" | "dsa-old" => {
+                let y = Integer::from_reader(inside).map_err(|_| invalid("does not hold the number of a DSA key"))?;
+                let group = parameters.as_ref().filter(|group| group.der != ().to_der());
+                let group = group.map(|group| group.parse::<DsaParameters>(Rules::Ber)).transpose()?;
+                let [p, q, g] =
+                    group.map(|group| [group.p, group.q, group.g].each_ref().map(magnitude)).unwrap_or_default();
+                PublicKey::Dsa { p, q, g, y: magnitude(&y) }
+            }
+            // Spelled-out parameters are never matched to a named curve: a look-alike with another generator is a known forgery.
+            "ecPublicKey" => match parameters.as_ref().and_then(|curve| curve.parse::<ObjectId>(Rules::Ber).ok()) {
+                None => other(KeyFamily::Ec, "EC on an unnamed curve".to_owned()),
+                Some(id) => match named_curve(&id) {
+                    Some(curve) => PublicKey::Ecdsa { curve, point: bytes.clone() },
+                    None if id.name() == "SM2" => other(KeyFamily::Ec, id.to_string()),
+                    None => other(KeyFamily::Ec, format!("EC {id}")),
+                },
+            },
+            "Ed25519" if bytes.len() != 32 => return Err(invalid("does not hold the 32 bytes of an Ed25519 key")),
+            "Ed25519" => PublicKey::Ed25519(bytes.clone()),
+            "Ed448" => other(KeyFamily::Ed448, id.to_string()),
+            "dhpublicnumber" | "dhKeyAgreement" => other(KeyFamily::Dh, "DH".to_owned()),
+            _ => other(KeyFamily::Unknown, id.to_string()),
+        })
+    }
 
-fn number(reader: &mut Reader<'_>, name: &'static str) -> Result<Vec<u8>, Error> {
-    Ok(reader.any(name)?.unsigned()?.to_vec())
-}
-
-fn dsa(mut parameters: Reader<'_>, key: &Element<'_>) -> Result<PublicKey, Error> {
-    let y = number(&mut key.wrapped(), "DSAPublicKey")?;
-    let Some(group) = parameters.optional(Tag::SEQUENCE, "Dss-Parms")? else {
-        return Ok(PublicKey::Dsa { p: Vec::new(), q: Vec::new(), g: Vec::new(), y });
-    };
-    let mut group = group.children();
-    Ok(PublicKey::Dsa { p: number(&mut group, "p")?, q: number(&mut group, "q")?, g: number(&mut group, "g")?, y })
-}
-
-fn elliptic(mut parameters: Reader<'_>, point: &[u8]) -> Result<PublicKey, Error> {
-    let other = |name: String| Ok(PublicKey::Other { family: KeyFamily::Ec, name });
-    // Spelled-out parameters are never matched to a named curve: a look-alike with another generator is a known forgery.
-    let Some(named_curve) = parameters.optional(Tag::OID, "namedCurve")? else {
-        return other("EC on an unnamed curve".to_owned());
-    };
-    let oid = named_curve.oid()?;
-    let curve = match oid.name() {
-        Some("secp256r1") => Curve::P256,
-        Some("secp384r1") => Curve::P384,
-        Some("secp521r1") => Curve::P521,
-        Some("SM2") => return other(oid.label()),
-        _ => return other(format!("EC {}", oid.label())),
-    };
-    Ok(PublicKey::Ecdsa { curve, point: point.to_vec() })
+    pub fn of(key: &crypto::PrivateKey) -> Self {
+        use crypto::PrivateKey::*;
+        let (name, parameters, bytes) = match key {
+            Rsa(key) => {
+                let [modulus, exponent] = [key.modulus(), key.public_exponent()].map(Integer::from_unsigned);
+                ("rsaEncryption", Some(().to_der()), RsaPublicKey { modulus, exponent }.to_der())
+            }
+            Ecdsa { curve, point, .. } => {
+                let id =
+                    CURVES.iter().find(|(_, known)| known == curve).map(|(name, _)| ObjectId::named(name).to_der());
+                ("ecPublicKey", id, point.clone())
+            }
+            Ed25519 { public, .. } => ("Ed25519", None, public.clone()),
+        };
+        let algorithm = AlgorithmIdentifier { id: ObjectId::named(name), parameters: parameters.map(Any::new) };
+        Self { algorithm, bits: Bits::whole(bytes) }
+    }
 }

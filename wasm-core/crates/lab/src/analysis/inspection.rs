@@ -50,6 +50,7 @@ impl Analysis {
                 step_count: recording.step_count(),
                 rows: recording.rows(),
                 keys: recording.keys().to_vec(),
+                chains: recording.chains().to_vec(),
             },
             recording,
         ))

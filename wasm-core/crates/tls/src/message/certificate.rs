@@ -6,6 +6,7 @@ use super::{Context, U8, U16, U24, narrow16, owned};
 use crate::codes::{certificate_compression, certificate_format, client_certificate_type, extension as ext, scheme};
 use std::ops::Range;
 use wire::{At, Error, Field, Reader, Sink, field};
+use x509::ObjectKind;
 
 const CONTEXT: Field = field(
     "certificate_request_context",
@@ -57,7 +58,7 @@ fn describe_certificate(der: &[u8], base: usize, sink: &mut dyn Sink) {
     if let Ok(certificate) = x509::Certificate::parse(der) {
         sink.value(certificate.subject.to_string());
     }
-    x509::describe_certificate(der, base, sink);
+    ObjectKind::Certificate.describe(der, base, sink);
 }
 
 pub(super) fn list<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<Certificates, Error> {
@@ -65,7 +66,9 @@ pub(super) fn list<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<Cert
         Some(certificate_format::X509) => {
             der(r, field("certificate", "A public key and names, signed by an issuer."), 3, describe_certificate)
         }
-        _ => der(r, field("public_key", "A bare public key in place of a certificate."), 3, x509::describe_der),
+        _ => der(r, field("public_key", "A bare public key in place of a certificate."), 3, |der, base, sink| {
+            drop(ObjectKind::PublicKey.describe(der, base, sink))
+        }),
     };
     if context.has_raw_public_key() && !context.is_tls13() && r.unread() != [0; 3] {
         let der = one(r)?;
@@ -132,7 +135,7 @@ pub(super) fn compressed<S: Sink>(r: &mut Reader<S>, context: &Context) -> Resul
 pub(super) fn authorities<S: Sink>(r: &mut Reader<S>, least: usize) -> Result<(), Error> {
     let name = field("distinguished_name", "The name of a certificate authority.");
     let list = field("certificate_authorities", "Issuers that the sender trusts. An empty list means any.");
-    r.list(list, 2, least..=U16, |r| der(r, name, 2, x509::describe_der).map(drop)).map(drop)
+    r.list(list, 2, least..=U16, |r| der(r, name, 2, x509::describe_name).map(drop)).map(drop)
 }
 
 pub(super) fn request<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<CertificateRequest, Error> {
@@ -156,13 +159,14 @@ pub(super) fn request<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<C
     Ok(request)
 }
 
-pub(super) fn status<S: Sink>(r: &mut Reader<S>) -> Result<(), Error> {
+/// The OCSP response, unless the status is of another type.
+pub(super) fn status<S: Sink>(r: &mut Reader<S>) -> Result<Option<At<Vec<u8>>>, Error> {
     match r.number(field("status_type", "1 is one OCSP response, and 2 a list of them."), 1)?.value {
         1 => {
             let response =
                 field("ocsp_response", "The issuer's signed, dated word on whether the certificate is revoked.");
-            der(r, response, 3, x509::describe_der).map(drop)
+            der(r, response, 3, |der, base, sink| drop(ObjectKind::Ocsp.describe(der, base, sink))).map(Some)
         }
-        _ => r.rest(field("response", "Status information of another type.")).map(drop),
+        _ => r.rest(field("response", "Status information of another type.")).map(|_| None),
     }
 }

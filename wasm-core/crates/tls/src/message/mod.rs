@@ -67,6 +67,7 @@ pub enum Handshake {
     CertificateRequest(CertificateRequest),
     ServerKeyExchange(ServerKeyExchange),
     ClientKeyExchange(ClientKeyExchange),
+    CertificateStatus(Option<wire::At<Vec<u8>>>),
     CertificateVerify(Signature),
     Finished(At<Vec<u8>>),
     NewSessionTicket(Ticket),
@@ -109,7 +110,7 @@ fn parse_body<S: Sink>(r: &mut Reader<S>, kind: u8, context: &Context) -> Result
         CERTIFICATE if context.certificate_format.is_some() => Handshake::Certificate(certificate::list(r, context)?),
         COMPRESSED_CERTIFICATE => Handshake::CompressedCertificate(certificate::compressed(r, context)?),
         CERTIFICATE_REQUEST => Handshake::CertificateRequest(certificate::request(r, context)?),
-        CERTIFICATE_STATUS => certificate::status(r).map(|()| Handshake::Other)?,
+        CERTIFICATE_STATUS => Handshake::CertificateStatus(certificate::status(r)?),
         SERVER_KEY_EXCHANGE => Handshake::ServerKeyExchange(key_exchange::server(r, context)?),
         CLIENT_KEY_EXCHANGE => Handshake::ClientKeyExchange(key_exchange::client(r, context)?),
         CERTIFICATE_VERIFY if context.suite.is_some_and(|suite| suite.bulk.is_some()) => {

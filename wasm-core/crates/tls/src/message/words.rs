@@ -113,7 +113,7 @@ pub(super) fn explain_extension(kind: u16) -> &'static str {
 
 fn chain(certificates: &Certificates) -> String {
     let subject = certificates.entries.first().and_then(|leaf| x509::Certificate::parse(&leaf.der).ok());
-    let name = subject.map(|leaf| leaf.subject.common_name().unwrap_or_else(|| leaf.subject.to_string()));
+    let name = subject.map(|leaf| leaf.label());
     [name.unwrap_or_default(), count(certificates.entries.len() as u64, "certificate")]
         .join(", ")
         .trim_start_matches(", ")
@@ -169,7 +169,7 @@ pub fn summarise(message: &Handshake) -> String {
         Handshake::Finished(data) => vec![Some(hex_preview(&data[..data.len().min(8)]) + "…")],
         Handshake::NewSessionTicket(ticket) => vec![Some(format!("lifetime {} s", ticket.lifetime.value))],
         Handshake::KeyUpdate(request) => vec![Some(codes::key_update::name(request.value))],
-        Handshake::CertificateRequest(_) | Handshake::Other => Vec::new(),
+        Handshake::CertificateRequest(_) | Handshake::CertificateStatus(_) | Handshake::Other => Vec::new(),
     };
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -147,6 +147,7 @@ pub struct Recording {
     pub(super) steps: Vec<Recorded>,
     start_ns: i64,
     keys: Vec<DerivedKey>,
+    pub(super) chains: Vec<crate::PresentedChain>,
     plaintext: Sides<Vec<u8>>,
     kept_bytes: usize,
     unrecorded: u64,
@@ -162,6 +163,7 @@ impl Recording {
             steps: Vec::new(),
             start_ns,
             keys: Vec::new(),
+            chains: Vec::new(),
             plaintext: Sides::default(),
             kept_bytes: 0,
             unrecorded: 0,
@@ -313,6 +315,10 @@ impl Recording {
 
     pub fn steps(&self, first: usize, count: usize) -> Vec<Step> {
         self.steps.iter().skip(first).take(count).map(|recorded| recorded.step.clone()).collect()
+    }
+
+    pub fn chains(&self) -> &[crate::PresentedChain] {
+        &self.chains
     }
 
     pub fn keys(&self) -> &[DerivedKey] {

@@ -46,7 +46,10 @@ impl Oracle {
         let agreed = session.agreed();
         let (mut findings, mut not_checked) = self.ledger.close(session.is_tls13());
         not_checked.iter_mut().for_each(|unchecked| unchecked.reason = sentence(&unchecked.reason));
-        self.recording.iter_mut().for_each(|recording| recording.close(&mut findings));
+        if let Some(recording) = &mut self.recording {
+            recording.close(&mut findings);
+            recording.chains = session.presented_chains();
+        }
         let obstacle = obstacle.or_else(|| {
             let blocking = not_checked.iter().find(|unchecked| unchecked.blocks_verdict)?;
             Some(format!("Nothing failed, but {} was not checked. {}", blocking.rule, blocking.reason))

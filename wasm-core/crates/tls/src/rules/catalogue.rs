@@ -226,9 +226,19 @@ catalogue! {
     CertificateWeak "certificate-weak" Policy ALL ["RFC 9325 4.5"] "The certificate's key and signature are strong"
         "RSA and DSA keys need 2,048 bits. Certificates signed with MD5 or SHA-1 can be forged.";
     CertificateValidity "certificate-validity" Policy ALL ["RFC 5280 4.1.2.5"] "The certificate was valid at the time"
-        "It is judged at the time of the capture.";
+        "Every certificate in the path is judged at the time of the capture.";
+    CertificateUntrusted "certificate-untrusted" Policy ALL ["RFC 5280 6.1.1"] "The chain leads to a trusted root"
+        "The roots are Mozilla's current ones, and any that were added. The peer may have trusted others. A client's chain is held to this only once roots are added.";
+    CertificateName "certificate-name" Policy ALL ["RFC 6125 6.4"] "The certificate is for the name that was asked for"
+        "It is compared with the client's server_name. Without one, the capture does not say which name the client expected.";
+    CertificatePath "certificate-path" Policy ALL ["RFC 5280 6.1"] "The chain is a valid path"
+        "Each certificate is signed by the next, which is an authority and keeps within its constraints and purposes.";
+    CertificateRevoked "certificate-revoked" Policy ALL ["RFC 6960 2.2"] "No stapled response revokes the certificate"
+        "The issuer, or a responder that it appointed, has signed that the certificate is withdrawn.";
+    StapleUnusable "staple-unusable" Policy ALL ["RFC 6960 3.2"] "A stapled OCSP response can be relied on"
+        "It must be about this certificate, current, and signed on its issuer's behalf.";
     CertificateUnreadable "certificate-unreadable" Policy ALL ["RFC 5280 4.1"] "The certificate can be read"
-        "Without its key, the sender's signature cannot be checked.";
+        "Such a certificate is in no valid path. If its key cannot be read either, the sender's signature cannot be checked.";
     CompressionUsed "compression-used" Policy OLD ["RFC 9325 3.3"] "Records are not compressed"
         "Compressed sizes reveal secrets that travel beside an attacker's text (CRIME).";
     NoExtendedMasterSecret "no-extended-master-secret" Policy OLD ["RFC 7627 5.2"] "The master secret is bound to the handshake"

@@ -1,4 +1,5 @@
-//! Everything that may open a connection: key logs, RSA keys, pre-shared keys, and sessions seen earlier.
+//! Everything that may open a connection: key logs, RSA keys, pre-shared keys, and sessions seen earlier. The roots
+//! that the user trusts travel with them.
 
 mod keylog;
 
@@ -27,6 +28,7 @@ pub(crate) fn session_key(id_or_ticket: &[u8]) -> SessionKey {
 
 #[derive(Default)]
 pub struct Secrets {
+    pub trust: x509::Trust,
     logged: HashMap<(Label, Vec<u8>), Vec<Vec<u8>>>,
     has_keylog: bool,
     rsa_keys: Vec<RsaPrivateKey>,

@@ -1,7 +1,7 @@
-//! Checks on certificates and on requests for them. Trust in the chain is not judged here.
+//! Checks on certificates and on requests for them. `trust` judges the chain.
 
 use super::negotiation::Credential;
-use super::{Session, World, extensions, policy};
+use super::{Session, World, extensions};
 use crate::checks::{Checks, Place};
 use crate::codes::{
     Version, certificate_compression, certificate_format, client_certificate_type as asked, curve_of, extension as ext,
@@ -13,6 +13,7 @@ use crypto::{KeyFamily, PublicKey};
 use std::ops::Range;
 use wire::Side::{self, Client, Server};
 use x509::Certificate;
+use x509::syntax::Usage;
 
 impl Session {
     pub(super) fn on_certificate_request(&mut self, request: &CertificateRequest, checks: &mut Checks) {
@@ -82,29 +83,30 @@ impl Session {
         };
         let at = &leaf.der.at;
         let key = match self.shake.certificate_format(sender) {
-            Some(certificate_format::RAW_PUBLIC_KEY) => x509::parse_public_key(&leaf.der),
-            _ => Certificate::parse(&leaf.der).map(|certificate| {
-                self.check_key_usage(sender, &certificate, at, checks);
-                policy::judge_certificate(sender, &certificate, at, world.now, checks);
-                certificate.public_key
+            Some(certificate_format::RAW_PUBLIC_KEY) => x509::parse_public_key(&leaf.der).inspect_err(|error| {
+                checks.fail(
+                    Rule::CertificateUnreadable,
+                    at,
+                    format!("The {sender}'s public key cannot be read: {error}."),
+                );
             }),
+            _ => match self.judge_chain(sender, chain, world) {
+                Some(certificate) => {
+                    self.check_key_usage(sender, &certificate, at, world.checks);
+                    Ok(certificate.public_key)
+                }
+                None => x509::key_in_certificate(&leaf.der),
+            },
         };
         self.shake.credentials[sender] = match key {
             _ if leaf.extensions.has(ext::DELEGATED_CREDENTIAL) => {
                 Credential::Unusable("it signs with a delegated credential")
             }
             Ok(key) => {
-                self.check_key_type(sender, &key, at, checks);
+                self.check_key_type(sender, &key, at, world.checks);
                 Credential::Key(key)
             }
-            Err(error) => {
-                checks.fail(
-                    Rule::CertificateUnreadable,
-                    at,
-                    format!("The {sender}'s certificate cannot be read: {error}."),
-                );
-                Credential::Unusable("its certificate cannot be read")
-            }
+            Err(_) => Credential::Unusable("its certificate cannot be read"),
         };
     }
 
@@ -129,15 +131,15 @@ impl Session {
 
     fn check_key_usage(&self, sender: Side, certificate: &Certificate, at: &Range<usize>, checks: &mut Checks) {
         use KeyExchange::*;
-        let Some(usage) = &certificate.key_usage else { return };
+        let Some(usage) = &certificate.extensions.key_usage else { return };
         let is_export = self.shake.suite.is_some_and(|suite| suite.is_export());
         let (is_allowed, needed) = match (sender, self.shake.key_exchange()) {
             (_, Other) | (Client, StaticDh | StaticEcdh) => return,
             (Server, Rsa) if is_export => return,
-            (Server, Rsa | RsaPsk) => (usage.key_encipherment(), "keyEncipherment"),
-            (Server, StaticDh | StaticEcdh) => (usage.key_agreement(), "keyAgreement"),
+            (Server, Rsa | RsaPsk) => (usage.allows(Usage::KeyEncipherment), "keyEncipherment"),
+            (Server, StaticDh | StaticEcdh) => (usage.allows(Usage::KeyAgreement), "keyAgreement"),
             _ if certificate.public_key.family() == KeyFamily::Dh => return,
-            _ => (usage.digital_signature(), "digitalSignature"),
+            _ => (usage.allows(Usage::DigitalSignature), "digitalSignature"),
         };
         checks.require(Rule::CertificateKeyUsage, is_allowed, at, || {
             format!("The key usage of the {sender}'s certificate lacks {needed}, which this handshake needs.")

@@ -48,6 +48,7 @@ impl Session {
             (Server, Ok(Handshake::CertificateRequest(request))) => self.on_certificate_request(request, world.checks),
             (_, Ok(Handshake::Certificate(chain))) => self.on_certificate(sender, chain, world),
             (_, Ok(Handshake::CompressedCertificate(chain))) => self.on_compressed_certificate(sender, chain, world),
+            (Server, Ok(Handshake::CertificateStatus(staple))) => self.on_certificate_status(staple.as_slice(), world),
             (Server, Ok(Handshake::ServerKeyExchange(exchange))) => {
                 self.on_server_key_exchange(exchange, message.bytes, world.checks)
             }

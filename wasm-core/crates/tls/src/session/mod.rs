@@ -16,6 +16,7 @@ mod post_handshake;
 mod resumption;
 mod server_hello;
 mod signatures;
+mod trust;
 
 pub use keys::Stage;
 
@@ -116,6 +117,7 @@ pub struct Session {
     parties: Sides<Party>,
     late: PostHandshake,
     agreed: Agreed,
+    chains: Vec<trust::Chain>,
     lessons: Lessons,
     key_changes: Sides<Option<Stage>>,
 }
@@ -133,6 +135,7 @@ impl Session {
             parties: Sides::default(),
             late: PostHandshake::default(),
             agreed: Agreed::default(),
+            chains: Vec::new(),
             lessons: Lessons::default(),
             key_changes: Sides::default(),
         }

@@ -6,11 +6,8 @@ use crate::codes::{Version, compression, extension as ext, group, is_post_quantu
 use crate::message::{ClientHello, ServerHello};
 use crate::rules::Rule;
 use crate::suite::{KeyExchange, Suite};
-use crypto::{HashAlg, KeyFamily};
-use std::ops::Range;
 use wire::text::count;
 use wire::{At, Side};
-use x509::{Certificate, format_time};
 
 const LEAST_MODULUS_BITS: usize = 2048;
 
@@ -110,38 +107,4 @@ pub(super) fn judge_dh_value(sender: Side, prime: &[u8], public: &At<Vec<u8>>, c
     if matches!(value, [] | [1]) || (value.len(), value) >= (top.len(), &top) {
         checks.fail(Rule::WeakGroup, &public.at, format!("The {sender}'s public value is not between 1 and p - 1."));
     }
-}
-
-pub(super) fn judge_certificate(
-    sender: Side,
-    certificate: &Certificate,
-    at: &Range<usize>,
-    now: i64,
-    checks: &mut Checks,
-) {
-    let key = &certificate.public_key;
-    if matches!(key.family(), KeyFamily::Rsa | KeyFamily::Dsa)
-        && key.bits().is_some_and(|bits| bits < LEAST_MODULUS_BITS)
-    {
-        checks.fail(Rule::CertificateWeak, at, format!("The {sender}'s {} key is too short.", key.describe()));
-    }
-    if matches!(certificate.signature_hash, Some(HashAlg::Md5 | HashAlg::Sha1))
-        || certificate.signature_name.starts_with("md")
-    {
-        checks.fail(
-            Rule::CertificateWeak,
-            at,
-            format!("The {sender}'s certificate is signed with {}.", certificate.signature_name),
-        );
-    }
-    let lapse = match now {
-        _ if now < certificate.not_before => format!("was not valid until {}", format_time(certificate.not_before)),
-        _ if now > certificate.not_after => format!("had expired on {}", format_time(certificate.not_after)),
-        _ => return,
-    };
-    checks.fail(
-        Rule::CertificateValidity,
-        at,
-        format!("The {sender}'s certificate {lapse}; the capture is from {}.", format_time(now)),
-    );
 }

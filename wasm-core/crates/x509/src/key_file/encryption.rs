@@ -4,8 +4,8 @@ use asn1::{Reader, Tag};
 use crypto::{BlockAlg, Cbc, HashAlg, Rc4};
 
 use super::KeyFileError;
+use super::algorithm::Algorithm;
 use super::kdf::{self, Purpose};
-use crate::algorithm::Algorithm;
 
 /// Current advice for PBKDF2 is 600,000 with SHA-256 and 1,300,000 with SHA-1.
 pub(super) const MAX_ITERATIONS: u64 = 5_000_000;

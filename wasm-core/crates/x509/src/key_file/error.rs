@@ -1,4 +1,4 @@
-//! Why a file yields no RSA key.
+//! Why a file yields no key.
 
 use std::fmt;
 
@@ -25,6 +25,8 @@ pub enum KeyFileError {
     JavaKeyStore,
     /// A private key of the named type.
     NotRsa(String),
+    /// The same, where any key that can sign would do.
+    CannotSign(String),
     PublicKey,
     OnlyCertificates,
     /// PEM with this label.
@@ -98,10 +100,11 @@ impl fmt::Display for KeyFileError {
                 "The private key is of type {kind}, which cannot decrypt a recorded connection: only a plain RSA key \
                  can. Use a key log instead."
             ),
-            Self::PublicKey => f.write_str("The file holds a public key, and decryption needs the private key."),
-            Self::OnlyCertificates => {
-                f.write_str("The file holds only certificates, and decryption needs the server's private key.")
+            Self::CannotSign(kind) => {
+                write!(f, "This {kind} key cannot sign here. Use RSA, ECDSA on P-256, P-384 or P-521, or Ed25519.")
             }
+            Self::PublicKey => f.write_str("The file holds a public key, and the private key is needed."),
+            Self::OnlyCertificates => f.write_str("The file holds only certificates, and the private key is needed."),
             Self::OtherPem(label) => write!(f, "The file holds PEM labelled \"{label}\", and no private key."),
             Self::TooLarge => {
                 write!(f, "The file is larger than the limit of {} MiB for keys.", MAX_KEY_FILE_LEN >> 20)

@@ -1,5 +1,6 @@
-//! RSA private keys from the files that people have: PEM or DER, alone or bundled, plain or under a password.
+//! Private keys from the files that people have: PEM or DER, alone or bundled, plain or under a password.
 
+mod algorithm;
 mod encryption;
 mod error;
 mod format;
@@ -7,10 +8,12 @@ mod kdf;
 mod pkcs12;
 
 use asn1::pem::{self, Damage};
-use asn1::{Reader, Rules, Tag};
-use crypto::{RsaComponents, RsaPrivateKey};
+use asn1::{Asn1, ObjectId, Octets, Reader, Rules, Tag};
+use crypto::{PrivateKey, RsaComponents, RsaPrivateKey};
 
-use crate::algorithm::Algorithm;
+use crate::public_key::named_curve;
+use crate::syntax::EcPrivateKey;
+use algorithm::Algorithm;
 use encryption::Scheme;
 pub use error::KeyFileError;
 use format::Format;
@@ -18,6 +21,7 @@ use format::Format;
 pub const MAX_KEY_FILE_LEN: usize = 8 << 20;
 /// For a whole file, in units of about one password-hash iteration: some seconds in all.
 const MAX_WORK: u64 = 20_000_000;
+const CURVE_WORK: u64 = 10_000;
 
 /// Whether this is PEM of any label, or a binary key, certificate or key store. The start of a file is enough.
 pub fn looks_like_key_file(bytes: &[u8]) -> bool {
@@ -28,6 +32,25 @@ pub fn looks_like_key_file(bytes: &[u8]) -> bool {
 /// The file's RSA keys, of which there is at least one. [`KeyFile::read`] also tells of any that were passed over.
 pub fn load_rsa_keys(bytes: &[u8], password: Option<&str>) -> Result<Vec<RsaPrivateKey>, KeyFileError> {
     KeyFile::read(bytes, password).map(|file| file.keys)
+}
+
+/// The file's first RSA, ECDSA or Ed25519 key.
+pub fn load_signing_key(bytes: &[u8], password: Option<&str>) -> Result<PrivateKey, KeyFileError> {
+    let Loader { keys, signing_keys, problems, .. } = Loader::run(bytes, password);
+    let first = keys.into_iter().map(PrivateKey::Rsa).chain(signing_keys).next();
+    first.ok_or_else(|| match likeliest(problems) {
+        KeyFileError::NotRsa(kind) => KeyFileError::CannotSign(kind),
+        other => other,
+    })
+}
+
+pub(crate) fn is_private_key(der: &[u8]) -> bool {
+    use Format::*;
+    matches!(format::recognise(der), Some(Pkcs1 | Pkcs8 | EncryptedPkcs8 | Pkcs12 | EcPrivateKey | DsaPrivateKey))
+}
+
+fn likeliest(problems: Vec<KeyFileError>) -> KeyFileError {
+    problems.into_iter().min_by_key(KeyFileError::rank).unwrap_or(KeyFileError::NotAKeyFile)
 }
 
 #[derive(Debug)]
@@ -41,11 +64,9 @@ pub struct KeyFile {
 impl KeyFile {
     /// The empty password is always tried, so one is asked for only when it is needed.
     pub fn read(bytes: &[u8], password: Option<&str>) -> Result<Self, KeyFileError> {
-        let mut loader = Loader { password, work_left: MAX_WORK, keys: Vec::new(), problems: Vec::new() };
-        loader.attempt(|loader| loader.file(bytes));
-        let Loader { keys, mut problems, .. } = loader;
+        let Loader { keys, mut problems, .. } = Loader::run(bytes, password);
         if keys.is_empty() {
-            return Err(problems.into_iter().min_by_key(KeyFileError::rank).unwrap_or(KeyFileError::NotAKeyFile));
+            return Err(likeliest(problems));
         }
         problems.retain(|problem| !problem.is_harmless());
         Ok(Self { keys, skipped: problems })
@@ -58,10 +79,19 @@ struct Loader<'a> {
     password: Option<&'a str>,
     work_left: u64,
     keys: Vec<RsaPrivateKey>,
+    /// Keys that cannot decrypt. Each is among `problems` too.
+    signing_keys: Vec<PrivateKey>,
     problems: Vec<KeyFileError>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    fn run(bytes: &[u8], password: Option<&'a str>) -> Self {
+        let mut loader =
+            Self { password, work_left: MAX_WORK, keys: Vec::new(), signing_keys: Vec::new(), problems: Vec::new() };
+        loader.attempt(|loader| loader.file(bytes));
+        loader
+    }
+
     /// Reads one part of a file, whose failure must not cost the others.
     fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Outcome) {
         if let Err(problem) = read(self)
@@ -93,7 +123,6 @@ impl Loader<'_> {
     fn pem_block(&mut self, block: &pem::Block) -> Outcome {
         match block.label.as_str() {
             "OPENSSH PRIVATE KEY" => return Err(KeyFileError::OpenSsh),
-            "EC PRIVATE KEY" => return Err(KeyFileError::NotRsa("EC".to_owned())),
             "DSA PRIVATE KEY" => return Err(KeyFileError::NotRsa("DSA".to_owned())),
             "PKCS12" => {}
             label if label.ends_with("PRIVATE KEY") => {}
@@ -126,7 +155,7 @@ impl Loader<'_> {
             Some(Format::Pkcs8) => self.pkcs8(fields()?),
             Some(Format::EncryptedPkcs8) => self.encrypted_pkcs8(fields()?),
             Some(Format::Pkcs12) => self.pkcs12(fields()?),
-            Some(Format::EcPrivateKey) => Err(KeyFileError::NotRsa("EC".to_owned())),
+            Some(Format::EcPrivateKey) => self.elliptic(bytes, None),
             Some(Format::DsaPrivateKey) => Err(KeyFileError::NotRsa("DSA".to_owned())),
             Some(Format::PublicKey) => Err(KeyFileError::PublicKey),
             Some(Format::Certificates) => Err(KeyFileError::OnlyCertificates),
@@ -173,12 +202,30 @@ impl Loader<'_> {
                 let key = fields.any("privateKey")?.octets()?;
                 return self.pkcs1(Reader::new(&key, Rules::Ber).sequence("RSAPrivateKey")?);
             }
-            "ecPublicKey" => "EC".to_owned(),
+            "ecPublicKey" => {
+                return self
+                    .elliptic(&fields.any("privateKey")?.octets()?, ObjectId::from_reader(algorithm.parameters).ok());
+            }
+            "Ed25519" => {
+                let seed = Octets::from_der(&fields.any("privateKey")?.octets()?)?;
+                self.spend(CURVE_WORK)?;
+                self.signing_keys.extend(PrivateKey::ed25519(&seed.0));
+                algorithm.oid.label()
+            }
             "dsa" => "DSA".to_owned(),
             "dhpublicnumber" | "dhKeyAgreement" => "DH".to_owned(),
             _ => algorithm.oid.label(),
         };
         Err(KeyFileError::NotRsa(kind))
+    }
+
+    /// ECPrivateKey (RFC 5915).
+    fn elliptic(&mut self, der: &[u8], curve: Option<ObjectId>) -> Outcome {
+        let key = EcPrivateKey::from_reader(Reader::new(der, Rules::Ber))?;
+        self.spend(CURVE_WORK)?;
+        let curve = curve.or_else(|| key.curve?.parse(Rules::Ber).ok()).and_then(|id| named_curve(&id));
+        self.signing_keys.extend(curve.and_then(|curve| PrivateKey::ecdsa(curve, &key.scalar.0)));
+        Err(KeyFileError::NotRsa("EC".to_owned()))
     }
 
     /// EncryptedPrivateKeyInfo (RFC 5958 section 3).

@@ -5,9 +5,9 @@
 
 use asn1::{Element, Error, Oid, Reader, Rules, Tag};
 
+use super::algorithm::Algorithm;
 use super::encryption::Scheme;
 use super::{KeyFileError, Loader, Outcome};
-use crate::algorithm::Algorithm;
 
 /// The type and the value of a ContentInfo or a SafeBag, which start alike.
 fn typed_value<'a>(element: &Element<'a>) -> Result<(Oid<'a>, Element<'a>), Error> {

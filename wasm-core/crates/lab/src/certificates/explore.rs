@@ -1,0 +1,84 @@
+//! Lists what a file holds, and takes one object apart.
+
+use asn1::Error;
+use serde::Serialize;
+use wire::text::hex;
+use wire::{BufferId, FieldNode, Silent, Tree};
+use x509::{Object, ObjectKind};
+
+use super::facts::{self, Fact};
+
+const LISTED_FAULTS: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Fault {
+    /// Of the offending byte. None where the fault is in the text around the bytes.
+    pub offset: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Item {
+    pub kind: ObjectKind,
+    pub title: String,
+    pub sha256: String,
+    /// False if only its field tree can be shown.
+    pub is_readable: bool,
+    /// For a certificate, whether it is an authority's own, naming itself as its issuer.
+    pub is_root: bool,
+    pub facts: Vec<Fact>,
+    /// What is malformed or not DER.
+    pub faults: Vec<Fault>,
+    pub der: String,
+    pub pem: Option<String>,
+}
+
+fn item(object: Object) -> Item {
+    let Object { kind, der, damage } = object;
+    let (summary, unreadable) =
+        facts::summarise(kind, &der).map_or_else(|error| (None, Some(error)), |summary| (Some(summary), None));
+    let is_readable = summary.is_some();
+    let summary =
+        summary.unwrap_or_else(|| facts::Summary { title: format!("Malformed {}", kind.noun()), ..Default::default() });
+    let mut errors: Vec<Error> = unreadable.into_iter().chain(summary.flaws).collect();
+    errors.extend(kind.describe(&der, 0, &mut Silent));
+    let mut seen = std::collections::BTreeSet::new();
+    errors.retain(|error| seen.insert(error.culprit()));
+    let fault = |error: Error| Fault {
+        offset: Some(error.culprit().min(der.len().saturating_sub(1))),
+        message: error.to_string(),
+    };
+    Item {
+        kind,
+        title: summary.title,
+        sha256: hex(&crypto::HashAlg::Sha256.digest(&[&der])),
+        is_readable,
+        is_root: summary.is_root,
+        facts: summary.facts,
+        faults: match damage {
+            Some(message) => vec![Fault { offset: None, message }],
+            None => errors.into_iter().take(LISTED_FAULTS).map(fault).collect(),
+        },
+        pem: kind.pem_label().filter(|_| !der.is_empty()).map(|label| asn1::pem::encode(label, &der)),
+        der: hex(&der),
+    }
+}
+
+/// Takes PEM, DER, base64, hex or PKCS#7. The error is a clause that says why nothing was found.
+pub fn read(bytes: &[u8]) -> Result<Vec<Item>, String> {
+    Ok(x509::find_objects(bytes)?.into_iter().map(item).collect())
+}
+
+pub fn fields(kind: ObjectKind, der: &[u8]) -> Vec<FieldNode> {
+    let mut tree = Tree::new(BufferId::Plaintext);
+    kind.describe(der, 0, &mut tree);
+    tree.finish()
+}
+
+/// How many of the certificates that stand one after another in `der` parse.
+pub fn count_parsed(der: &[u8]) -> usize {
+    let elements = asn1::Reader::new(der, asn1::Rules::Ber).each("certificate").flatten();
+    elements.filter(|element| std::hint::black_box(x509::Certificate::parse(element.encoding)).is_ok()).count()
+}

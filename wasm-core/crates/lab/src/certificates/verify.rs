@@ -1,0 +1,228 @@
+//! Judges a certificate, and reports every path that was tried.
+
+use serde::{Deserialize, Serialize};
+use wire::text::hex;
+use x509::{
+    Authenticator, Certificate, Crl, Fingerprint, Host, Link, MemberSource, ObjectKind, OcspResponse, PREDICATES,
+    PathOutcome, Purpose, Question, Trust,
+};
+
+use super::{NamedFile, parsed};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default)]
+pub struct VerifyRequest {
+    /// The certificate to judge is the first of these that issued none of the others. The rest help to build a path.
+    pub subject: Vec<NamedFile>,
+    pub untrusted: Vec<NamedFile>,
+    pub roots: Vec<NamedFile>,
+    pub trusts_mozilla: bool,
+    /// If there are any, the certificate is judged by them and not by a path.
+    pub fingerprints: Vec<String>,
+    pub crls: Vec<NamedFile>,
+    /// Whether every link needs a usable CRL.
+    pub needs_crls: bool,
+    pub ocsp: Vec<NamedFile>,
+    /// If not empty, it adds the rules for a TLS server.
+    pub host: String,
+    /// Adds the rules for a TLS client.
+    pub is_client: bool,
+    /// ISO 8601.
+    pub at: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LinkCheck {
+    pub check: &'static str,
+    pub outcome: PathOutcome,
+    pub reference: &'static str,
+    /// A clause whose subject is the certificate.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PathLink {
+    pub label: String,
+    pub subject: String,
+    pub issuer: String,
+    pub sha256: String,
+    pub source: MemberSource,
+    pub checks: Vec<LinkCheck>,
+    /// For one of Mozilla's roots, which was not among the files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pem: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PathReport {
+    pub valid: bool,
+    /// From the leaf up.
+    pub certificates: Vec<PathLink>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CertificateVerdict {
+    pub valid: bool,
+    pub summary: String,
+    pub at: String,
+    /// As it was compared: in lower case and A-labels.
+    pub host: Option<String>,
+    /// In the order tried. Empty if a file was malformed.
+    pub paths: Vec<PathReport>,
+    /// The index of the valid path, or else of the one that came nearest.
+    pub best: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct PredicateInfo {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub reference: &'static str,
+    /// The name in the field tree of what it looks at, or empty.
+    pub field: &'static str,
+    pub explanation: &'static str,
+}
+
+pub fn predicates() -> Vec<PredicateInfo> {
+    let info = |&x509::Predicate { id, title, reference, field, explanation, .. }| PredicateInfo {
+        id,
+        title,
+        reference,
+        field,
+        explanation,
+    };
+    PREDICATES.iter().map(info).collect()
+}
+
+/// What the files hold besides certificates, and the first thing in them that is malformed.
+#[derive(Default)]
+struct Evidence {
+    crls: Vec<Crl>,
+    ocsp: Vec<OcspResponse>,
+    malformed: Option<String>,
+}
+
+impl Evidence {
+    /// Returns the files' certificates.
+    fn load(&mut self, files: &[NamedFile], wanted: ObjectKind) -> Result<Vec<Certificate>, String> {
+        let mut certificates = Vec::new();
+        for file in files {
+            let objects = file.objects(wanted)?;
+            for (index, object) in objects.iter().enumerate() {
+                let outcome = match object.kind {
+                    ObjectKind::Certificate => parsed(object, Certificate::parse).map(|one| certificates.push(one)),
+                    ObjectKind::Crl => parsed(object, Crl::parse).map(|one| self.crls.push(one)),
+                    ObjectKind::Ocsp => parsed(object, OcspResponse::parse).map(|one| self.ocsp.push(one)),
+                    _ => Ok(()),
+                };
+                if let Err(why) = outcome {
+                    let which =
+                        if objects.len() > 1 { format!(" (number {} in it)", index + 1) } else { String::new() };
+                    self.malformed
+                        .get_or_insert(file.blame(format!("the {}{which} is malformed: {why}.", object.kind.noun())));
+                }
+            }
+        }
+        Ok(certificates)
+    }
+}
+
+/// PKCS#7 keeps no order, and people paste chains root first.
+fn leaf_index(certificates: &[Certificate]) -> usize {
+    let mut issuers = std::collections::BTreeMap::new();
+    for certificate in certificates.iter().filter(|certificate| !certificate.looks_self_signed()) {
+        issuers.insert(certificate.folded_issuer(), certificate);
+    }
+    let issued_none = |certificate: &Certificate| {
+        issuers.get(certificate.folded_subject()).is_none_or(|issued| issued.der() == certificate.der())
+    };
+    certificates.iter().position(issued_none).unwrap_or_default()
+}
+
+fn authenticator(request: &VerifyRequest, roots: Vec<Certificate>) -> Result<Authenticator, String> {
+    if !request.fingerprints.is_empty() {
+        return request
+            .fingerprints
+            .iter()
+            .map(|text| Fingerprint::parse(text))
+            .collect::<Result<_, _>>()
+            .map(Authenticator::Fingerprint);
+    }
+    let mut trust = if request.trusts_mozilla { Trust::default() } else { Trust::nobody() };
+    roots.into_iter().for_each(|root| trust.add(root));
+    Ok(Authenticator::Path(trust))
+}
+
+fn present(link: &Link) -> PathLink {
+    let (certificate, source) = (link.member.certificate, link.member.source);
+    let checks = link.checks.iter().map(|(predicate, ruling)| LinkCheck {
+        check: predicate.id,
+        outcome: ruling.outcome,
+        reference: predicate.reference,
+        message: ruling.clause.clone(),
+    });
+    PathLink {
+        label: certificate.label(),
+        subject: certificate.subject.to_string(),
+        issuer: certificate.issuer.to_string(),
+        sha256: hex(certificate.fingerprint()),
+        source,
+        checks: checks.collect(),
+        pem: (source == MemberSource::Mozilla).then(|| certificate.to_pem()),
+    }
+}
+
+/// A malformed certificate or CRL is a rejection. The error is for a question that cannot be asked.
+pub fn verify(request: &VerifyRequest) -> Result<CertificateVerdict, String> {
+    let at = x509::parse_iso_time(&request.at)
+        .ok_or_else(|| format!("\"{}\" is not a time such as 2020-01-31 or 2020-01-31T12:00:00Z", request.at))?;
+    let host = Some(&request.host).filter(|host| !host.is_empty()).map(|host| Host::parse(host)).transpose()?;
+    let mut evidence = Evidence::default();
+    let mut others = evidence.load(&request.subject, ObjectKind::Certificate)?;
+    let leaf = (!others.is_empty()).then(|| others.remove(leaf_index(&others)));
+    others.extend(evidence.load(&request.untrusted, ObjectKind::Certificate)?);
+    others.extend(evidence.load(&request.crls, ObjectKind::Crl)?);
+    others.extend(evidence.load(&request.ocsp, ObjectKind::Ocsp)?);
+    let authenticator = authenticator(request, evidence.load(&request.roots, ObjectKind::Certificate)?)?;
+    let rejection = |summary| CertificateVerdict {
+        valid: false,
+        summary,
+        at: x509::format_time(at),
+        host: host.as_ref().map(Host::to_string),
+        paths: Vec::new(),
+        best: None,
+    };
+    if let Some(why) = evidence.malformed {
+        return Ok(rejection(why));
+    }
+    let leaf = leaf.ok_or("there is no certificate to judge")?;
+    let purpose = match () {
+        _ if request.is_client => Purpose::TlsClient,
+        _ if host.is_some() => Purpose::TlsServer,
+        _ => Purpose::Any,
+    };
+    let judgement = authenticator.judge(Question {
+        purpose,
+        host: host.as_ref(),
+        crls: &evidence.crls,
+        needs_crls: request.needs_crls,
+        ocsp: &evidence.ocsp,
+        ..Question::new(&leaf, &others, at)
+    });
+    let paths = judgement
+        .paths
+        .iter()
+        .map(|path| PathReport { valid: path.is_valid(), certificates: path.links.iter().map(present).collect() });
+    Ok(CertificateVerdict {
+        valid: judgement.is_valid(),
+        paths: paths.collect(),
+        best: Some(judgement.best_index()),
+        ..rejection(judgement.summary())
+    })
+}

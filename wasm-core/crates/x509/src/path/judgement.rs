@@ -1,0 +1,136 @@
+//! The answer: every path that was tried, with each check's result.
+
+use serde::Serialize;
+
+use super::Predicate;
+use crate::Certificate;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum PathOutcome {
+    Passed,
+    /// It holds, but with something to know.
+    Warning,
+    Failed,
+    /// An unsupported algorithm or a limit is in the way. The path is then not valid.
+    NotChecked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub outcome: PathOutcome,
+    /// A clause whose subject is the certificate, such as "expired on 2020-01-01".
+    pub clause: String,
+}
+
+impl Ruling {
+    pub(super) fn of(outcome: PathOutcome, clause: impl Into<String>) -> Option<Self> {
+        Some(Self { outcome, clause: clause.into() })
+    }
+
+    pub fn blocks(&self) -> bool {
+        matches!(self.outcome, PathOutcome::Failed | PathOutcome::NotChecked)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum MemberSource {
+    /// It came with the question, and is not trusted by itself.
+    Presented,
+    Added,
+    Mozilla,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Member<'a> {
+    pub certificate: &'a Certificate,
+    pub source: MemberSource,
+}
+
+impl Member<'_> {
+    pub fn is_anchor(&self) -> bool {
+        self.source != MemberSource::Presented
+    }
+}
+
+#[derive(Clone)]
+pub struct Link<'a> {
+    pub member: Member<'a>,
+    pub checks: Vec<(&'static Predicate, Ruling)>,
+}
+
+impl Link<'_> {
+    pub fn sentence(&self, ruling: &Ruling) -> String {
+        format!("\"{}\" {}.", self.member.certificate.label(), ruling.clause)
+    }
+}
+
+/// From the leaf up, to a trust anchor or as far as it goes.
+#[derive(Clone)]
+pub struct TriedPath<'a> {
+    pub links: Vec<Link<'a>>,
+}
+
+impl<'a> TriedPath<'a> {
+    /// What stands in its way, the most basic first.
+    pub fn obstacles(&self) -> Vec<(&Link<'a>, &'static Predicate, &Ruling)> {
+        let all = self
+            .links
+            .iter()
+            .flat_map(|link| link.checks.iter().map(move |(predicate, ruling)| (link, *predicate, ruling)));
+        let mut obstacles: Vec<_> = all.filter(|(.., ruling)| ruling.blocks()).collect();
+        obstacles.sort_by_key(|(_, predicate, _)| predicate.rank());
+        obstacles
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.links.iter().all(|link| link.checks.iter().all(|(_, ruling)| !ruling.blocks()))
+    }
+
+    pub fn reaches_anchor(&self) -> bool {
+        self.links.last().is_some_and(|link| link.member.is_anchor())
+    }
+}
+
+pub struct Judgement<'a> {
+    /// In the order tried, and never empty. The search ends at the first valid one.
+    pub paths: Vec<TriedPath<'a>>,
+    /// The limit that ended the search early, as a phrase.
+    pub limit: Option<&'static str>,
+}
+
+impl<'a> Judgement<'a> {
+    /// The index of the valid path, or else of the one that came nearest.
+    pub fn best_index(&self) -> usize {
+        let distance = |path: &TriedPath| (!path.is_valid(), !path.reaches_anchor(), path.obstacles().len());
+        (0..self.paths.len()).min_by_key(|&index| distance(&self.paths[index])).unwrap_or_default()
+    }
+
+    pub fn best(&self) -> &TriedPath<'a> {
+        &self.paths[self.best_index()]
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.paths.iter().any(TriedPath::is_valid)
+    }
+
+    pub fn summary(&self) -> String {
+        let best = self.best();
+        let obstacles = best.obstacles();
+        let (leaf, top) = (best.links[0].member, best.links[best.links.len() - 1].member);
+        let Some((link, _, ruling)) = obstacles.first() else {
+            let grounds = match top.source {
+                MemberSource::Presented => "it has the expected fingerprint".to_owned(),
+                _ if best.links.len() == 1 => "it is itself a trust anchor".to_owned(),
+                _ => format!("a valid path leads to \"{}\"", top.certificate.label()),
+            };
+            return format!("\"{}\" is trusted: {grounds}.", leaf.certificate.label());
+        };
+        let more = (obstacles.len() > 1).then(|| format!(" ({} faults in all.)", obstacles.len()));
+        let limit = self.limit.map(|limit| format!(" The search stopped at its limit of {limit}."));
+        link.sentence(ruling) + &more.unwrap_or_default() + &limit.unwrap_or_default()
+    }
+}

@@ -1,0 +1,273 @@
+//! The checks that need only a certificate and its neighbours in the path.
+
+use std::collections::BTreeSet;
+
+use asn1::Problem;
+use crypto::{HashAlg, KeyFamily, Verification};
+use wire::text::{count, hex};
+
+use super::PathOutcome::*;
+use super::search::{LONGEST_PATH, Position};
+use super::{MemberSource, Purpose, Ruling};
+use crate::Certificate;
+use crate::syntax::{Extensions, GeneralName, REPEATED, Usage, unknown_critical};
+
+const BREAKABLE_BITS: usize = 1024;
+const STRONG_BITS: usize = 2048;
+
+/// The extensions that validation acts on.
+const UNDERSTOOD: [&str; 10] = [
+    "basicConstraints",
+    "keyUsage",
+    "extKeyUsage",
+    "subjectAltName",
+    "nameConstraints",
+    "certificatePolicies",
+    "policyMappings",
+    "policyConstraints",
+    "inhibitAnyPolicy",
+    "cRLDistributionPoints",
+];
+
+fn passes_unless(fault: Option<String>, otherwise: impl FnOnce() -> String) -> Option<Ruling> {
+    fault.map_or_else(|| Ruling::of(Passed, otherwise()), |fault| Ruling::of(Failed, fault))
+}
+
+pub(super) fn fingerprint(at: &Position) -> Option<Ruling> {
+    let (certificate, pins) = (at.certificate(), at.goal.pins?);
+    let is_pinned = |hash: &[u8]| pins.iter().any(|pin| pin.0 == hash);
+    match () {
+        _ if is_pinned(certificate.fingerprint()) => Ruling::of(Passed, "has the expected fingerprint"),
+        _ if is_pinned(&certificate.key_fingerprint()) => Ruling::of(Passed, "has a key with the expected fingerprint"),
+        _ => Ruling::of(Failed, format!("has another fingerprint, {}", hex(certificate.fingerprint()))),
+    }
+}
+
+impl Certificate {
+    /// Self-issued, with no identifier that points at another key. The signature is not checked.
+    pub fn looks_self_signed(&self) -> bool {
+        self.is_self_issued() && identifier_mismatch(self, self).is_none()
+    }
+}
+
+pub(super) fn trust_anchor(at: &Position) -> Option<Ruling> {
+    let (certificate, roots) = (at.certificate(), at.search.trust?.describe());
+    let issuer = certificate.issuer.label();
+    let fault = match at.path[at.index].source {
+        _ if at.issuer().is_some() => return None,
+        MemberSource::Mozilla => return Ruling::of(Passed, "is one of Mozilla's roots"),
+        MemberSource::Added => return Ruling::of(Passed, "was given as a trust anchor"),
+        _ if certificate.looks_self_signed() => format!("is self-signed, and is not among {roots}"),
+        _ if at.path.len() == LONGEST_PATH => format!("is at the limit of {LONGEST_PATH} certificates in a path"),
+        _ if at.path.iter().any(|below| below.certificate.folded_subject() == certificate.folded_issuer()) => {
+            format!("was issued by \"{issuer}\", which leads in a circle")
+        }
+        _ => format!("was issued by \"{issuer}\", which is neither in the chain nor among {roots}"),
+    };
+    Ruling::of(Failed, fault)
+}
+
+pub(super) fn signature(at: &Position) -> Option<Ruling> {
+    let (certificate, issuer) = (at.certificate(), at.issuer()?);
+    let (name, signer) = (&certificate.outer.algorithm.id, issuer.label());
+    if certificate.algorithm != certificate.outer.algorithm {
+        return Ruling::of(Failed, "names one signature algorithm inside its signed part, and another outside");
+    }
+    match at.search.verify_link_in(certificate, at.above()) {
+        Verification::Valid => Ruling::of(Passed, format!("is signed by \"{signer}\" with {name}")),
+        Verification::Invalid => {
+            Ruling::of(Failed, format!("has a signature that the key of \"{signer}\" did not make"))
+        }
+        Verification::Unsupported(why) => {
+            Ruling::of(NotChecked, format!("has a signature ({name}) that cannot be checked: {why}"))
+        }
+    }
+}
+
+/// The part of the authority key identifier that does not fit this issuer.
+pub(super) fn identifier_mismatch(certificate: &Certificate, issuer: &Certificate) -> Option<&'static str> {
+    let wanted = certificate.extensions.authority_key.as_ref()?;
+    let mut directories = wanted.issuer.iter().flat_map(|names| names.iter()).filter_map(|name| match name {
+        GeneralName::Directory(name) => Some(name.folded()),
+        _ => None,
+    });
+    match (&wanted.key_id, &issuer.extensions.key_id) {
+        (Some(wanted), Some(found)) if wanted != found => Some("key identifier"),
+        _ if wanted.serial_number.as_ref().is_some_and(|number| *number != issuer.serial_number) => {
+            Some("serial number")
+        }
+        _ if directories.next().is_some_and(|name| name != *issuer.folded_issuer()) => Some("issuer"),
+        _ => None,
+    }
+}
+
+pub(super) fn name_chaining(at: &Position) -> Option<Ruling> {
+    let (certificate, issuer) = (at.certificate(), at.issuer()?);
+    let fault = match identifier_mismatch(certificate, issuer) {
+        _ if certificate.issuer.is_empty() => Some("has an empty issuer name".to_owned()),
+        Some(part) => Some(format!("asks for an issuer with another {part} than that of \"{}\"", issuer.label())),
+        None if certificate.looks_self_signed() => {
+            Some("has its issuer's name, and no key identifiers that tell the two apart".to_owned())
+        }
+        None => None,
+    };
+    passes_unless(fault, || format!("names {} as its issuer", crate::shortened(issuer.subject.to_string())))
+}
+
+/// Nothing rests on an anchor's encoding, but a constraint of its own that cannot be read would be lost.
+pub(super) fn encoding(at: &Position) -> Option<Ruling> {
+    let certificate = at.certificate();
+    let Some(flaw) = certificate.flaws.iter().find(|flaw| flaw.problem != Problem::Invalid(REPEATED)) else {
+        return Ruling::of(Passed, "is strict DER");
+    };
+    let is_harmless = at.is_anchor() && !certificate.extensions.is_partial;
+    Ruling::of(if is_harmless { Warning } else { Failed }, format!("is malformed: {flaw}"))
+}
+
+pub(super) fn version(at: &Position) -> Option<Ruling> {
+    let certificate = at.certificate();
+    let number = certificate.version_number();
+    let has_unique_id = certificate.issuer_unique_id.is_some() || certificate.subject_unique_id.is_some();
+    let fault = match number {
+        4.. => Some(format!("has the undefined version {number}")),
+        1 | 2 if certificate.extension_list.is_some() => Some(format!("is version {number}, but has extensions")),
+        1 if has_unique_id => Some("is version 1, but has a unique identifier".to_owned()),
+        1 if certificate.version.is_some() && !at.is_anchor() => {
+            Some("spells out version 1, which DER forbids".to_owned())
+        }
+        _ => None,
+    };
+    passes_unless(fault, || format!("is version {number}"))
+}
+
+/// What the grammar of an extension allows, but RFC 5280 does not.
+fn senseless(extensions: &Extensions) -> Option<&'static str> {
+    let Extensions { key_usage, name_constraints, policy_constraints, policies, policy_mappings, crl_points, .. } =
+        extensions;
+    let mut seen = BTreeSet::new();
+    let repeats_policy = policies.iter().flat_map(|list| list.iter()).any(|policy| !seen.insert(&policy.id));
+    let mut mapped =
+        policy_mappings.iter().flat_map(|list| list.iter()).flat_map(|mapping| [&mapping.from, &mapping.to]);
+    let mut points = crl_points.iter().flat_map(|list| list.iter());
+    [
+        (
+            key_usage.as_ref().is_some_and(|usage| !(0..9).any(|bit| usage.is_set(bit))),
+            "a keyUsage that allows nothing",
+        ),
+        (
+            name_constraints.as_ref().is_some_and(|all| all.permitted.is_none() && all.excluded.is_none()),
+            "empty nameConstraints",
+        ),
+        (
+            policy_constraints.as_ref().is_some_and(|all| all.require_explicit.or(all.inhibit_mapping).is_none()),
+            "empty policyConstraints",
+        ),
+        (repeats_policy, "a policy that is listed twice"),
+        (mapped.any(|policy| policy.name() == "anyPolicy"), "a mapping from or to anyPolicy"),
+        (
+            points.any(|point| point.name.is_none() && point.crl_issuer.is_none()),
+            "a CRL distribution point with no name",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(holds, what)| holds.then_some(what))
+}
+
+pub(super) fn extensions(at: &Position) -> Option<Ruling> {
+    let certificate = at.certificate();
+    let list = certificate.extension_list.as_ref()?;
+    let repeated = certificate.flaws.iter().find(|flaw| flaw.problem == Problem::Invalid(REPEATED));
+    let fault = repeated.map(|flaw| format!("has a repeated extension: {} at offset {}", flaw.expected, flaw.offset));
+    let fault = fault.or_else(|| senseless(&certificate.extensions).map(|what| format!("has {what}")));
+    passes_unless(fault, || format!("has {}, none repeated", count(list.len() as u64, "extension")))
+}
+
+pub(super) fn critical_extensions(at: &Position) -> Option<Ruling> {
+    let list = &at.certificate().extension_list;
+    let fault = unknown_critical(list, &UNDERSTOOD)
+        .map(|id| format!("has the critical extension {id}, which is not understood"));
+    list.as_ref().and(passes_unless(fault, || "has no critical extension that is not understood".to_owned()))
+}
+
+pub(super) fn basic_constraints(at: &Position) -> Option<Ruling> {
+    let certificate = at.certificate();
+    match () {
+        _ if at.is_leaf() => None,
+        _ if certificate.is_ca() => Ruling::of(Passed, "is marked as an authority"),
+        _ if at.is_anchor() && certificate.version_number() == 1 && certificate.looks_self_signed() => {
+            Ruling::of(Passed, "is a version 1 root, which cannot say that it is an authority")
+        }
+        _ => Ruling::of(Failed, "has issued a certificate, but is not marked as an authority"),
+    }
+}
+
+pub(super) fn path_length(at: &Position) -> Option<Ruling> {
+    let most = at.certificate().extensions.basic_constraints.as_ref()?.path_length?;
+    let below = at.path.get(1..at.index)?.iter().filter(|member| !member.certificate.is_self_issued()).count() as u64;
+    Ruling::of(
+        if below <= most { Passed } else { Failed },
+        format!("may have {most} more authorities below it, and has {below}"),
+    )
+}
+
+pub(super) fn key_usage(at: &Position) -> Option<Ruling> {
+    use Usage::*;
+    let allowed = at.certificate().extensions.key_usage.as_ref()?;
+    let (any_of, deed): (&[Usage], _) = match at.question().purpose {
+        _ if !at.is_leaf() => (&[KeyCertSign], "sign certificates"),
+        Purpose::TlsServer => (&[DigitalSignature, KeyEncipherment, KeyAgreement], "act as a TLS server"),
+        Purpose::TlsClient => (&[DigitalSignature, KeyAgreement], "act as a TLS client"),
+        Purpose::Any => return None,
+    };
+    let is_allowed = any_of.iter().any(|&usage| allowed.allows(usage));
+    passes_unless((!is_allowed).then(|| format!("may not {deed}: its key is for {allowed}")), || format!("may {deed}"))
+}
+
+pub(super) fn extended_key_usage(at: &Position) -> Option<Ruling> {
+    let (needed, netscape_bit) = match at.question().purpose {
+        Purpose::Any => return None,
+        Purpose::TlsClient => ("clientAuth", 0),
+        Purpose::TlsServer => ("serverAuth", 1),
+    };
+    let Extensions { purposes, netscape_types, .. } = &at.certificate().extensions;
+    if at.is_leaf() && netscape_types.as_ref().is_some_and(|types| !types.is_set(netscape_bit)) {
+        return Ruling::of(Failed, format!("has a netscapeCertType that rules out {needed}"));
+    }
+    let purposes = purposes.as_ref()?;
+    let fault = purposes
+        .iter()
+        .all(|purpose| purpose.name() != needed)
+        .then(|| format!("is for {}, and not for {needed}", crate::listed(purposes.iter())));
+    passes_unless(fault, || format!("lists {needed}"))
+}
+
+pub(super) fn validity(at: &Position) -> Option<Ruling> {
+    let (period, now) = (&at.certificate().validity, at.question().at);
+    match () {
+        _ if now > period.not_after.unix => Ruling::of(Failed, format!("expired on {}", period.not_after)),
+        _ if now < period.not_before.unix => Ruling::of(Failed, format!("is not valid until {}", period.not_before)),
+        _ => Ruling::of(Passed, format!("is valid from {period}")),
+    }
+}
+
+pub(super) fn strength(at: &Position) -> Option<Ruling> {
+    let certificate = at.certificate();
+    let (key, algorithm) = (certificate.public_key.describe(), &certificate.outer.algorithm);
+    let bits = certificate
+        .public_key
+        .bits()
+        .filter(|_| matches!(certificate.public_key.family(), KeyFamily::Rsa | KeyFamily::Dsa));
+    // Nothing rests on the signature at the top of a path.
+    let is_relied_on = !at.is_anchor() && !certificate.looks_self_signed();
+    let hash = algorithm.hash().filter(|_| is_relied_on);
+    let is_md = hash == Some(HashAlg::Md5) || (is_relied_on && algorithm.id.name().starts_with("md"));
+    match bits {
+        _ if is_md => Ruling::of(Failed, format!("is signed with {}, which can be forged", algorithm.id)),
+        Some(..BREAKABLE_BITS) => Ruling::of(Failed, format!("has a key ({key}) that can be broken")),
+        Some(..STRONG_BITS) => Ruling::of(Warning, format!("has a key ({key}) that is too short")),
+        _ if hash == Some(HashAlg::Sha1) => {
+            Ruling::of(Warning, format!("is signed with SHA-1 ({}), which is weak", algorithm.id))
+        }
+        _ => Ruling::of(Passed, format!("has a key ({key}) and signature with no known weakness")),
+    }
+}

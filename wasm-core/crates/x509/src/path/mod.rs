@@ -1,0 +1,78 @@
+//! Deciding whether to trust a certificate: by a path to a trust anchor (RFC 5280 section 6), or by its fingerprint.
+
+mod constraints;
+mod host;
+mod judgement;
+mod links;
+mod policies;
+mod predicates;
+mod revocation;
+mod search;
+mod staple;
+mod trust;
+
+pub use host::Host;
+pub use judgement::{Judgement, Link, Member, MemberSource, PathOutcome, Ruling, TriedPath};
+pub use predicates::{PREDICATES, Predicate};
+pub use trust::{Trust, mozilla_roots};
+
+use crate::{Certificate, Crl, OcspResponse};
+use search::Search;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Any,
+    TlsServer,
+    TlsClient,
+}
+
+/// A certificate to judge, and all that bears on it. The time is part of it, so the answer never changes.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub leaf: &'a Certificate,
+    /// Certificates that may help to build a path, in any order.
+    pub others: &'a [Certificate],
+    /// Seconds since 1970.
+    pub at: i64,
+    pub purpose: Purpose,
+    pub host: Option<&'a Host>,
+    pub crls: &'a [Crl],
+    /// Whether a certificate that no usable CRL covers fails.
+    pub needs_crls: bool,
+    pub ocsp: &'a [OcspResponse],
+}
+
+impl<'a> Question<'a> {
+    pub fn new(leaf: &'a Certificate, others: &'a [Certificate], at: i64) -> Self {
+        Self { leaf, others, at, purpose: Purpose::Any, host: None, crls: &[], needs_crls: false, ocsp: &[] }
+    }
+}
+
+/// The SHA-256 of a certificate, or of its SubjectPublicKeyInfo.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fingerprint(Vec<u8>);
+
+impl Fingerprint {
+    /// Takes 64 hex digits, with or without colons, spaces, or OpenSSL's "sha256 Fingerprint=" before them.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let digits = text.rsplit('=').next().unwrap_or_default().replace([':', ' '], "");
+        let bytes = wire::text::from_hex(digits.trim().as_bytes()).filter(|bytes| bytes.len() == 32);
+        bytes.map(Self).ok_or_else(|| "a fingerprint is the 64 hex digits of a SHA-256 hash".to_owned())
+    }
+}
+
+pub enum Authenticator {
+    Path(Trust),
+    /// The leaf must have one of these. Its dates, purpose and host name still count; its issuer does not.
+    Fingerprint(Vec<Fingerprint>),
+}
+
+impl Authenticator {
+    pub fn judge<'a>(&'a self, question: Question<'a>) -> Judgement<'a> {
+        match self {
+            Self::Path(trust) => trust.judge(question),
+            Self::Fingerprint(pins) => Search::new(question, None).pinned(pins),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Revocation by CRL (RFC 5280 section 6.3), with distribution points, partial, indirect and delta lists.
+
+use asn1::Integer;
+use crypto::Verification;
+
+use super::PathOutcome::*;
+use super::search::{Goal, Position, Work};
+use super::{Member, Ruling, TriedPath};
+use crate::syntax::{DistributionPoint, GeneralName, Name, PointName, Reason, Reasons, Usage};
+use crate::{Certificate, Crl, Listing};
+
+/// One bit for each of the eight reasons that a list may be limited to.
+type Coverage = u8;
+const ALL_REASONS: Coverage = 0xff;
+
+fn coverage(reasons: Option<&Reasons>) -> Coverage {
+    reasons.map_or(ALL_REASONS, |reasons| (0..8).map(|bit| u8::from(reasons.is_set(bit + 1)) << bit).sum())
+}
+
+fn full_names(name: &PointName, issuer: &Name) -> Vec<GeneralName> {
+    match name {
+        PointName::Full(names) => names.to_vec(),
+        PointName::Relative(part) => vec![GeneralName::Directory(Name(issuer.iter().chain([part]).cloned().collect()))],
+    }
+}
+
+fn share_a_name(these: &[GeneralName], those: &[GeneralName]) -> bool {
+    these.iter().any(|this| those.iter().any(|that| this.means(that)))
+}
+
+/// The reasons for which `crl` speaks for the certificate at this point. None if it is another issuer's list.
+fn coverage_at(point: &DistributionPoint, certificate: &Certificate, crl: &Crl) -> Option<Coverage> {
+    let is_from_issuer = match &point.crl_issuer {
+        Some(names) => crl.is_indirect() && share_a_name(names, &[GeneralName::Directory(crl.issuer.clone())]),
+        None => crl.issuer.folded() == *certificate.folded_issuer(),
+    };
+    let wanted = is_from_issuer.then(|| coverage(point.reasons.as_ref()))?;
+    let Some(scope) = &crl.extensions.issuing_point else { return Some(wanted) };
+    let point_names = match &point.name {
+        Some(name) => full_names(name, &crl.issuer),
+        None => point.crl_issuer.as_deref().unwrap_or_default().to_vec(),
+    };
+    let is_named = scope.name.as_ref().is_none_or(|name| share_a_name(&full_names(name, &crl.issuer), &point_names));
+    let is_for_others =
+        scope.only_attributes.0 || if certificate.is_ca() { scope.only_users.0 } else { scope.only_authorities.0 };
+    Some(if is_named && !is_for_others { wanted & coverage(scope.only_reasons.as_ref()) } else { 0 })
+}
+
+/// Those that it lists, and its issuer's own list for all reasons.
+fn distribution_points(certificate: &Certificate) -> Vec<DistributionPoint> {
+    let other_names = certificate.extensions.issuer_names.iter().flat_map(|names| names.iter().cloned());
+    let names = [GeneralName::Directory((*certificate.issuer).clone())].into_iter().chain(other_names).collect();
+    let own = DistributionPoint { name: Some(PointName::Full(names)), reasons: None, crl_issuer: None };
+    certificate.extensions.crl_points.iter().flat_map(|points| points.iter().cloned()).chain([own]).collect()
+}
+
+/// Why the list cannot be relied on, as a clause.
+fn defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<String> {
+    let now = at.question().at;
+    let has_extensions =
+        crl.extension_list.is_some() || crl.revoked().iter().any(|entry| entry.extension_list.is_some());
+    let is_version_sound = crl.version.as_ref().map_or(!has_extensions, |version| version.0 == 1);
+    match (crl.flaws.first(), crl.unknown_critical(), crl.next_update) {
+        (Some(flaw), ..) => Some(format!("is malformed: {flaw}")),
+        _ if !is_version_sound => Some("has the wrong version".to_owned()),
+        _ if crl.algorithm != *crl.signature().algorithm => Some("names two signature algorithms".to_owned()),
+        (_, Some(id), _) => Some(format!("has the critical extension {id}, which is not understood")),
+        _ if now < crl.this_update.unix => Some(format!("was not made until {}", crl.this_update)),
+        (.., Some(next)) if now > next.unix => Some(format!("is out of date since {next}")),
+        _ => signer_defect(at, crl).map(str::to_owned),
+    }
+}
+
+/// The signer is an authority above in the path, or has a valid path of its own to the same anchor.
+fn signer_defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<&'static str> {
+    let (search, issuer) = (at.search, crl.issuer.folded());
+    let goal = Goal { anchor: at.anchor(), ..at.goal.clone() };
+    let in_path = (0..at.above().len()).map(|start| (at.above()[start..].to_vec(), true));
+    let elsewhere = search.named(&issuer, &goal).into_iter().map(|member| (vec![member], false));
+    let mut defect = "has a signature that no certificate of its issuer verifies";
+    for (path, is_in_path) in
+        in_path.chain(elsewhere).filter(|(path, _)| *path[0].certificate.folded_subject() == issuer)
+    {
+        let Member { certificate: signer, .. } = path[0];
+        let has_own_path = || {
+            let goal = Goal { signers: [&goal.signers[..], &[signer]].concat(), ..goal.clone() };
+            !search.is_over_budget() && search.paths_from(signer, &goal).iter().any(TriedPath::is_valid)
+        };
+        // A delegated signer's own status may stand in the very list that it signs.
+        let is_being_judged = || at.goal.signers.iter().any(|other| other.der() == signer.der());
+        match search.verify(crl.signature(), &path) {
+            Verification::Invalid => {}
+            Verification::Unsupported(_) => defect = "has a signature that cannot be checked",
+            Verification::Valid if !signer.allows(Usage::CrlSign) => {
+                defect = "is signed by a key that may not sign CRLs"
+            }
+            Verification::Valid if is_in_path || is_being_judged() || has_own_path() => return None,
+            Verification::Valid => defect = "is signed by a certificate that is itself not valid",
+        }
+    }
+    Some(defect)
+}
+
+fn order(number: &Integer) -> (usize, &[u8]) {
+    (number.digits().len(), number.digits())
+}
+
+/// The deltas that build on `base`, the newest first.
+fn deltas<'a>(at: &Position<'_, 'a>, base: &Crl) -> Vec<&'a Crl> {
+    let builds_on_base =
+        |delta: &&Crl| match (&delta.extensions.delta_of, &base.extensions.crl_number, &delta.extensions.crl_number) {
+            (Some(needed), Some(has), Some(newer)) => {
+                (order(needed)..order(newer)).contains(&order(has))
+                    && delta.extensions.issuing_point == base.extensions.issuing_point
+                    && delta.issuer.folded() == base.issuer.folded()
+            }
+            _ => false,
+        };
+    let mut deltas: Vec<_> = at.question().crls.iter().filter(builds_on_base).collect();
+    deltas.sort_by_key(|delta| std::cmp::Reverse(delta.extensions.crl_number.as_ref().map(order)));
+    deltas
+}
+
+/// The certificate's entry in a complete list, as its newest delta leaves it. An error says why the list is of no use.
+fn status<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Result<Option<Listing>, String> {
+    defect(at, crl).map_or(Ok(()), Err)?;
+    let now = at.question().at;
+    // A delta that is current but cannot be used might hold a revocation.
+    let delta = deltas(at, crl)
+        .into_iter()
+        .find(|delta| delta.this_update.unix <= now && delta.next_update.is_none_or(|next| now <= next.unix));
+    delta.and_then(|delta| defect(at, delta)).map_or(Ok(()), |defect| Err(format!("has a delta that {defect}")))?;
+    let listing = delta.into_iter().chain([crl]).find_map(|list| list.listing(at.certificate()));
+    Ok(listing.filter(|listing| listing.reason != Some(Reason::REMOVE_FROM_CRL)))
+}
+
+fn name_count(name: Option<&PointName>) -> usize {
+    if let Some(PointName::Full(names)) = name { names.len() } else { 1 }
+}
+
+pub(super) fn by_crl(at: &Position) -> Option<Ruling> {
+    let (certificate, question) = (at.certificate(), at.question());
+    if at.is_anchor() || at.anchor().is_none() || (question.crls.is_empty() && !question.needs_crls) {
+        return None;
+    }
+    let points = distribution_points(certificate);
+    let names: usize = points
+        .iter()
+        .map(|point| name_count(point.name.as_ref()) + point.crl_issuer.as_ref().map_or(0, |names| names.len()))
+        .sum();
+    let (mut covered, mut objection) = (0, None);
+    for crl in question.crls {
+        let scope = crl.extensions.issuing_point.as_ref().and_then(|scope| scope.name.as_ref());
+        if !at.search.spend(Work::NameComparison, names.saturating_mul(name_count(scope))) {
+            return Ruling::of(NotChecked, "has too many distribution points to compare with the CRLs");
+        }
+        let Some(reasons) =
+            points.iter().filter_map(|point| coverage_at(point, certificate, crl)).reduce(|all, more| all | more)
+        else {
+            continue;
+        };
+        let list = format!("the list from \"{}\"", crl.issuer.label());
+        match () {
+            _ if reasons == 0 => objection = objection.or(Some(format!("{list} is for other certificates"))),
+            _ if crl.extensions.delta_of.is_some() => {
+                objection = objection.or(Some(format!("{list} is a delta, and needs its base")))
+            }
+            _ => match status(at, crl) {
+                Ok(Some(listing)) => return Ruling::of(Failed, format!("was {listing}")),
+                Ok(None) => covered |= reasons,
+                Err(defect) => objection = Some(format!("{list} {defect}")),
+            },
+        }
+    }
+    let why = match covered {
+        // A list that was not checked for want of budget might have revoked it.
+        _ if at.search.is_over_budget() => return Ruling::of(NotChecked, "could not be checked against every CRL"),
+        ALL_REASONS => return Ruling::of(Passed, "is not on its issuer's current CRL"),
+        0 => objection.unwrap_or_else(|| format!("none is from \"{}\"", certificate.issuer.label())),
+        _ => "the lists cover only some of the reasons for revocation".to_owned(),
+    };
+    Ruling::of(if question.needs_crls { Failed } else { Warning }, format!("has no usable CRL: {why}"))
+}

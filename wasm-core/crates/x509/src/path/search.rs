@@ -1,0 +1,253 @@
+//! Builds paths from the leaf upwards, depth first and the likeliest issuer first, under a budget.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use crypto::{PublicKey, Verification};
+
+use super::{
+    Fingerprint, Judgement, Link, Member, MemberSource, PREDICATES, Purpose, Question, TriedPath, Trust, links,
+};
+use crate::{Certificate, FoldedName, Signature};
+
+pub(super) const LONGEST_PATH: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    Signature,
+    Path,
+    NameComparison,
+}
+
+const BUDGET: [(usize, &str); 3] = [(100, "100 signatures"), (64, "64 paths"), (250_000, "250,000 name comparisons")];
+const OVER_BUDGET: Verification = Verification::Unsupported("the limit of 100 signatures was reached");
+
+pub(super) struct Search<'a> {
+    pub question: Question<'a>,
+    pub trust: Option<&'a Trust>,
+    spent: [Cell<usize>; 3],
+    limit: Cell<Option<&'static str>>,
+    /// By the address of what is signed, and the key's certificate. It is paid for once.
+    verified: RefCell<BTreeMap<(*const u8, *const Certificate), Verification>>,
+}
+
+/// What one search is for. The signer of a CRL needs a search of its own.
+#[derive(Clone, Default)]
+pub(super) struct Goal<'a> {
+    /// The anchor at which paths must end.
+    pub anchor: Option<&'a Certificate>,
+    /// The CRL signers whose own paths are being judged.
+    pub signers: Vec<&'a Certificate>,
+    pub pins: Option<&'a [Fingerprint]>,
+}
+
+/// One certificate in one path: all that a predicate may look at.
+pub(super) struct Position<'s, 'a> {
+    pub search: &'s Search<'a>,
+    pub goal: &'s Goal<'a>,
+    pub path: &'s [Member<'a>],
+    pub index: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(question: Question<'a>, trust: Option<&'a Trust>) -> Self {
+        Self { question, trust, spent: Default::default(), limit: Cell::new(None), verified: RefCell::default() }
+    }
+
+    pub fn judge(self) -> Judgement<'a> {
+        let paths = self.paths_from(self.question.leaf, &Goal::default());
+        Judgement { paths, limit: self.limit.get() }
+    }
+
+    pub fn pinned(self, pins: &'a [Fingerprint]) -> Judgement<'a> {
+        let leaf = Member { certificate: self.question.leaf, source: MemberSource::Presented };
+        Judgement { paths: vec![self.validate(&[leaf], &Goal { pins: Some(pins), ..Goal::default() })], limit: None }
+    }
+
+    pub fn paths_from(&self, leaf: &'a Certificate, goal: &Goal<'a>) -> Vec<TriedPath<'a>> {
+        let as_anchor =
+            self.anchors(leaf.folded_subject(), goal).into_iter().find(|anchor| anchor.certificate.der() == leaf.der());
+        let mut found = Vec::new();
+        self.extend(
+            &mut vec![as_anchor.unwrap_or(Member { certificate: leaf, source: MemberSource::Presented })],
+            goal,
+            &mut found,
+        );
+        found
+    }
+
+    fn anchors(&self, name: &FoldedName, goal: &Goal) -> Vec<Member<'a>> {
+        let mut anchors = self.trust.map(|trust| trust.named(name)).unwrap_or_default();
+        anchors.retain(|anchor| goal.anchor.is_none_or(|wanted| wanted.der() == anchor.certificate.der()));
+        anchors
+    }
+
+    /// The anchors and other certificates of this name.
+    pub fn named(&self, name: &FoldedName, goal: &Goal) -> Vec<Member<'a>> {
+        let mut members = self.anchors(name, goal);
+        let mut seen: std::collections::BTreeSet<_> =
+            members.iter().map(|member| member.certificate.fingerprint()).collect();
+        let others = self
+            .question
+            .others
+            .iter()
+            .filter(|other| other.folded_subject() == name && seen.insert(other.fingerprint()));
+        members.extend(others.map(|certificate| Member { certificate, source: MemberSource::Presented }));
+        members
+    }
+
+    /// Returns true when the search is over.
+    fn extend(&self, path: &mut Vec<Member<'a>>, goal: &Goal<'a>, found: &mut Vec<TriedPath<'a>>) -> bool {
+        let top = path[path.len() - 1];
+        let child = top.certificate;
+        let mut issuers = if top.is_anchor() || path.len() == LONGEST_PATH {
+            Vec::new()
+        } else {
+            self.named(child.folded_issuer(), goal)
+        };
+        // Coming back to a name and key would be a loop.
+        issuers.retain(|issuer| !path.iter().any(|member| is_same_party(member.certificate, issuer.certificate)));
+        issuers.sort_by_cached_key(|issuer| {
+            let is_current = issuer.certificate.validity.includes(self.question.at);
+            (links::identifier_mismatch(child, issuer.certificate).is_some(), !issuer.is_anchor(), !is_current)
+        });
+        let mut climb = |issuer: Member<'a>| {
+            path.push(issuer);
+            let is_over = self.extend(path, goal, found);
+            path.pop();
+            is_over
+        };
+        let mut has_signer = false;
+        for &issuer in &issuers {
+            if self.verify_link(child, issuer.certificate) != Verification::Invalid {
+                has_signer = true;
+                if climb(issuer) {
+                    return true;
+                }
+            }
+        }
+        match issuers.first() {
+            _ if has_signer => false,
+            // A namesake that did not sign leads to no valid path, but shows what is wrong.
+            Some(&namesake) if !child.looks_self_signed() => climb(namesake),
+            _ => {
+                let is_affordable = self.spend(Work::Path, 1);
+                found.push(self.validate(path, goal));
+                found[found.len() - 1].is_valid()
+                    || !is_affordable
+                    || self.spent[Work::Signature as usize].get() > BUDGET[0].0
+            }
+        }
+    }
+
+    fn validate(&self, path: &[Member<'a>], goal: &Goal<'a>) -> TriedPath<'a> {
+        let link = |index| {
+            let position = Position { search: self, goal, path, index };
+            let applicable = PREDICATES.iter().filter(|predicate| goal.pins.is_none() || predicate.applies_to_pinned);
+            let checks = applicable.filter_map(|predicate| Some((predicate, (predicate.test)(&position)?)));
+            Link { member: path[index], checks: checks.collect() }
+        };
+        TriedPath { links: (0..path.len()).map(link).collect() }
+    }
+
+    /// Returns false once the budget for such work is used up.
+    pub fn spend(&self, work: Work, amount: usize) -> bool {
+        let ((most, phrase), spent) = (BUDGET[work as usize], &self.spent[work as usize]);
+        spent.set(spent.get().saturating_add(amount));
+        if spent.get() > most {
+            self.limit.set(self.limit.get().or(Some(phrase)));
+        }
+        spent.get() <= most
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.limit.get().is_some()
+    }
+
+    fn once(&self, signed: &[u8], signer: &Certificate, verify: impl FnOnce() -> Verification) -> Verification {
+        let mut verified = self.verified.borrow_mut();
+        *verified
+            .entry((signed.as_ptr(), signer))
+            .or_insert_with(|| if self.spend(Work::Signature, 1) { verify() } else { OVER_BUDGET })
+    }
+
+    fn verify_link(&self, child: &Certificate, issuer: &Certificate) -> Verification {
+        self.once(child.signature().signed, issuer, || match self.trust {
+            Some(trust) => trust.verify(child, issuer),
+            None => child.signature().verify(&issuer.public_key),
+        })
+    }
+
+    /// Verifies a certificate under the key of `path[0]`.
+    pub fn verify_link_in(&self, child: &'a Certificate, path: &[Member<'a>]) -> Verification {
+        match working_key(path) {
+            Cow::Borrowed(_) => self.verify_link(child, path[0].certificate),
+            Cow::Owned(key) => self.verify_afresh(child.signature(), &key),
+        }
+    }
+
+    /// Verifies under the key of `path[0]`. `signature` must borrow from the question, as its address names it.
+    pub fn verify(&self, signature: Signature<'a>, path: &[Member<'a>]) -> Verification {
+        match working_key(path) {
+            Cow::Borrowed(key) => self.once(signature.signed, path[0].certificate, || signature.verify(key)),
+            Cow::Owned(key) => self.verify_afresh(signature, &key),
+        }
+    }
+
+    pub fn verify_afresh(&self, signature: Signature, key: &PublicKey) -> Verification {
+        if self.spend(Work::Signature, 1) { signature.verify(key) } else { OVER_BUDGET }
+    }
+}
+
+fn is_same_party(one: &Certificate, other: &Certificate) -> bool {
+    one.key_info.bits == other.key_info.bits && one.folded_subject() == other.folded_subject()
+}
+
+/// The key of `path[0]`. A DSA key may inherit its parameters from the certificates above.
+fn working_key<'a>(path: &[Member<'a>]) -> Cow<'a, PublicKey> {
+    let own = &path[0].certificate.public_key;
+    if let (PublicKey::Dsa { p, y, .. }, [_, above @ ..]) = (own, path)
+        && p.is_empty()
+        && !above.is_empty()
+        && let PublicKey::Dsa { p, q, g, .. } = working_key(above).into_owned()
+    {
+        return Cow::Owned(PublicKey::Dsa { p, q, g, y: y.clone() });
+    }
+    Cow::Borrowed(own)
+}
+
+impl<'a> Position<'_, 'a> {
+    pub fn certificate(&self) -> &'a Certificate {
+        self.path[self.index].certificate
+    }
+
+    pub fn is_anchor(&self) -> bool {
+        self.path[self.index].is_anchor()
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.index == 0
+    }
+
+    /// Its issuer, and so on upwards.
+    pub fn above(&self) -> &[Member<'a>] {
+        &self.path[self.index + 1..]
+    }
+
+    pub fn issuer(&self) -> Option<&'a Certificate> {
+        self.above().first().map(|member| member.certificate)
+    }
+
+    pub fn anchor(&self) -> Option<&'a Certificate> {
+        self.path.last().filter(|top| top.is_anchor()).map(|top| top.certificate)
+    }
+
+    /// The question, less what does not apply to the signer of a CRL.
+    pub fn question(&self) -> Question<'a> {
+        match self.goal.signers.is_empty() {
+            true => self.search.question,
+            false => Question { purpose: Purpose::Any, host: None, ..self.search.question },
+        }
+    }
+}
