@@ -3,9 +3,8 @@ import { loadEngine, withFile } from "../wasm-core/host/node.js";
 import { EXIT, about } from "./failure.js";
 import { describeConnection, describeOverview } from "./report.js";
 import { type SecretOptions, addSecrets } from "./secrets.js";
-import { clearProgress, showProgress } from "./terminal.js";
+import { SCHEMA, clearProgress, showProgress } from "./terminal.js";
 
-const SCHEMA = 1;
 const PAGE = 500;
 
 export interface CheckOptions extends SecretOptions {

@@ -3,7 +3,7 @@ export const EXIT = { fine: 0, violation: 1, unusable: 2 } as const;
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder, not a file",
-  EACCES: "permission to read it is denied",
+  EACCES: "permission is denied",
 };
 
 export function describeError(error: unknown): string {

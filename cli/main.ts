@@ -1,22 +1,16 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { collect, wholeNumber } from "./arguments.js";
+import { addCertCommands } from "./cert/commands.js";
 import { type CheckOptions, check } from "./check.js";
 import { EXIT, describeError } from "./failure.js";
 import { serve } from "./serve.js";
 import { printable } from "./terminal.js";
 
 const DEFAULT_PORT = 4433;
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("A port is a number up to 65535.");
-  return Number(text);
-}
-
-function collect(value: string, earlier: string[] | undefined): string[] {
-  return [...(earlier ?? []), value];
-}
+const WASM = new URL("wasm_bg.wasm", import.meta.url);
 
 async function serveApp({ port }: { port?: number }): Promise<void> {
   const root = fileURLToPath(new URL("../web", import.meta.url));
@@ -28,7 +22,7 @@ async function serveApp({ port }: { port?: number }): Promise<void> {
 const program = new Command("handshake-lab")
   .description("With no command, serve the app on loopback and print its URL.")
   .version(manifest.version)
-  .option("--port <number>", `the port to serve on (${DEFAULT_PORT} if it is free)`, parsePort)
+  .option("--port <number>", `the port to serve on (${DEFAULT_PORT} if it is free)`, wholeNumber("A port", 65_535))
   .enablePositionalOptions()
   .exitOverride()
   .action(serveApp);
@@ -41,11 +35,14 @@ program
   .option("--key <file>", "a server's RSA private key: PEM, DER or PKCS#12; may be repeated", collect)
   .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
   .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
+  .option("--ca <file>", "roots to trust beside Mozilla's; may be repeated", collect)
   .option("--digest", "give the SHA-256 of each direction's plaintext")
   .option("--json", "write JSON")
   .action(async (capture: string, options: CheckOptions) => {
-    process.exitCode = await check(capture, options, new URL("wasm_bg.wasm", import.meta.url));
+    process.exitCode = await check(capture, options, WASM);
   });
+
+addCertCommands(program, WASM);
 
 // A reader such as `head` may close the pipe early; the exit status still stands.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

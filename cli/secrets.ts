@@ -9,6 +9,7 @@ export interface SecretOptions {
   key?: string[];
   passwordFile?: string;
   psk?: string[];
+  ca?: string[];
 }
 
 function requireLoaded({ status, message }: SecretOutcome): void {
@@ -18,7 +19,7 @@ function requireLoaded({ status, message }: SecretOutcome): void {
   if (status !== "loaded") throw new Error(message);
 }
 
-async function givenPassword(file: string | undefined): Promise<string | undefined> {
+export async function givenPassword(file: string | undefined): Promise<string | undefined> {
   if (file === undefined) return process.env["HANDSHAKE_LAB_PASSWORD"];
   return (await about(file, () => readFile(file, "utf8"))).replace(/^\ufeff/, "").split(/\r?\n/)[0];
 }
@@ -42,6 +43,11 @@ export async function addSecrets(engine: Engine, options: SecretOptions): Promis
   const password = await givenPassword(options.passwordFile);
   for (const flag of ["keylog", "key"] as const) {
     for (const path of options[flag] ?? []) await about(path, () => addFile(engine, path, flag, password));
+  }
+  for (const path of options.ca ?? []) {
+    await about(path, async () => {
+      requireLoaded(await engine.addSecret({ kind: "certificates", name: basename(path), data: new Blob([await readFile(path)]) }));
+    });
   }
   for (const hex of options.psk ?? []) {
     await about("--psk", async () => {

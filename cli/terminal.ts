@@ -7,6 +7,16 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (code) => `\\u{${code.codePointAt(0)?.toString(16) ?? ""}}`);
 }
 
+export const SCHEMA = 1;
+
+export function printJson(fields: object): void {
+  process.stdout.write(`${JSON.stringify({ schema: SCHEMA, ...fields })}\n`);
+}
+
+export function printLines(lines: string[]): void {
+  process.stdout.write(`${lines.map(printable).join("\n")}\n`);
+}
+
 const CLEAR_LINE = "\r\x1b[K";
 
 export function showProgress({ bytesRead, bytesTotal, connections }: Progress): void {

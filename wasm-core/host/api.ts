@@ -1,8 +1,15 @@
 // What the app and the command may ask of the core. Value types are generated from Rust.
 import type {
+  CertificateVerdict,
+  FieldNode,
   FileKind,
+  Item,
+  MadeFile,
+  MakeRequest,
+  ObjectKind,
   Overview,
   Page,
+  PredicateInfo,
   Query,
   RuleInfo,
   SecretOutcome,
@@ -10,13 +17,16 @@ import type {
   Step,
   StepDetail,
   Trace,
+  VerifyRequest,
 } from "../pkg/wasm.js";
 
 export type * from "../pkg/wasm.js";
 
+/** What comes with a capture. `certificates` are roots to trust beside Mozilla's. */
 export type Secret =
   | { kind: "keylog"; name: string; data: Blob }
   | { kind: "key"; name: string; data: Blob; password?: string }
+  | { kind: "certificates"; name: string; data: Blob }
   | { kind: "psk"; name: string; hex: string };
 
 export interface Progress {
@@ -43,4 +53,17 @@ export interface Engine {
   /** All that one side sent as authenticated application data. */
   plaintext(side: Side): Promise<Blob>;
   rules(): Promise<RuleInfo[]>;
+}
+
+/** Work on certificates. No call depends on an earlier one. Each rejects with a clause that names the cause. */
+export interface CertificateCalls {
+  /** What a file of PEM, DER, base64, hex or PKCS#7 holds. A malformed object is listed with its faults. */
+  readItems(file: Blob): Promise<Item[]>;
+  /** The field tree of an item, given its `der`. */
+  itemFields(kind: ObjectKind, der: string): Promise<FieldNode[]>;
+  verify(request: VerifyRequest): Promise<CertificateVerdict>;
+  /** An RSA key takes seconds. */
+  make(request: MakeRequest): Promise<MadeFile[]>;
+  /** The checks that `verify` makes. */
+  pathChecks(): Promise<PredicateInfo[]>;
 }

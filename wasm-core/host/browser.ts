@@ -1,12 +1,15 @@
 import { proxy, wrap } from "comlink";
-import type { Engine } from "./api.js";
+import type { CertificateCalls, Engine } from "./api.js";
 import type { Call } from "./worker.js";
 
 export interface RunningEngine {
   engine: Engine;
+  certificates: CertificateCalls;
   /** Ends the worker. Calls that are still pending reject with an AbortError. */
   stop(): void;
 }
+
+type Calls = Engine & CertificateCalls;
 
 function abortError(): Error {
   return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
@@ -28,7 +31,7 @@ export function startEngine(): RunningEngine {
     end(new Error("The analysis engine could not be started. Reload the page."));
   });
 
-  function call<M extends keyof Engine>(method: M, ...args: Parameters<Engine[M]>): ReturnType<Engine[M]> {
+  function call<M extends keyof Calls>(method: M, ...args: Parameters<Calls[M]>): ReturnType<Calls[M]> {
     return new Promise<unknown>((resolve, reject) => {
       if (failure) throw failure;
       pending.add(reject);
@@ -40,7 +43,7 @@ export function startEngine(): RunningEngine {
           reject(error);
         })
         .finally(() => pending.delete(reject));
-    }) as ReturnType<Engine[M]>;
+    }) as ReturnType<Calls[M]>;
   }
 
   const engine: Engine = {
@@ -54,8 +57,16 @@ export function startEngine(): RunningEngine {
     plaintext: (side) => call("plaintext", side),
     rules: () => call("rules"),
   };
+  const certificates: CertificateCalls = {
+    readItems: (file) => call("readItems", file),
+    itemFields: (kind, der) => call("itemFields", kind, der),
+    verify: (request) => call("verify", request),
+    make: (request) => call("make", request),
+    pathChecks: () => call("pathChecks"),
+  };
   return {
     engine,
+    certificates,
     stop: () => {
       end(abortError());
     },

@@ -54,6 +54,7 @@ export class CoreEngine implements Api.Engine {
         return { status: "unusable", message: `it is larger than the limit of ${LARGEST_SECRET_MIB} MiB` };
       }
       const bytes = new Uint8Array(await secret.data.arrayBuffer());
+      if (secret.kind === "certificates") return this.#core.addRoots(secret.name, bytes);
       return secret.kind === "keylog"
         ? this.#core.addKeylog(secret.name, bytes)
         : this.#core.addKey(secret.name, bytes, secret.password);

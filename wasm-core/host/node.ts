@@ -1,6 +1,8 @@
 import { createDecipheriv, createSecretKey } from "node:crypto";
 import { type FileHandle, open, readFile } from "node:fs/promises";
 import { initSync } from "../pkg/wasm.js";
+import type { CertificateCalls } from "./api.js";
+import { certificates } from "./certificates.js";
 import { CoreEngine, type EngineOptions } from "./engine.js";
 import type { GcmBackend } from "./offload.js";
 import type { Source } from "./source.js";
@@ -25,11 +27,19 @@ export const nodeBackend: GcmBackend = (bytes) => {
   };
 };
 
+async function load(wasm: URL): Promise<WebAssembly.Memory> {
+  // The asynchronous loader looks at `Response`, which makes Node load all of fetch.
+  return initSync({ module: await readFile(wasm) }).memory;
+}
+
+export async function loadCertificates(wasm: URL): Promise<CertificateCalls> {
+  await load(wasm);
+  return certificates;
+}
+
 /** An engine in this thread, on the WASM file at `wasm`. */
 export async function loadEngine(wasm: URL, options: EngineOptions = {}): Promise<CoreEngine> {
-  // The asynchronous loader looks at `Response`, which makes Node load all of fetch.
-  const { memory } = initSync({ module: await readFile(wasm) });
-  return new CoreEngine(memory, { gcm: nodeBackend, sliceBytes: SLICE_BYTES, ...options });
+  return new CoreEngine(await load(wasm), { gcm: nodeBackend, sliceBytes: SLICE_BYTES, ...options });
 }
 
 function fileSource(handle: FileHandle, size: number): Source {

@@ -1,5 +1,6 @@
 import { expose } from "comlink";
 import init from "../pkg/wasm.js";
+import { certificates } from "./certificates.js";
 import { CoreEngine } from "./engine.js";
 import { webCryptoBackend } from "./offload.js";
 
@@ -10,7 +11,8 @@ type Method = (...args: unknown[]) => Promise<unknown>;
 /** Exposed at once, so that no call is lost while the module loads. */
 async function call(method: string, ...args: unknown[]): Promise<unknown> {
   const engine = await ready;
-  return (engine as unknown as Record<string, Method | undefined>)[method]?.(...args);
+  const owner = method in certificates ? certificates : engine;
+  return (owner as unknown as Record<string, Method | undefined>)[method]?.(...args);
 }
 
 export type Call = typeof call;

@@ -1,0 +1,13 @@
+import { InvalidArgumentError } from "commander";
+
+export function wholeNumber(what: string, most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) > most) throw new InvalidArgumentError(`${what} is a number up to ${most}.`);
+    return Number(text);
+  };
+}
+
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}

@@ -1,0 +1,69 @@
+import type { CertificateCalls, CertificateVerdict, PathOutcome, PathReport } from "../../wasm-core/host/api.js";
+import { EXIT } from "../failure.js";
+import { printJson, printLines } from "../terminal.js";
+import { namedFiles } from "./files.js";
+
+export interface VerifyOptions {
+  ca?: string[];
+  mozilla?: boolean;
+  fingerprint?: string[];
+  untrusted?: string[];
+  crl?: string[];
+  ocsp?: string[];
+  host?: string;
+  client?: boolean;
+  at?: string;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+const MARKS: Record<PathOutcome, string> = {
+  passed: "ok",
+  warning: "warning",
+  failed: "FAILED",
+  "not-checked": "UNCHECKED",
+};
+const SOURCES = { presented: "", added: "  (trust anchor)", mozilla: "  (Mozilla root)" };
+
+function pathLines({ certificates }: PathReport, verbose: boolean): string[] {
+  return certificates.flatMap(({ subject, source, checks }, depth) => [
+    `  ${depth}  ${subject}${SOURCES[source]}`,
+    ...checks
+      .filter(({ outcome }) => verbose || outcome !== "passed")
+      .map(({ outcome, check, message, reference }) => `       ${MARKS[outcome].padEnd(9)} ${check}: it ${message} (${reference})`),
+  ]);
+}
+
+function describe({ valid, summary, at, host, paths }: CertificateVerdict, verbose: boolean): string[] {
+  return [
+    `${valid ? "VALID" : "REJECTED"}: ${summary}`,
+    `Judged at ${at}${host ? ` for ${host}` : ""}.`,
+    ...paths.flatMap((path, index) => [
+      "",
+      `Path ${index + 1} of ${paths.length} tried: ${path.valid ? "valid" : "not valid"}`,
+      ...pathLines(path, verbose),
+    ]),
+  ];
+}
+
+/** Returns the exit status. */
+export async function verify(calls: CertificateCalls, leaf: string, options: VerifyOptions): Promise<number> {
+  // An unset shell variable must not switch the check off.
+  if (options.host?.trim() === "") throw new Error("--host is empty");
+  const verdict = await calls.verify({
+    subject: await namedFiles([leaf]),
+    untrusted: await namedFiles(options.untrusted),
+    roots: await namedFiles(options.ca),
+    trusts_mozilla: options.mozilla ?? !options.ca,
+    fingerprints: options.fingerprint ?? [],
+    crls: await namedFiles(options.crl),
+    needs_crls: options.crl !== undefined,
+    ocsp: await namedFiles(options.ocsp),
+    host: options.host ?? "",
+    is_client: options.client ?? false,
+    at: options.at ?? new Date().toISOString(),
+  });
+  if (options.json) printJson(verdict);
+  else printLines(describe(verdict, options.verbose ?? false));
+  return verdict.valid ? EXIT.fine : EXIT.violation;
+}
