@@ -2,7 +2,8 @@ import { InvalidArgumentError } from "commander";
 
 export function wholeNumber(what: string, most: number): (text: string) => number {
   return (text) => {
-    if (!/^\d+$/.test(text) || Number(text) > most) throw new InvalidArgumentError(`${what} is a number up to ${most}.`);
+    if (!/^\d+$/.test(text) || Number(text) > most)
+      throw new InvalidArgumentError(`${what} is a number up to ${most}.`);
     return Number(text);
   };
 }

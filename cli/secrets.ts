@@ -46,7 +46,9 @@ export async function addSecrets(engine: Engine, options: SecretOptions): Promis
   }
   for (const path of options.ca ?? []) {
     await about(path, async () => {
-      requireLoaded(await engine.addSecret({ kind: "certificates", name: basename(path), data: new Blob([await readFile(path)]) }));
+      requireLoaded(
+        await engine.addSecret({ kind: "certificates", name: basename(path), data: new Blob([await readFile(path)]) }),
+      );
     });
   }
   for (const hex of options.psk ?? []) {

@@ -54,7 +54,11 @@ export function addCertCommands(program: Command, wasm: URL): void {
     .option("--host <name>", "a host name, wildcard, IP or mail address; may be repeated", collect)
     .option("--subject <name>", 'a common name, "CN=a,O=b" or "/O=b/CN=a" (default: the first host)')
     .option("--client", "for a TLS client, not a server")
-    .option("--days <number>", "how long it is valid (default: 365, or 3650 for ca)", wholeNumber("A number of days", 36_500))
+    .option(
+      "--days <number>",
+      "how long it is valid (default: 365, or 3650 for ca)",
+      wholeNumber("A number of days", 36_500),
+    )
     .addOption(new Option("--key-type <type>", "the kind of each new key").choices(KEY_TYPES).default("p256"))
     .option("--key <file>", "use this private key in place of a new one")
     .addOption(new Option("--csr <file>", "take the name, hosts and key from this request").conflicts("key"))

@@ -48,6 +48,7 @@ export async function create(calls: CertificateCalls, kind: MakeKind, options: N
     await about(path, () => writeFile(path, pem, { flag: "wx", ...(is_secret && { mode: OWNER_ONLY }) }));
   }
   const width = Math.max(...files.map(({ path }) => path.length));
-  if (options.json) printJson({ files: files.map(({ path, description, is_secret }) => ({ path, description, is_secret })) });
+  if (options.json)
+    printJson({ files: files.map(({ path, description, is_secret }) => ({ path, description, is_secret })) });
   else printLines(files.map(({ path, description }) => `${path.padEnd(width)}  ${description}`));
 }

@@ -30,7 +30,10 @@ function pathLines({ certificates }: PathReport, verbose: boolean): string[] {
     `  ${depth}  ${subject}${SOURCES[source]}`,
     ...checks
       .filter(({ outcome }) => verbose || outcome !== "passed")
-      .map(({ outcome, check, message, reference }) => `       ${MARKS[outcome].padEnd(9)} ${check}: it ${message} (${reference})`),
+      .map(
+        ({ outcome, check, message, reference }) =>
+          `       ${MARKS[outcome].padEnd(9)} ${check}: it ${message} (${reference})`,
+      ),
   ]);
 }
 

@@ -15,6 +15,7 @@ export const certificates: CertificateCalls = {
   readItems: async (file) => readItems(new Uint8Array(await file.slice(0, MOST_BYTES_READ).arrayBuffer())),
   itemFields: (kind, der) => later(() => itemFields(JSON.stringify(kind), der)),
   verify: (request) => later(() => verifyCertificate(JSON.stringify(request))),
-  make: (request) => later(() => makeFiles(JSON.stringify(request), crypto.getRandomValues(new Uint8Array(SEED_BYTES)))),
+  make: (request) =>
+    later(() => makeFiles(JSON.stringify(request), crypto.getRandomValues(new Uint8Array(SEED_BYTES)))),
   pathChecks: () => later(pathChecks),
 };
