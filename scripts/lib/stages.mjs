@@ -31,7 +31,7 @@ function wasm() {
 }
 
 function web() {
-  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces"];
+  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols/certificates"];
   return whenStale({ name: "web", title: "App", inputs, outputs: ["dist/web/index.html"] }, () => {
     npx("vite", ["build"]);
   });
