@@ -1,7 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
-import { samples } from "./web/samples-plugin.ts";
+import { captureSamples, certificateSamples } from "./web/samples-plugin.ts";
 import { CONTENT_SECURITY_POLICY } from "./web/security-policy.ts";
 
 const inProject = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -20,7 +20,12 @@ export default defineConfig({
   publicDir: inProject("public"),
   // Relative addresses let the app live under any path.
   base: "./",
-  plugins: [react(), securityPolicy, samples(inProject("traces"))],
+  plugins: [
+    react(),
+    securityPolicy,
+    captureSamples(inProject("traces")),
+    certificateSamples(inProject("protocols/certificates")),
+  ],
   worker: { format: "es" },
   // The policy forbids data: URLs, so nothing may be inlined.
   build: { outDir: inProject("dist/web"), emptyOutDir: true, assetsInlineLimit: 0 },

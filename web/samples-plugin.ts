@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { CertificateSample } from "virtual:certificate-samples";
 import type { Sample } from "virtual:samples";
 import type { Plugin } from "vite";
 
-const MODULE = "virtual:samples";
+/** It issued the certificates in the recordings. */
+const RECORDINGS_ROOT = "pki/ca.pem";
 
 interface Recording {
   name: string;
@@ -16,26 +18,43 @@ interface Recording {
   sample: boolean;
 }
 
-/** Copies the recordings marked as samples into the app, and lists them in the module `virtual:samples`. */
-export function samples(folder: string): Plugin {
+/** Puts one of the folder's files into the app, and gives its address. */
+type Copy = (path: string) => string;
+
+/** Makes the module `virtual:<name>` from the folder's index.json. */
+function gallery<Entry>(name: string, folder: string, list: (index: Entry[], copy: Copy) => unknown[]): Plugin {
+  const module = `virtual:${name}`;
   return {
-    name: "samples",
-    resolveId: (id) => (id === MODULE ? `\0${MODULE}` : null),
+    name,
+    resolveId: (id) => (id === module ? `\0${module}` : null),
     load(id) {
-      if (id !== `\0${MODULE}`) return null;
-      const recordings = JSON.parse(readFileSync(join(folder, "index.json"), "utf8")) as Recording[];
-      const copy = (path: string) => {
-        const fileName = `samples/${path}`;
-        this.emitFile({ type: "asset", fileName, source: readFileSync(join(folder, path)) });
+      if (id !== `\0${module}`) return null;
+      const index = JSON.parse(readFileSync(join(folder, "index.json"), "utf8")) as Entry[];
+      const copied = new Set<string>();
+      const copy: Copy = (path) => {
+        const fileName = `${name}/${path}`;
+        if (!copied.has(path)) this.emitFile({ type: "asset", fileName, source: readFileSync(join(folder, path)) });
+        copied.add(path);
         return fileName;
       };
-      const gallery = recordings
-        .filter((recording) => recording.sample)
-        .map(({ name, title, description, capture, keylog, key, psk }): Sample => {
-          const files = [capture, keylog, key].filter((path) => path !== null).map(copy);
-          return { name, title, description, files, psk };
-        });
-      return `export default ${JSON.stringify(gallery)};`;
+      return `export default ${JSON.stringify(list(index, copy))};`;
     },
   };
+}
+
+export function captureSamples(folder: string): Plugin {
+  return gallery<Recording>("samples", folder, (recordings, copy) =>
+    recordings
+      .filter((recording) => recording.sample)
+      .map(({ name, title, description, capture, keylog, key, psk }): Sample => {
+        const files = [capture, keylog, key, RECORDINGS_ROOT].filter((path) => path !== null).map(copy);
+        return { name, title, description, files, psk };
+      }),
+  );
+}
+
+export function certificateSamples(folder: string): Plugin {
+  return gallery<CertificateSample>("certificate-samples", folder, (samples, copy) =>
+    samples.map((sample) => ({ ...sample, files: sample.files.map(copy), roots: sample.roots.map(copy) })),
+  );
 }

@@ -1,5 +1,6 @@
 import "./app/theme.css";
 import "./ui/ui.css";
+import "./ui/room.css";
 import "./ui/trace/trace.css";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";

@@ -1,39 +1,70 @@
-import { startEngine } from "../../../wasm-core/host/browser.js";
-import { InspectRoom } from "../features/inspect/InspectRoom";
-import { Session } from "../features/inspect/session";
+import { Suspense, useEffect, useState } from "react";
 import { Boundary } from "../ui/Boundary";
 import { Placeholder } from "../ui/Placeholder";
+import { RoomIsShown } from "../ui/room";
+import { roomAddress, useAddress } from "./navigation";
+import { ROOMS, type Room } from "./rooms";
 import { supportsWasmSimd } from "./support";
 import { ThemeToggle } from "./ThemeToggle";
 
 const supported = supportsWasmSimd();
-// Held outside React, so that the user's files outlive a crash of the view.
-const session = new Session(startEngine);
+
+/** Mounts its room at the first visit and keeps it, so that all is as it was left. */
+function RoomFrame({ room, isShown }: { room: Room; isShown: boolean }) {
+  const [wasVisited, setWasVisited] = useState(isShown);
+  if (isShown && !wasVisited) setWasVisited(true);
+  if (!wasVisited) return null;
+  return (
+    <main hidden={!isShown} aria-label={room.title}>
+      <RoomIsShown value={isShown}>
+        <Boundary>
+          <Suspense fallback={<Placeholder title="Loading…" />}>{room.view}</Suspense>
+        </Boundary>
+      </RoomIsShown>
+    </main>
+  );
+}
+
+function Unsupported() {
+  return (
+    <main>
+      <Placeholder title="This browser cannot run Handshake Lab" alert>
+        <p>
+          It needs WebAssembly with SIMD: Chrome or Edge 91, Firefox 89, Safari 16.4, or anything later. If yours is
+          that recent, a setting such as Lockdown Mode may have turned WebAssembly off.
+        </p>
+      </Placeholder>
+    </main>
+  );
+}
 
 export function App() {
+  const address = useAddress();
+  const shown = ROOMS.find(({ id }) => roomAddress(id) === address) ?? ROOMS[0];
+  useEffect(() => {
+    document.title = `${shown.title} · Handshake Lab`;
+  }, [shown]);
+
   return (
     <div className="app">
       <header className="app-bar">
         <img src="./icon.svg" alt="" width={18} height={18} />
         <h1>Handshake Lab</h1>
-        <span className="app-room">Inspect</span>
+        <nav className="app-rooms" aria-label="Rooms">
+          {ROOMS.map(({ id, title }) => (
+            <a key={id} href={roomAddress(id)} aria-current={id === shown.id ? "page" : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
         <span className="app-promise">Your files stay in this browser</span>
         <ThemeToggle />
       </header>
-      <main>
-        {supported ? (
-          <Boundary>
-            <InspectRoom session={session} />
-          </Boundary>
-        ) : (
-          <Placeholder title="This browser cannot run Handshake Lab" alert>
-            <p>
-              It needs WebAssembly with SIMD: Chrome or Edge 91, Firefox 89, Safari 16.4, or anything later. If yours is
-              that recent, a setting such as Lockdown Mode may have turned WebAssembly off.
-            </p>
-          </Placeholder>
-        )}
-      </main>
+      {supported ? (
+        ROOMS.map((room) => <RoomFrame key={room.id} room={room} isShown={room === shown} />)
+      ) : (
+        <Unsupported />
+      )}
     </div>
   );
 }

@@ -14,6 +14,7 @@ export function Choice<T>({ label, value, options, onChange }: Props<T>) {
       {options.map((option) => (
         <button
           key={String(option.value)}
+          type="button"
           aria-pressed={option.value === value}
           aria-label={option.label}
           title={option.label}

@@ -3,7 +3,7 @@ export interface ByteRange {
   length: number;
 }
 
-export function fromHex(hex: string): Uint8Array {
+export function fromHex(hex: string): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(hex.length / 2);
   for (let index = 0; index < bytes.length; index++) bytes[index] = parseInt(hex.slice(2 * index, 2 * index + 2), 16);
   return bytes;
@@ -11,4 +11,8 @@ export function fromHex(hex: string): Uint8Array {
 
 export function covers(range: ByteRange, offset: number): boolean {
   return offset >= range.offset && offset < range.offset + range.length;
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -39,3 +39,9 @@ export function describeError(error: unknown): string {
   }
   return capitalise(error.message);
 }
+
+/** ISO 8601 in UTC without a zone, as a date and time input holds it. Null outside the years 0 to 9999. */
+export function isoTime(seconds: number): string | null {
+  const date = new Date(seconds * 1000);
+  return date.getUTCFullYear() >= 0 && date.getUTCFullYear() <= 9999 ? date.toISOString().slice(0, 19) : null;
+}

@@ -18,7 +18,8 @@ export function useWidth(): [(element: HTMLElement | null) => (() => void) | und
   const ref = useCallback((element: HTMLElement | null) => {
     if (!element) return undefined;
     setWidth(element.clientWidth);
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    // In a hidden room the width is zero. Keeping the last one keeps the layout, and so the scroll position.
+    const observer = new ResizeObserver(() => setWidth((last) => element.clientWidth || last));
     observer.observe(element);
     return () => observer.disconnect();
   }, []);
@@ -27,5 +28,5 @@ export function useWidth(): [(element: HTMLElement | null) => (() => void) | und
 
 /** Whether keys and pastes aimed at this target belong to a text field or a dialog rather than to the page. */
 export function takesTyping(target: EventTarget | null): boolean {
-  return target instanceof Element && target.closest("input, textarea, select, dialog") !== null;
+  return target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, dialog") !== null;
 }

@@ -12,9 +12,18 @@ import { SequenceDiagram } from "../../ui/trace/SequenceDiagram";
 import type { Selection, TraceSource } from "../../ui/trace/source";
 import { Stepper } from "../../ui/trace/Stepper";
 import { StepView } from "../../ui/trace/StepView";
+import { ChainSection } from "./ChainSection";
 import type { Run } from "./session";
 import { StreamView } from "./StreamView";
 import { VerdictPanel } from "./VerdictPanel";
+
+interface Props {
+  run: Run;
+  id: number;
+  /** The files of roots that the user added. */
+  roots: File[];
+  onRestart: () => void;
+}
 
 function startedAt(seconds: number): string | null {
   const date = new Date(seconds * 1000);
@@ -47,7 +56,12 @@ function Heading({ connection }: { connection: Connection }) {
   );
 }
 
-function LoadedConnection({ run, trace, rules }: { run: Run; trace: Trace; rules: RuleInfo[] }) {
+function LoadedConnection({
+  run,
+  trace,
+  rules,
+  roots,
+}: Pick<Props, "run" | "roots"> & { trace: Trace; rules: RuleInfo[] }) {
   const { connection, keys } = trace;
   const { id: runId, inspector } = run;
   const source = useMemo((): TraceSource => {
@@ -77,7 +91,9 @@ function LoadedConnection({ run, trace, rules }: { run: Run; trace: Trace; rules
       <div className="pane-body">
         <Split orientation="horizontal" first="37%" minimum={280} label="Resize the diagram and the message">
           <Split orientation="vertical" first="31%" label="Resize the verdict and the diagram">
-            <VerdictPanel connection={connection} rules={source.rules} selection={selection} onSelect={select} />
+            <VerdictPanel connection={connection} rules={source.rules} selection={selection} onSelect={select}>
+              <ChainSection chains={trace.chains} roots={roots} />
+            </VerdictPanel>
             {noMessages || (
               <div className="pane">
                 <Stepper source={source} selection={selection} onSelect={select} />
@@ -115,7 +131,7 @@ function LoadedConnection({ run, trace, rules }: { run: Run; trace: Trace; rules
   );
 }
 
-export function ConnectionView({ run, id, onRestart }: { run: Run; id: number; onRestart: () => void }) {
+export function ConnectionView({ run, id, roots, onRestart }: Props) {
   const trace = useQuery({ queryKey: [run.id, id, "trace"], queryFn: ({ signal }) => run.inspector.trace(id, signal) });
   const rules = useQuery({ queryKey: [run.id, "rules"], queryFn: () => run.engine.rules() });
   const error = trace.error ?? rules.error;
@@ -130,5 +146,5 @@ export function ConnectionView({ run, id, onRestart }: { run: Run; id: number; o
     );
   }
   if (!trace.data || !rules.data) return <Placeholder title="Rereading the connection…" />;
-  return <LoadedConnection run={run} trace={trace.data} rules={rules.data} />;
+  return <LoadedConnection run={run} trace={trace.data} rules={rules.data} roots={roots} />;
 }

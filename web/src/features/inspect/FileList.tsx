@@ -1,11 +1,12 @@
-import { FileKey, KeyRound, Network, X, type LucideIcon } from "lucide-react";
+import { FileKey, KeyRound, Network, ShieldCheck, X, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { formatSize, plural, visible } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { StatusIcon } from "../../ui/Status";
 import type { LoadedSecret, Run, Session, SessionState } from "./session";
 
-const KINDS = { keylog: "Key log", key: "Private key", psk: "PSK" };
+const KINDS = { keylog: "Key log", key: "Private key", psk: "PSK", certificates: "Trusted roots" };
+const ICONS = { keylog: FileKey, key: KeyRound, psk: KeyRound, certificates: ShieldCheck };
 
 interface EntryProps {
   icon: LucideIcon;
@@ -61,7 +62,7 @@ function SecretEntry({ loaded: { id, secret, outcome }, session }: { loaded: Loa
   const locked = outcome?.status === "password-needed" || outcome?.status === "wrong-password";
   return (
     <Entry
-      icon={secret.kind === "keylog" ? FileKey : KeyRound}
+      icon={ICONS[secret.kind]}
       name={secret.name}
       outcome={`${KINDS[secret.kind]} · ${outcome?.message ?? "not read yet"}`}
       troubled={outcome !== null && outcome.status !== "loaded"}

@@ -1,38 +1,29 @@
-import { ClipboardPaste, KeyRound, Plus, X } from "lucide-react";
+import { ClipboardPaste, KeyRound, Plus } from "lucide-react";
 import { useRef, useState, useSyncExternalStore } from "react";
 import { Boundary } from "../../ui/Boundary";
 import { visible } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
+import { Intake } from "../../ui/Intake";
+import { Notices } from "../../ui/Notices";
 import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
-import { StatusIcon } from "../../ui/Status";
 import { ConnectionList } from "./ConnectionList";
 import { ConnectionView } from "./ConnectionView";
 import { FileList } from "./FileList";
 import "./inspect.css";
-import { useDropAndPaste } from "./intake";
 import { RunSummary } from "./RunSummary";
 import { SecretDialog, type SecretForm } from "./SecretDialog";
-import type { ConnectionRef, Notice, Run, Session } from "./session";
+import type { ConnectionRef, LoadedSecret, Run, Session } from "./session";
 import { Welcome } from "./Welcome";
 
-function Notices({ notices, session }: { notices: Notice[]; session: Session }) {
-  return (
-    <div className="notices">
-      {notices.map(({ id, status, text }) => (
-        <div key={id} className="notice" data-status={status} role={status === "error" ? "alert" : "status"}>
-          <p className="remark">
-            <StatusIcon status={status} />
-            {visible(text)}
-          </p>
-          <IconButton icon={X} label="Dismiss" onClick={() => session.dismiss(id)} />
-        </div>
-      ))}
-    </div>
-  );
+interface WorkbenchProps {
+  run: Run;
+  selected: ConnectionRef | null;
+  secrets: LoadedSecret[];
+  session: Session;
 }
 
-function Workbench({ run, selected, session }: { run: Run; selected: ConnectionRef | null; session: Session }) {
+function Workbench({ run, selected, secrets, session }: WorkbenchProps) {
   const restart = () => session.judge();
   if (run.state === "running") {
     return (
@@ -59,9 +50,12 @@ function Workbench({ run, selected, session }: { run: Run; selected: ConnectionR
       </Placeholder>
     );
   }
+  const roots = secrets.flatMap(({ secret, outcome }) =>
+    secret.kind === "certificates" && outcome?.status === "loaded" ? [new File([secret.data], secret.name)] : [],
+  );
   return (
     <Boundary key={`${run.id}/${selected.id}`}>
-      <ConnectionView run={run} id={selected.id} onRestart={restart} />
+      <ConnectionView run={run} id={selected.id} roots={roots} onRestart={restart} />
     </Boundary>
   );
 }
@@ -69,7 +63,6 @@ function Workbench({ run, selected, session }: { run: Run; selected: ConnectionR
 export function InspectRoom({ session }: { session: Session }) {
   const state = useSyncExternalStore(session.subscribe, session.getState);
   const { run, selected } = state;
-  const dragging = useDropAndPaste(session);
   const [form, setForm] = useState<SecretForm | null>(null);
   const picker = useRef<HTMLInputElement>(null);
   const pick = () => picker.current?.click();
@@ -77,7 +70,7 @@ export function InspectRoom({ session }: { session: Session }) {
 
   return (
     <div className="pane room">
-      <Notices notices={state.notices} session={session} />
+      <Notices notices={state.notices} onDismiss={(id) => session.dismiss(id)} />
       <div className="pane-body">
         {run ? (
           <Split orientation="horizontal" first="21%" minimum={220} label="Resize the connection list">
@@ -97,7 +90,7 @@ export function InspectRoom({ session }: { session: Session }) {
                 <ConnectionList run={run} selected={selected} onSelect={(connection) => session.select(connection)} />
               )}
             </aside>
-            <Workbench run={run} selected={selected} session={session} />
+            <Workbench run={run} selected={selected} secrets={state.secrets} session={session} />
           </Split>
         ) : (
           <Welcome session={session} adding={state.adding} onPick={pick} onType={setForm}>
@@ -105,20 +98,13 @@ export function InspectRoom({ session }: { session: Session }) {
           </Welcome>
         )}
       </div>
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        data-testid="file-input"
-        onChange={({ currentTarget: input }) => {
-          if (input.files?.length) void session.add([...input.files]);
-          // Otherwise choosing the same file again would fire no event.
-          input.value = "";
-        }}
-      />
       {form && <SecretDialog form={form} session={session} onClose={() => setForm(null)} />}
-      {dragging && <div className="drop-veil">Drop captures, key logs and keys</div>}
+      <Intake
+        picker={picker}
+        testId="file-input"
+        invitation="Drop captures, key logs, keys and roots to trust"
+        onFiles={(added) => void session.add(added)}
+      />
     </div>
   );
 }

@@ -1,5 +1,7 @@
-import { useId, useState, type SyntheticEvent } from "react";
-import { pastedFile, pskSecret } from "./intake";
+import { useState, type SyntheticEvent } from "react";
+import { CloseButton, Dialog } from "../../ui/Dialog";
+import { pastedFile } from "../../ui/files";
+import { pskSecret } from "./intake";
 import { parsePsk } from "./psk";
 import type { Session } from "./session";
 
@@ -20,13 +22,8 @@ const WORDING = {
 
 export type SecretForm = keyof typeof WORDING;
 
-function showModal(dialog: HTMLDialogElement | null) {
-  if (dialog && !dialog.open) dialog.showModal();
-}
-
 export function SecretDialog({ form, session, onClose }: { form: SecretForm; session: Session; onClose: () => void }) {
   const { title, help, label, rows } = WORDING[form];
-  const titleId = useId();
   const [text, setText] = useState("");
   const [problem, setProblem] = useState<string | null>(null);
 
@@ -39,9 +36,8 @@ export function SecretDialog({ form, session, onClose }: { form: SecretForm; ses
   }
 
   return (
-    <dialog ref={showModal} className="secret-dialog" aria-labelledby={titleId} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <form method="dialog" onSubmit={submit}>
-        <h2 id={titleId}>{title}</h2>
         <p className="soft">{help}</p>
         {/* Some spell checkers send text to a server, and autocomplete would store it. */}
         <textarea
@@ -63,16 +59,10 @@ export function SecretDialog({ form, session, onClose }: { form: SecretForm; ses
           <span className="tone-bad" role="alert">
             {problem}
           </span>
-          <button
-            type="button"
-            className="button push"
-            onClick={(event) => event.currentTarget.closest("dialog")?.close()}
-          >
-            Cancel
-          </button>
+          <CloseButton>Cancel</CloseButton>
           <button className="button primary">Add</button>
         </footer>
       </form>
-    </dialog>
+    </Dialog>
   );
 }

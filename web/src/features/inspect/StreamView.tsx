@@ -3,6 +3,7 @@ import { ChevronLeft, ChevronRight, Download } from "lucide-react";
 import { useState } from "react";
 import type { Connection, Side } from "../../core";
 import { Choice } from "../../ui/Choice";
+import { download } from "../../ui/files";
 import { capitalise, describeError, formatNumber, formatSize, visible } from "../../ui/format";
 import { HexView } from "../../ui/HexView";
 import { IconButton } from "../../ui/IconButton";
@@ -12,19 +13,8 @@ import type { Run } from "./session";
 import { PAGE_BYTES, readPage } from "./stream-page";
 
 const SIDES: Side[] = ["client", "server"];
-/** Long enough for the browser to have taken hold of the download. */
-const URL_LIFETIME_MS = 60_000;
 
 type Format = "text" | "hex";
-
-function download(data: Blob, name: string) {
-  const link = document.createElement("a");
-  // The type keeps a browser from ever showing a captured page as a page of this origin.
-  link.href = URL.createObjectURL(data.slice(0, data.size, "application/octet-stream"));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFETIME_MS);
-}
 
 function Pager({ page, pages, onChange }: { page: number; pages: number; onChange: (page: number) => void }) {
   return (

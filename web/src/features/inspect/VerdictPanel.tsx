@@ -1,5 +1,5 @@
 import { KeyRound } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import type { Connection, Decryption, Finding, Side } from "../../core";
 import { capitalise, formatNumber, plural, visible } from "../../ui/format";
 import { StatusIcon, statusLabel } from "../../ui/Status";
@@ -128,9 +128,11 @@ interface Props {
   rules: Rules;
   selection: Selection;
   onSelect: (selection: Selection) => void;
+  /** Further sections, shown after the findings. */
+  children: ReactNode;
 }
 
-export function VerdictPanel({ connection, rules, selection, onSelect }: Props) {
+export function VerdictPanel({ connection, rules, selection, onSelect, children }: Props) {
   const { findings, decryption, checks_passed, verdict } = connection;
   const ranked = findings
     .map((finding, index) => ({ finding, index }))
@@ -159,6 +161,7 @@ export function VerdictPanel({ connection, rules, selection, onSelect }: Props) 
             />
           ))}
         </ul>
+        {children}
         {!secretsFirst && <DecryptionSection decryption={decryption} />}
         <UncheckedSection not_checked={connection.not_checked} rules={rules} />
       </div>

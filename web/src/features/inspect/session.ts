@@ -1,6 +1,8 @@
 // The room's files, and the judging that follows each change to them. It knows nothing of React.
 import type { Connection, Engine, Overview, Progress, Secret, SecretOutcome } from "../../core";
 import { describeError } from "../../ui/format";
+import type { Notice } from "../../ui/Notices";
+import { Store } from "../../ui/store";
 import { Inspector } from "./inspector";
 
 /** Up to this size a secret is copied: a browser keeps appending to its key log, and a changed File is unreadable. */
@@ -15,12 +17,6 @@ export interface LoadedSecret {
   id: number;
   secret: Secret;
   outcome: SecretOutcome | null;
-}
-
-export interface Notice {
-  id: number;
-  status: "note" | "error";
-  text: string;
 }
 
 export type RunStatus =
@@ -51,9 +47,7 @@ async function firstOfInterest(engine: Engine, overview: Overview): Promise<Conn
   return (await engine.page({ search: "", verdict, offset: 0, limit: 1 })).connections[0] ?? null;
 }
 
-export class Session {
-  #state = EMPTY;
-  #listeners = new Set<() => void>();
+export class Session extends Store<SessionState> {
   #handle: EngineHandle | null = null;
   #additions: Promise<void> = Promise.resolve();
   /** Counts calls of `clear`, so that files still being recognised do not come back after one. */
@@ -62,14 +56,9 @@ export class Session {
   #replaced: Pick<SessionState, "capture" | "selected"> | null = null;
   #nextId = 0;
 
-  constructor(private readonly startEngine: () => EngineHandle) {}
-
-  readonly getState = (): SessionState => this.#state;
-
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  };
+  constructor(private readonly startEngine: () => EngineHandle) {
+    super(EMPTY);
+  }
 
   /** Takes files of any kind. It never rejects: what goes wrong becomes a notice. */
   add(files: File[], secrets: Secret[] = []): Promise<void> {
@@ -78,18 +67,18 @@ export class Session {
     this.#additions = this.#additions
       .then(() => this.#add(files, secrets, wanted))
       .catch((error) => this.notify("error", describeError(error)))
-      .finally(() => this.#update({ adding: false }));
+      .finally(() => this.update({ adding: false }));
     return this.#additions;
   }
 
   removeCapture(): void {
     this.#replaced = null;
-    this.#update({ capture: null, selected: null, notices: [] });
+    this.update({ capture: null, selected: null, notices: [] });
     this.judge();
   }
 
   removeSecret(id: number): void {
-    this.#update({ secrets: this.#state.secrets.filter((loaded) => loaded.id !== id) });
+    this.update({ secrets: this.state.secrets.filter((loaded) => loaded.id !== id) });
     this.judge();
   }
 
@@ -105,43 +94,43 @@ export class Session {
     this.#clearings++;
     this.#replaced = null;
     this.#stop();
-    this.#update(EMPTY);
+    this.update(EMPTY);
   }
 
   cancel(): void {
-    if (this.#state.run?.state !== "running") return;
+    if (this.state.run?.state !== "running") return;
     this.#stop();
     this.#setStatus({ state: "cancelled" });
   }
 
   select(selected: ConnectionRef): void {
-    this.#update({ selected });
+    this.update({ selected });
   }
 
   notify(status: Notice["status"], text: string): void {
-    this.#update({ notices: [...this.#state.notices, { id: this.#nextId++, status, text }] });
+    this.update({ notices: [...this.state.notices, { id: this.#nextId++, status, text }] });
   }
 
   dismiss(id: number): void {
-    this.#update({ notices: this.#state.notices.filter((notice) => notice.id !== id) });
+    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
   }
 
   /** Starts over with the present files. An engine cannot forget a secret, so each run has a new one. */
   judge(fresh?: EngineHandle): void {
     this.#stop();
-    const { capture, secrets } = this.#state;
-    if (!capture && secrets.length === 0) return this.#update({ run: null });
+    const { capture, secrets } = this.state;
+    if (!capture && secrets.length === 0) return this.update({ run: null });
     const handle = (this.#handle = fresh ?? this.startEngine());
     const { engine } = handle;
     const inspector = new Inspector(engine);
-    this.#update({ run: capture && { id: this.#nextId++, engine, inspector, state: "running", progress: null } });
+    this.update({ run: capture && { id: this.#nextId++, engine, inspector, state: "running", progress: null } });
     this.#run(handle).catch((error) => {
       if (this.#handle === handle) this.#fail(describeError(error));
     });
   }
 
   async #add(files: File[], given: Secret[], wanted: () => boolean) {
-    this.#update({ adding: true, notices: [] });
+    this.update({ adding: true, notices: [] });
     // A spare engine recognises the files, so that a useless one disturbs nothing.
     const spare = this.startEngine();
     const captures: File[] = [];
@@ -150,7 +139,7 @@ export class Session {
       try {
         const found = await spare.engine.identify(file);
         if (found.kind === "capture") captures.push(file);
-        else if (found.kind === "keylog" || found.kind === "key") {
+        else if (found.kind === "keylog" || found.kind === "key" || found.kind === "certificates") {
           const data = file.size <= SNAPSHOT_LIMIT ? new Blob([await file.arrayBuffer()]) : file;
           secrets.push({ kind: found.kind, name: file.name, data });
         } else if (found.kind === "unknown") throw new Error(found.message);
@@ -162,25 +151,25 @@ export class Session {
 
     this.#takeCapture(captures);
     const added = secrets.map((secret) => ({ id: this.#nextId++, secret, outcome: null }));
-    this.#update({ secrets: [...this.#state.secrets, ...added] });
+    this.update({ secrets: [...this.state.secrets, ...added] });
     this.judge(spare);
   }
 
   #takeCapture(captures: File[]) {
     const capture = captures.at(-1);
     if (!capture) return;
-    const { capture: before, selected } = this.#state;
+    const { capture: before, selected } = this.state;
     const displaced = [...(before ? [before] : []), ...captures.slice(0, -1)].map((file) => file.name);
     if (displaced.length > 0) {
       this.notify("note", `${capture.name} replaced ${displaced.join(", ")}: one capture is open at a time.`);
     }
     this.#replaced ??= before && { capture: before, selected };
-    this.#update({ capture, selected: null });
+    this.update({ capture, selected: null });
   }
 
   async #run(handle: EngineHandle) {
     const { engine } = handle;
-    const { capture, secrets } = this.#state;
+    const { capture, secrets } = this.state;
     const current = () => this.#handle === handle;
     for (const { id, secret } of secrets) {
       const outcome = await engine
@@ -193,12 +182,12 @@ export class Session {
 
     const overview = await engine.analyse(capture, (progress) => {
       // Progress comes over a channel of its own, and so can arrive after the end.
-      if (current() && this.#state.run?.state === "running") this.#setStatus({ state: "running", progress });
+      if (current() && this.state.run?.state === "running") this.#setStatus({ state: "running", progress });
     });
     const first = await firstOfInterest(engine, overview);
     if (!current()) return;
     this.#replaced = null;
-    this.#update({ selected: this.#state.selected ?? first });
+    this.update({ selected: this.state.selected ?? first });
     this.#setStatus({ state: "done", overview });
   }
 
@@ -206,9 +195,9 @@ export class Session {
     this.#stop();
     const replaced = this.#replaced;
     if (!replaced) return this.#setStatus({ state: "failed", message });
-    const name = this.#state.capture?.name;
+    const name = this.state.capture?.name;
     this.#replaced = null;
-    this.#update({ ...replaced, notices: this.#state.notices.filter(({ status }) => status === "error") });
+    this.update({ ...replaced, notices: this.state.notices.filter(({ status }) => status === "error") });
     this.notify("error", `${name} was not added. ${message}`);
     this.judge();
   }
@@ -219,17 +208,12 @@ export class Session {
   }
 
   #setStatus(status: RunStatus) {
-    const { run } = this.#state;
-    if (run) this.#update({ run: { id: run.id, engine: run.engine, inspector: run.inspector, ...status } });
+    const { run } = this.state;
+    if (run) this.update({ run: { id: run.id, engine: run.engine, inspector: run.inspector, ...status } });
   }
 
   #changeSecret(id: number, change: (loaded: LoadedSecret) => Partial<LoadedSecret>) {
-    const secrets = this.#state.secrets.map((loaded) => (loaded.id === id ? { ...loaded, ...change(loaded) } : loaded));
-    this.#update({ secrets });
-  }
-
-  #update(change: Partial<SessionState>) {
-    this.#state = { ...this.#state, ...change };
-    for (const listener of this.#listeners) listener();
+    const secrets = this.state.secrets.map((loaded) => (loaded.id === id ? { ...loaded, ...change(loaded) } : loaded));
+    this.update({ secrets });
   }
 }

@@ -15,6 +15,8 @@ interface Props {
   selected: string | undefined;
   /** The gravest finding on each field, by path. */
   flags: ReadonlyMap<string, Flag["kind"]>;
+  /** Branches that start open, beside the top of the tree. */
+  opened?: string[];
   /** Reveals the selected field again when it changes. */
   revealKey: unknown;
   onSelect: (path: string, node: FieldNode) => void;
@@ -22,9 +24,11 @@ interface Props {
 
 const opening = (paths: string[]) => paths.flatMap(ancestors).map((path) => [path, true] as const);
 
-export function FieldTree({ fields, selected, flags, revealKey, onSelect }: Props) {
+export function FieldTree({ fields, selected, flags, opened = [], revealKey, onSelect }: Props) {
   const wanted = selected === undefined ? [] : [selected];
-  const [toggled, setToggled] = useState(() => new Map<string, boolean>(opening([...flags.keys(), ...wanted])));
+  const [toggled, setToggled] = useState(
+    () => new Map<string, boolean>(opening([...flags.keys(), ...wanted, ...opened.map((path) => `${path}.0`)])),
+  );
   const [revealed, setRevealed] = useState(revealKey);
   if (revealed !== revealKey) {
     setRevealed(revealKey);

@@ -1,12 +1,13 @@
 import { useMemo } from "react";
-import type { Buffer, FieldNode, Kind, Span, StepDetail } from "../../core";
+import type { Buffer, Kind, Span, StepDetail } from "../../core";
 import { fromHex } from "../bytes";
 import { CopyButton } from "../CopyButton";
-import { formatNumber, plural, visible } from "../format";
+import { formatNumber, plural } from "../format";
 import { HexView } from "../HexView";
 import { Placeholder } from "../Placeholder";
 import { Split } from "../Split";
-import { ancestors, deepestField, fieldAt, fieldOfByte, mirror } from "./fields";
+import { deepestField, fieldAt, fieldOfByte, mirror } from "./fields";
+import { FieldHelp } from "./FieldHelp";
 import { FieldTree } from "./FieldTree";
 import type { Selection } from "./source";
 
@@ -63,28 +64,6 @@ function BufferPane({ buffer, detail, flagged, selection, onSelect }: Props & { 
         onPick={pick}
       />
     </section>
-  );
-}
-
-function FieldHelp({ fields, path }: { fields: FieldNode[]; path: string | undefined }) {
-  // A name such as "length" says little without its parent's.
-  const trail =
-    path === undefined ? [] : [...ancestors(path).slice(-1), path].flatMap((step) => fieldAt(fields, step) ?? []);
-  const node = trail.at(-1);
-  return (
-    <div className="field-help" role="note" aria-label="About the field">
-      {node ? (
-        <>
-          <p>
-            <b>{visible(trail.map(({ name }) => name).join(" › "))}:</b> {node.help}
-          </p>
-          {node.value !== null && <p className="soft">{visible(node.value)}</p>}
-          {node.error !== null && <p className="tone-bad">{visible(node.error)}</p>}
-        </>
-      ) : (
-        <p className="soft">Select a field or a byte to learn what it is for.</p>
-      )}
-    </div>
   );
 }
 

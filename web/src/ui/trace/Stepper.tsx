@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { formatNumber } from "../format";
 import { takesTyping } from "../hooks";
 import { IconButton } from "../IconButton";
+import { useRoomIsShown } from "../room";
 import { nextFinding, nextPlayed } from "./navigation";
 import type { Selection, TraceSource } from "./source";
 
@@ -14,13 +15,14 @@ interface Props {
   onSelect: (selection: Selection) => void;
 }
 
-/** Moves through the steps. Its keys work anywhere on the page, unless the focused widget has a use for them. */
+/** Moves through the steps. Its keys work anywhere in its room, unless the focused widget has a use for them. */
 export function Stepper({ source, selection, onSelect }: Props) {
   const { step } = selection;
   const last = source.stepCount - 1;
   // Playback owns the selection that it made. Any other selection stops it.
   const [played, setPlayed] = useState<Selection | null>(null);
-  const playing = played === selection && step < last;
+  const isShown = useRoomIsShown();
+  const playing = isShown && played === selection && step < last;
   const finding = nextFinding(source.findings, selection);
 
   function go(target: number) {
@@ -61,10 +63,11 @@ export function Stepper({ source, selection, onSelect }: Props) {
     action();
   });
   useEffect(() => {
+    if (!isShown) return;
     const listener = (event: KeyboardEvent) => handleKey(event);
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);
-  }, []);
+  }, [isShown]);
 
   return (
     <div className="toolbar stepper" role="group" aria-label="Stepper">

@@ -30,6 +30,16 @@ export function fieldAt(roots: FieldNode[], path: string): FieldNode | undefined
   return node;
 }
 
+/** The field of this name that is nearest the root. */
+export function fieldNamed(roots: FieldNode[], name: string): string | undefined {
+  const queue = roots.map((node, index) => ({ node, path: childPath(null, index) }));
+  for (const { node, path } of queue) {
+    if (node.name === name) return path;
+    node.children.forEach((child, index) => queue.push({ node: child, path: childPath(path, index) }));
+  }
+  return undefined;
+}
+
 export function contains(outer: Span, inner: Span): boolean {
   const end = (span: Span) => span.offset + span.length;
   return outer.buffer === inner.buffer && outer.offset <= inner.offset && end(inner) <= end(outer);

@@ -1,0 +1,35 @@
+import { lazy, type ComponentType, type ReactNode } from "react";
+import { startEngine } from "../../../wasm-core/host/browser.js";
+import { InspectRoom } from "../features/inspect/InspectRoom";
+import { Session } from "../features/inspect/session";
+import { Placeholder } from "../ui/Placeholder";
+import type { RoomId } from "./navigation";
+
+export interface Room {
+  id: RoomId;
+  title: string;
+  view: ReactNode;
+}
+
+function Unavailable() {
+  return (
+    <Placeholder title="This room could not be loaded" alert>
+      <p>The server did not answer, or has a newer version of the app. Reloading closes your files.</p>
+      <button className="button" onClick={() => location.reload()}>
+        Reload
+      </button>
+    </Placeholder>
+  );
+}
+
+function onDemand(load: () => Promise<{ default: ComponentType }>): ReactNode {
+  const View = lazy(() => load().catch(() => ({ default: Unavailable })));
+  return <View />;
+}
+
+/** The first is the home room, and comes with the page. */
+export const ROOMS: [Room, ...Room[]] = [
+  // The session is held outside React, so that the user's files outlive a crash of the view.
+  { id: "inspect", title: "Inspect", view: <InspectRoom session={new Session(startEngine)} /> },
+  { id: "certificates", title: "Certificates", view: onDemand(() => import("../features/certificates/room")) },
+];

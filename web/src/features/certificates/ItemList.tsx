@@ -1,0 +1,205 @@
+import {
+  Braces,
+  Crosshair,
+  FileBadge,
+  FilePen,
+  FileX,
+  KeyRound,
+  Package,
+  ShieldCheck,
+  Stamp,
+  X,
+  type LucideIcon,
+} from "lucide-react";
+import { useMemo, useState, type KeyboardEvent } from "react";
+import type { CertificateVerdict, ObjectKind } from "../../core";
+import { formatNumber, plural, visible } from "../../ui/format";
+import { StatusIcon } from "../../ui/Status";
+import { VirtualList } from "../../ui/VirtualList";
+import type { Desk } from "./desk";
+import { judgedLink, linkKey } from "./paths";
+import { KIND_NAMES, readable, type DeskState, type Entry } from "./state";
+
+const ROW_HEIGHT = 44;
+/** A shorter list needs no search, and its roots can be trusted one by one. */
+const LONG_LIST = 10;
+
+const ICONS: Record<ObjectKind, LucideIcon> = {
+  certificate: FileBadge,
+  crl: FileX,
+  request: FilePen,
+  ocsp: Stamp,
+  "public-key": KeyRound,
+  "private-key": KeyRound,
+  bundle: Package,
+  asn1: Braces,
+};
+
+interface Standing {
+  isJudged: boolean;
+  isTrusted: boolean;
+  isInPath: boolean;
+}
+
+function roleOf({ item }: Entry, { isJudged, isTrusted, isInPath }: Standing): string {
+  if (!item.is_readable) return "Unreadable, left out";
+  if (item.kind !== "certificate") return KIND_NAMES[item.kind];
+  if (isJudged) return isTrusted ? "Being judged, trusted" : "Being judged";
+  if (isTrusted) return "Trusted root";
+  if (item.is_root) return "Root, not trusted";
+  return isInPath ? "Intermediate" : "In no path tried";
+}
+
+/** For the pointer. The keyboard has the list's own keys, and the same buttons above the selected item. */
+function RowButton({
+  icon: Icon,
+  label,
+  isOn,
+  onClick,
+}: {
+  icon: LucideIcon;
+  label: string;
+  isOn?: boolean;
+  onClick: () => void;
+}) {
+  return (
+    <span
+      className="icon-button"
+      aria-hidden
+      title={label}
+      data-on={isOn}
+      onClick={(event) => {
+        event.stopPropagation();
+        onClick();
+      }}
+    >
+      <Icon size={15} />
+    </span>
+  );
+}
+
+const searchText = ({ item, origin }: Entry) =>
+  [item.title, origin, ...item.facts.flatMap(({ values }) => values)].join("\n").toLowerCase();
+
+interface Props {
+  desk: Desk;
+  state: DeskState;
+  verdict: CertificateVerdict | null;
+  selectedKey: string | undefined;
+}
+
+export function ItemList({ desk, state: { entries, trusted }, verdict, selectedKey }: Props) {
+  const [search, setSearch] = useState("");
+  const isLong = entries.length > LONG_LIST;
+  const wanted = isLong ? search.trim().toLowerCase() : "";
+  const listed = useMemo(
+    () => (wanted ? entries.filter((entry) => searchText(entry).includes(wanted)) : entries),
+    [entries, wanted],
+  );
+  const inPaths = new Set(verdict?.paths.flatMap(({ certificates }) => certificates.map(linkKey)));
+  const leaf = judgedLink(verdict);
+  const active = listed.findIndex(({ key }) => key === selectedKey);
+  const roots = readable(listed, "certificate").flatMap(({ key, item }) => (item.is_root ? [key] : []));
+  const trustsAll = roots.every((key) => trusted.has(key));
+
+  function removeByKey(event: KeyboardEvent) {
+    const entry = listed[active];
+    if (!entry || event.key !== "Delete") return;
+    const next = listed[active + 1] ?? listed[active - 1];
+    desk.remove(entry.key);
+    if (next) desk.select(next);
+  }
+
+  return (
+    <>
+      {isLong && (
+        <div className="item-search">
+          <input
+            className="input"
+            type="search"
+            aria-label="Search the items"
+            placeholder="Search name, issuer, hash"
+            spellCheck={false}
+            autoComplete="off"
+            value={search}
+            onChange={(event) => setSearch(event.target.value)}
+          />
+        </div>
+      )}
+      <VirtualList
+        role="listbox"
+        aria-label="Items"
+        count={listed.length}
+        rowHeight={ROW_HEIGHT}
+        active={active < 0 ? null : active}
+        onMove={(index) => desk.select(listed[index]!)}
+        onKeyDown={removeByKey}
+      >
+        {(index, rowProps) => {
+          const entry = listed[index]!;
+          const { key, item, origin } = entry;
+          const isJudged = leaf !== undefined && linkKey(leaf) === key;
+          const isTrusted = trusted.has(key);
+          const Icon = ICONS[item.kind];
+          return (
+            <div
+              key={key}
+              {...rowProps}
+              className="row item"
+              role="option"
+              aria-selected={index === active}
+              aria-posinset={index + 1}
+              aria-setsize={listed.length}
+              data-active={index === active}
+              onClick={() => desk.select(entry)}
+            >
+              {item.faults.length > 0 ? (
+                <StatusIcon status={item.is_readable ? "warning" : "error"} />
+              ) : (
+                <Icon size={14} className="soft" />
+              )}
+              <b className="clip" title={`${visible(item.title)}\nFrom ${visible(origin)}`}>
+                {visible(item.title)}
+              </b>
+              <span className="item-role soft clip">
+                {roleOf(entry, { isJudged, isTrusted, isInPath: inPaths.has(key) })}
+              </span>
+              <span className="item-buttons">
+                {item.kind === "certificate" && item.is_readable && (
+                  <>
+                    <RowButton
+                      icon={Crosshair}
+                      label="Judge this one"
+                      isOn={isJudged}
+                      onClick={() => desk.chooseLeaf(key)}
+                    />
+                    <RowButton
+                      icon={ShieldCheck}
+                      label={isTrusted ? "Stop trusting" : "Trust as a root"}
+                      isOn={isTrusted}
+                      onClick={() => desk.setTrust([key], !isTrusted)}
+                    />
+                  </>
+                )}
+                <RowButton icon={X} label="Remove" onClick={() => desk.remove(key)} />
+              </span>
+            </div>
+          );
+        }}
+      </VirtualList>
+      {isLong && (
+        <footer className="item-count">
+          <span className="soft">
+            {wanted && `${formatNumber(listed.length)} of `}
+            {plural(entries.length, "item")}
+          </span>
+          {roots.length > 1 && (
+            <button className="link" onClick={() => desk.setTrust(roots, !trustsAll)}>
+              {trustsAll ? "Distrust" : "Trust"} {plural(roots.length, "root")}
+            </button>
+          )}
+        </footer>
+      )}
+    </>
+  );
+}

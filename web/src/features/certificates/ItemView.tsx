@@ -1,0 +1,110 @@
+import { Crosshair, Download, Eye, EyeOff, ShieldCheck, X } from "lucide-react";
+import { useState } from "react";
+import type { Item } from "../../core";
+import { fromHex } from "../../ui/bytes";
+import { CopyButton } from "../../ui/CopyButton";
+import { download } from "../../ui/files";
+import { visible } from "../../ui/format";
+import { IconButton } from "../../ui/IconButton";
+import { Placeholder } from "../../ui/Placeholder";
+import type { Desk } from "./desk";
+import { Explorer } from "./Explorer";
+import { KIND_NAMES, type DeskState, type Selection } from "./state";
+
+const LONGEST_STEM = 64;
+
+function fileStem({ title }: Item): string {
+  const words = title
+    .toLowerCase()
+    .replaceAll("*", "wildcard")
+    .match(/[\p{L}\p{N}]+(\.[\p{L}\p{N}]+)*/gu);
+  return words?.join("-").slice(0, LONGEST_STEM) ?? "item";
+}
+
+function Exports({ item }: { item: Item }) {
+  const { pem, der } = item;
+  return (
+    <>
+      {pem !== null && (
+        <span className="export">
+          PEM
+          <CopyButton label="Copy as PEM" text={() => pem} />
+          <IconButton icon={Download} label="Download as PEM" onClick={() => download(pem, `${fileStem(item)}.pem`)} />
+        </span>
+      )}
+      {der !== "" && (
+        <span className="export">
+          DER
+          <CopyButton label="Copy the DER as hex" text={() => der} />
+          <IconButton
+            icon={Download}
+            label="Download as DER"
+            onClick={() => download(fromHex(der), `${fileStem(item)}.der`)}
+          />
+        </span>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  desk: Desk;
+  state: DeskState;
+  selection: Selection;
+  isJudged: boolean;
+}
+
+export function ItemView({ desk, state: { entries, trusted }, selection, isJudged }: Props) {
+  const { key, item, origin } = selection.entry;
+  const [isRevealed, setIsRevealed] = useState(false);
+  const isSecret = item.kind === "private-key";
+  const isListed = entries.some((entry) => entry.key === key);
+  return (
+    <section className="pane" aria-label="Selected item">
+      <header className="item-head">
+        <div>
+          <h2 className="clip">{visible(item.title)}</h2>
+          <span className="soft clip">
+            {KIND_NAMES[item.kind]} · {visible(origin)}
+          </span>
+          {isListed && <IconButton icon={X} label="Remove from the list" onClick={() => desk.remove(key)} />}
+        </div>
+        <div>
+          {isListed && item.kind === "certificate" && item.is_readable && (
+            <>
+              <button className="button" aria-pressed={isJudged} onClick={() => desk.chooseLeaf(key)}>
+                <Crosshair size={13} />
+                Judge
+              </button>
+              <button
+                className="button"
+                aria-pressed={trusted.has(key)}
+                onClick={() => desk.setTrust([key], !trusted.has(key))}
+              >
+                <ShieldCheck size={13} />
+                Trust as a root
+              </button>
+            </>
+          )}
+          {isSecret && (
+            <button className="button" onClick={() => setIsRevealed(!isRevealed)}>
+              {isRevealed ? <EyeOff size={13} /> : <Eye size={13} />}
+              {isRevealed ? "Hide the key" : "Show the key"}
+            </button>
+          )}
+          <span className="push" />
+          <Exports item={item} />
+        </div>
+      </header>
+      <div className="pane-body">
+        {isSecret && !isRevealed ? (
+          <Placeholder title="This is a private key">
+            <p>Its bytes are hidden, in case others can see your screen. It can sign certificates under Make.</p>
+          </Placeholder>
+        ) : (
+          <Explorer calls={desk.calls} selection={selection} />
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,130 @@
+import { useQuery } from "@tanstack/react-query";
+import { ShieldCheck } from "lucide-react";
+import { useState } from "react";
+import type { CertificateVerdict } from "../../core";
+import { plural, visible } from "../../ui/format";
+import { Placeholder } from "../../ui/Placeholder";
+import { StatusBadge, StatusIcon } from "../../ui/Status";
+import { Controls } from "./Controls";
+import type { Desk } from "./desk";
+import type { JudgeState } from "./judge";
+import { PathChecks } from "./PathChecks";
+import { PathDrawing } from "./PathDrawing";
+import { judgedLink, linkKey, pathEnding } from "./paths";
+import type { DeskState, Entry } from "./state";
+
+interface Props {
+  desk: Desk;
+  state: DeskState;
+  judged: JudgeState;
+  selectedKey: string | undefined;
+}
+
+/** A listed root at which a path ends for want of trust, that of the best path first. */
+function untrustedRoot({ valid, paths, best }: CertificateVerdict, entries: Entry[]): Entry | undefined {
+  if (valid) return undefined;
+  return [paths[best ?? 0], ...paths]
+    .flatMap((path) => (path && pathEnding(path) === "dead end" ? path.certificates.slice(-1) : []))
+    .map((top) => entries.find(({ key }) => key === linkKey(top)))
+    .find((entry) => entry?.item.is_root);
+}
+
+function Outcome({ desk, state: { entries }, judged: { verdict, problems, busy } }: Props) {
+  const root = verdict && untrustedRoot(verdict, entries);
+  const unreadable = entries.filter(
+    ({ item }) => !item.is_readable || (item.kind === "asn1" && item.faults.length > 0),
+  );
+  return (
+    <section className="outcome" aria-label="Verdict" aria-busy={busy}>
+      <div role="status">
+        {problems ? (
+          <StatusBadge status="outdated" />
+        ) : (
+          verdict && <StatusBadge status={verdict.valid ? "trusted" : "rejected"} />
+        )}
+        <p data-outdated={problems !== null}>
+          {verdict ? visible(verdict.summary) : problems ? "No verdict yet." : "Judging…"}
+        </p>
+      </div>
+      {problems?.other && (
+        <p className="remark" role="alert">
+          <StatusIcon status="error" />
+          {visible(problems.other)}
+        </p>
+      )}
+      {root && (
+        <button className="button primary" onClick={() => desk.setTrust([root.key], true)}>
+          <ShieldCheck size={13} />
+          <span className="clip">Trust "{visible(root.item.title)}" as a root</span>
+        </button>
+      )}
+      {unreadable[0] && (
+        <p className="remark">
+          <StatusIcon status="warning" />
+          <span>
+            The verdict leaves out {plural(unreadable.length, "unreadable item")}.{" "}
+            <button className="link" onClick={() => desk.select(unreadable[0]!)}>
+              Show why
+            </button>
+          </span>
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Paths({ desk, verdict, selectedKey }: Pick<Props, "desk" | "selectedKey"> & { verdict: CertificateVerdict }) {
+  const { data: predicates = new Map<string, never>() } = useQuery({
+    queryKey: ["path checks"],
+    queryFn: async () => new Map((await desk.calls.pathChecks()).map((predicate) => [predicate.id, predicate])),
+    gcTime: Infinity,
+  });
+  // The choice of a path lasts until the next verdict.
+  const [choice, setChoice] = useState<{ verdict: CertificateVerdict; path: number } | null>(null);
+  const shown = choice?.verdict === verdict ? choice.path : (verdict.best ?? 0);
+  const path = verdict.paths[shown];
+  if (!path) return <Placeholder title="No path was tried" />;
+  const shared = { predicates, selectedKey, onSelect: desk.selectLink.bind(desk) };
+  return (
+    <>
+      <PathDrawing
+        {...shared}
+        verdict={verdict}
+        shown={shown}
+        onShow={(index) => setChoice({ verdict, path: index })}
+      />
+
+      <PathChecks {...shared} path={path} title={`Checks on path ${shown + 1} of ${verdict.paths.length}`} />
+    </>
+  );
+}
+
+export function VerdictView(props: Props) {
+  const { desk, state, judged, selectedKey } = props;
+  const { verdict, problems, now } = judged;
+  return (
+    <div className="pane">
+      <Controls
+        settings={state.settings}
+        now={now}
+        problems={problems}
+        fingerprint={judgedLink(verdict)?.sha256}
+        onChange={(change) => desk.change(change)}
+      />
+      {verdict || problems || judged.busy ? (
+        <Outcome {...props} />
+      ) : (
+        <Placeholder title="The certificate to judge is unreadable">
+          <button className="button" onClick={() => desk.chooseLeaf(null)}>
+            Judge another
+          </button>
+        </Placeholder>
+      )}
+      {verdict && (
+        <div className="pane pane-body" data-outdated={problems !== null}>
+          <Paths desk={desk} verdict={verdict} selectedKey={selectedKey} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,65 @@
+import { FileBadge } from "lucide-react";
+import { useTransition } from "react";
+import samples, { type CertificateSample } from "virtual:certificate-samples";
+import { fetchFile } from "../../ui/files";
+import { describeError } from "../../ui/format";
+import type { Desk } from "./desk";
+
+interface Props {
+  desk: Desk;
+  adding: boolean;
+  onPick: () => void;
+  onPaste: () => void;
+  onMake: () => void;
+}
+
+async function openSample(desk: Desk, { files, roots, host, at }: CertificateSample): Promise<void> {
+  const fetchAll = (paths: string[]) => Promise.all(paths.map(fetchFile));
+  try {
+    await desk.open({ files: await fetchAll(files), roots: await fetchAll(roots), settings: { host, at } });
+  } catch (error) {
+    desk.notify("error", `The sample could not be loaded. ${describeError(error)}`);
+  }
+}
+
+export function Welcome({ desk, adding, onPick, onPaste, onMake }: Props) {
+  const [fetching, startFetching] = useTransition();
+  const busy = adding || fetching;
+  return (
+    <div className="welcome">
+      <header>
+        <h2>Why is this certificate trusted, or not?</h2>
+        <p className="soft">See every path to a root and every check along it, down to the byte that decides.</p>
+      </header>
+      <section className="drop-zone" aria-label="Open files" aria-busy={busy}>
+        <FileBadge size={26} strokeWidth={1.5} className="soft" />
+        <h3>{busy ? "Opening…" : "Drop or paste certificates anywhere"}</h3>
+        <p className="soft">PEM, DER, base64, hex or PKCS#7 · also CRLs, OCSP responses, signing requests and keys</p>
+        <div className="drop-actions">
+          <button className="button primary" onClick={onPick}>
+            Choose files
+          </button>
+          <button className="button" onClick={onPaste}>
+            Paste text
+          </button>
+          <button className="button" onClick={onMake}>
+            Make keys and certificates
+          </button>
+        </div>
+      </section>
+      <section aria-label="Samples">
+        <h3>Or open a sample</h3>
+        <ul className="gallery">
+          {samples.map((sample) => (
+            <li key={sample.name}>
+              <button disabled={busy} onClick={() => startFetching(() => openSample(desk, sample))}>
+                <b>{sample.title}</b>
+                <span className="soft">{sample.description}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,131 @@
+import { Download, FileBadge, KeyRound } from "lucide-react";
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { CopyButton } from "../../../ui/CopyButton";
+import { CloseButton, Dialog } from "../../../ui/Dialog";
+import { download } from "../../../ui/files";
+import { plural, visible } from "../../../ui/format";
+import { IconButton } from "../../../ui/IconButton";
+import { StatusIcon } from "../../../ui/Status";
+import type { Desk } from "../desk";
+import { withoutDuplicates } from "../reading";
+import { readable, type Entry } from "../state";
+import "./make.css";
+import type { Batch, Maker, MakerState } from "./maker";
+import { inputsOf, type Supplies } from "./order";
+import { OrderFields } from "./OrderFields";
+
+const TICK_MS = 250;
+
+function suppliesOf({ issuers, requests }: MakerState, entries: Entry[]): Supplies {
+  const loaded = readable(entries, "certificate").filter(({ key }) => !issuers.some(({ entry }) => entry.key === key));
+  return {
+    issuers: [...issuers, ...loaded.map((entry) => ({ entry }))],
+    keys: readable(entries, "private-key"),
+    requests: withoutDuplicates([...requests, ...readable(entries, "request")]),
+  };
+}
+
+/** A search for primes has no known end, so only the time spent can be shown. */
+function Working({ startedAt, onCancel }: { startedAt: number; onCancel: () => void }) {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds(Math.floor((Date.now() - startedAt) / 1000)), TICK_MS);
+    return () => clearInterval(timer);
+  }, [startedAt]);
+  return (
+    <>
+      <progress aria-label="Making" />
+      <span className="soft">{seconds} s</span>
+      <button type="button" className="button" onClick={onCancel}>
+        Cancel
+      </button>
+    </>
+  );
+}
+
+function BatchView({ batch: { files, opening }, onOpen }: { batch: Batch; onOpen: () => void }) {
+  return (
+    <li className="batch">
+      <header className="toolbar">
+        <h3>{plural(files.length, "file")}</h3>
+        <button className="button push" onClick={onOpen}>
+          {opening.roots?.length ? "Open, trusting its root" : "Open in the room"}
+        </button>
+      </header>
+      <ul>
+        {files.map(({ name, description, is_secret, pem }) => (
+          <li key={name} className="made-file">
+            {is_secret ? <KeyRound size={14} className="soft" /> : <FileBadge size={14} className="soft" />}
+            <div>
+              <p className="clip">{name}</p>
+              <p className="soft">{visible(description)}</p>
+            </div>
+            <CopyButton label={`Copy ${name}`} text={() => pem} />
+            <IconButton icon={Download} label={`Download ${name}`} onClick={() => download(pem, name)} />
+          </li>
+        ))}
+      </ul>
+    </li>
+  );
+}
+
+interface Props {
+  maker: Maker;
+  desk: Desk;
+  entries: Entry[];
+  onClose: () => void;
+}
+
+export function MakeDialog({ maker, desk, entries, onClose }: Props) {
+  const state = useSyncExternalStore(maker.subscribe, maker.getState);
+  const { order, startedAt, problem, batches } = state;
+  const supplies = suppliesOf(state, entries);
+  const inputs = inputsOf(order, supplies);
+  const lacksSigner = (order.kind === "issued" || inputs.issuer !== undefined) && !inputs.issuerKey;
+
+  function open({ opening }: Batch) {
+    void desk.add(opening);
+    onClose();
+  }
+
+  return (
+    <Dialog title="Make keys and certificates" className="make" onClose={onClose}>
+      <div className="make-columns">
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (startedAt === null) void maker.make(inputs);
+          }}
+        >
+          <OrderFields order={order} supplies={supplies} inputs={inputs} onChange={(change) => maker.change(change)} />
+          <footer>
+            <button className="button primary" disabled={lacksSigner} aria-disabled={startedAt !== null}>
+              Make
+            </button>
+            {startedAt !== null && <Working startedAt={startedAt} onCancel={() => maker.cancel()} />}
+          </footer>
+          <p className="tone-bad" role="alert">
+            {problem && visible(problem)}
+          </p>
+        </form>
+        {batches.length > 0 ? (
+          <ul key={batches.length} className="batches" aria-label="Made files">
+            {batches.map((batch) => (
+              <BatchView key={batch.id} batch={batch} onOpen={() => open(batch)} />
+            ))}
+          </ul>
+        ) : (
+          <p className="batches placeholder">What you make is listed here, as PEM files to download.</p>
+        )}
+      </div>
+      <footer>
+        <p className="remark soft">
+          <StatusIcon status="warning" />
+          These keys are for testing, not for guarding real secrets. They have no password, and are gone when the page
+          closes.
+        </p>
+        <CloseButton>Close</CloseButton>
+      </footer>
+    </Dialog>
+  );
+}

@@ -1,0 +1,127 @@
+// Makes files in a worker of its own, which can be ended in the middle of an RSA key.
+import type { CertificateCalls, MadeFile } from "../../../core";
+import { describeError } from "../../../ui/format";
+import { Store } from "../../../ui/store";
+import { readEntries } from "../reading";
+import type { Case, Entry } from "../state";
+import type { WorkerHandle } from "../worker";
+import { chainOf, FIRST_ORDER, hostsOf, requestFor, type Inputs, type Issuer, type Order } from "./order";
+
+/** What one order gave. */
+export interface Batch {
+  id: number;
+  files: MadeFile[];
+  /** How to show it in the room. */
+  opening: Case;
+}
+
+export interface MakerState {
+  order: Order;
+  /** In milliseconds since 1970, while work is under way. */
+  startedAt: number | null;
+  problem: string | null;
+  /** The newest first, as are `issuers` and `requests`. */
+  batches: Batch[];
+  issuers: Issuer[];
+  requests: Entry[];
+}
+
+/** A key, a request or a certificate, and the key that was made for it. */
+interface Product {
+  file: File;
+  entry: Entry;
+  key?: Entry;
+}
+
+const asFile = ({ item, origin }: Entry) => new File([item.pem ?? ""], origin);
+
+/** The core writes each key just before what it belongs to, and each issuer before what it issued. */
+async function readProducts(calls: CertificateCalls, made: MadeFile[]): Promise<Product[]> {
+  const products: Product[] = [];
+  for (const { name, pem } of made) {
+    const file = new File([pem], name);
+    const [entry, ...others] = await readEntries(calls, file);
+    const previous = products.at(-1)?.entry;
+    // A file of several certificates only repeats them.
+    if (entry && others.length === 0) {
+      products.push({ file, entry, key: previous?.item.kind === "private-key" ? previous : undefined });
+    }
+  }
+  return products;
+}
+
+function newIssuers({ kind }: Order, { issuer }: Inputs, products: Product[]): Issuer[] {
+  const certificates = products.filter(({ entry }) => entry.item.kind === "certificate");
+  const authorities = kind === "ca" ? certificates : certificates.slice(0, -1);
+  const issuers: Issuer[] = [];
+  for (const { entry, key } of authorities) {
+    const parent = issuers[0] ?? issuer;
+    if (key) issuers.unshift({ entry, made: { key, above: parent ? chainOf(parent) : [] } });
+  }
+  return issuers;
+}
+
+/** Roots that were made here are trusted. One that was loaded stays as the user has it. */
+function openingOf(order: Order, inputs: Inputs, { file, entry }: Product, issuers: Issuer[]): Case {
+  if (entry.item.kind !== "certificate") return { files: [file] };
+  const nearest = order.kind === "chain" ? issuers[0] : inputs.issuer;
+  const above = nearest ? chainOf(nearest) : [];
+  const isOurs = ({ key }: Entry) => issuers.some((issuer) => issuer.entry.key === key);
+  const host = inputs.csr || order.isClient ? undefined : hostsOf(order).find((name) => !name.includes("@"));
+  return {
+    files: [file, ...above.map(asFile)],
+    roots: [entry, ...above].filter((one) => one.item.is_root && isOurs(one)).map(asFile),
+    leaf: file,
+    settings: {
+      at: null,
+      host: host?.replace("*", "www") ?? "",
+      isClient: order.isClient && order.kind !== "ca",
+      authenticator: "path",
+      needsCrls: false,
+    },
+  };
+}
+
+export class Maker extends Store<MakerState> {
+  #handle: WorkerHandle | null = null;
+
+  constructor(private readonly startWorker: () => WorkerHandle) {
+    super({ order: FIRST_ORDER, startedAt: null, problem: null, batches: [], issuers: [], requests: [] });
+  }
+
+  change(order: Partial<Order>): void {
+    this.update({ order: { ...this.state.order, ...order }, problem: null });
+  }
+
+  async make(inputs: Inputs): Promise<void> {
+    this.cancel();
+    const { order } = this.state;
+    const handle = (this.#handle = this.startWorker());
+    this.update({ startedAt: Date.now(), problem: null });
+    try {
+      const files = await handle.certificates.make(requestFor(order, inputs));
+      const products = await readProducts(handle.certificates, files);
+      if (this.#handle === handle) this.#keep(order, inputs, files, products);
+    } catch (error) {
+      if (this.#handle === handle) this.update({ problem: describeError(error) });
+    }
+    if (this.#handle === handle) this.cancel();
+  }
+
+  cancel(): void {
+    this.#handle?.stop();
+    this.#handle = null;
+    this.update({ startedAt: null });
+  }
+
+  #keep(order: Order, inputs: Inputs, files: MadeFile[], products: Product[]) {
+    const { batches, requests } = this.state;
+    const last = products.at(-1)!;
+    const issuers = [...newIssuers(order, inputs, products), ...this.state.issuers];
+    this.update({
+      batches: [{ id: batches.length, files, opening: openingOf(order, inputs, last, issuers) }, ...batches],
+      issuers,
+      requests: last.entry.item.kind === "request" ? [last.entry, ...requests] : requests,
+    });
+  }
+}

@@ -1,0 +1,44 @@
+// Reading a verdict, and laying its paths out as a tree that grows from the leaf.
+import type { CertificateVerdict, PathLink, PathOutcome, PathReport } from "../../core";
+import { keyOf } from "./state";
+
+export interface PathNode {
+  /** Of the certificates from the leaf up to this one. */
+  id: string;
+  parent: PathNode | null;
+  depth: number;
+  /** The indexes of the paths that pass through it. */
+  paths: number[];
+}
+
+const GRAVEST_FIRST: PathOutcome[] = ["failed", "not-checked", "warning", "passed"];
+
+export const gravity = (outcome: PathOutcome): number => GRAVEST_FIRST.indexOf(outcome);
+
+export const linkKey = (link: PathLink): string => keyOf("certificate", link.sha256);
+
+export const judgedLink = (verdict: CertificateVerdict | null): PathLink | undefined =>
+  verdict?.paths[0]?.certificates[0];
+
+export function pathEnding({ valid, certificates }: PathReport): "valid" | "rejected" | "dead end" {
+  if (valid) return "valid";
+  const lacksAnchor = certificates
+    .at(-1)
+    ?.checks.some(({ check, outcome }) => check === "trust-anchor" && outcome !== "passed");
+  return lacksAnchor ? "dead end" : "rejected";
+}
+
+/** Paths share a node for as long as they agree from the leaf up. Also gives each path's last node. */
+export function mergePaths(paths: PathReport[]): { nodes: PathNode[]; ends: (PathNode | null)[] } {
+  const nodes = new Map<string, PathNode>();
+  const ends = paths.map(({ certificates }, index) =>
+    certificates.reduce<PathNode | null>((parent, { sha256 }, depth) => {
+      const id = `${parent?.id ?? ""}/${sha256}`;
+      const node = nodes.get(id) ?? { id, parent, depth, paths: [] };
+      node.paths.push(index);
+      nodes.set(id, node);
+      return node;
+    }, null),
+  );
+  return { nodes: [...nodes.values()], ends };
+}
