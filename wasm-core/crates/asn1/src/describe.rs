@@ -8,7 +8,7 @@ use wire::Sink;
 use wire::text::hex_preview;
 
 use crate::grammar::{ANY, Contents, Definition, Node};
-use crate::{Asn1, Bits, Class, Element, Error, Problem, Reader, Rules, Tag, show};
+use crate::{Asn1, Bits, Class, Element, Error, Reader, Rules, Tag, show};
 
 /// Two bytes of input make a field of some hundred bytes, so one call reports only this many.
 pub const MAX_FIELDS: usize = 50_000;
@@ -121,8 +121,7 @@ impl Walker<'_> {
         self.fields_left = self.fields_left.saturating_sub(1);
         match reader.any_partial(name) {
             Ok((element, _)) if !node.accepts(element.tag) => {
-                let problem = Problem::WrongTag { wanted: node.wire_tag(), found: element.tag };
-                self.element(&ANY, element, Some(element.error(problem)));
+                self.element(&ANY, element, Some(element.error(node.mismatch(element.tag))));
                 None
             }
             Ok((element, shortfall)) => {

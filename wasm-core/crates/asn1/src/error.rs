@@ -18,6 +18,11 @@ pub enum Problem {
         wanted: Option<Tag>,
         found: Tag,
     },
+    /// A tag that is none of several that would fit.
+    NoneOf {
+        wanted: Vec<Tag>,
+        found: Tag,
+    },
     Trailing(usize),
     TooDeep,
     /// A clause that follows the field's name, such as "is negative".
@@ -54,6 +59,10 @@ impl fmt::Display for Error {
             Problem::Short { needed, left } => write!(f, "needs {needed} bytes, but {left} are left"),
             Problem::WrongTag { wanted: Some(wanted), found } => write!(f, "should be {wanted}, but is {found}"),
             Problem::WrongTag { wanted: None, found } => write!(f, "cannot be {found}"),
+            Problem::NoneOf { wanted, found } => {
+                let wanted: Vec<_> = wanted.iter().map(Tag::to_string).collect();
+                write!(f, "should be {}, but is {found}", wanted.join(" or "))
+            }
             Problem::Trailing(count) => write!(f, "has {} left over", wire::text::count(*count as u64, "byte")),
             Problem::TooDeep => write!(f, "is nested more than {MAX_DEPTH} levels deep"),
             Problem::Invalid(why) | Problem::Length(why) => f.write_str(why),

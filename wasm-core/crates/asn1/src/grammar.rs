@@ -1,6 +1,6 @@
 //! The tags and names of a structure, as constants. The decoder, the encoder and [`crate::describe`] all follow them.
 
-use crate::{Element, Error, Tag};
+use crate::{Element, Error, Problem, Tag};
 
 /// Gives an element a more helpful value than its type alone would.
 pub type Show = fn(&Element<'_>) -> Result<String, Error>;
@@ -138,8 +138,24 @@ impl Node {
         Self { name, help, ..self }
     }
 
-    pub(crate) fn wire_tag(&self) -> Option<Tag> {
+    fn wire_tag(&self) -> Option<Tag> {
         self.explicit.or(self.implicit).or(self.tag)
+    }
+
+    /// What is wrong with a tag that it does not accept.
+    pub fn mismatch(&self, found: Tag) -> Problem {
+        match self.accepted_tags()[..] {
+            [wanted] => Problem::WrongTag { wanted: Some(wanted), found },
+            _ => Problem::NoneOf { wanted: self.accepted_tags(), found },
+        }
+    }
+
+    fn accepted_tags(&self) -> Vec<Tag> {
+        match (self.wire_tag(), self.contents) {
+            (None, Contents::Among(tags)) => tags.to_vec(),
+            (None, Contents::Choice(alternatives)) => alternatives.iter().flat_map(Self::accepted_tags).collect(),
+            (tag, _) => tag.into_iter().collect(),
+        }
     }
 
     pub fn accepts(&self, tag: Tag) -> bool {

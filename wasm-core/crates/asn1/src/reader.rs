@@ -36,7 +36,7 @@ pub struct Element<'a> {
     pub contents: &'a [u8],
     header_len: usize,
     depth: u8,
-    pub(crate) rules: Rules,
+    pub rules: Rules,
 }
 
 struct Header {

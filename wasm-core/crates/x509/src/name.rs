@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use asn1::{Any, Asn1, List, ObjectId, Rules, Tag, escape_invisible, is_invisible};
 use wire::text::hex;
 
-use crate::syntax::{Attribute, GeneralName, IpAddress, Name, RelativeName};
+use crate::syntax::{Attribute, GeneralName, IpAddress, Name, NameValue, RelativeName};
 
 const SHORT_NAMES: [(&str, &str); 10] = [
     ("CN", "commonName"),
@@ -39,7 +39,7 @@ impl FoldedName {
 
 impl Attribute {
     pub fn text(&self) -> Option<String> {
-        self.value.reader(Rules::Ber).any("").ok()?.text().ok()
+        self.value.0.reader(Rules::Ber).any("").ok()?.text().ok()
     }
 
     /// The value gets the string type that RFC 5280 asks for.
@@ -57,7 +57,7 @@ impl Attribute {
             _ if text.is_empty() => Err(format!("{kind} has no value")),
             Tag::PRINTABLE_STRING if !text.chars().all(is_printable) => Err(format!("{kind} cannot hold \"{text}\"")),
             Tag::IA5_STRING if !text.is_ascii() => Err(format!("{kind} must be ASCII")),
-            _ => Ok(Self { kind, value: Any::new(asn1::encode(tag, text.as_bytes())) }),
+            _ => Ok(Self { kind, value: NameValue(Any::new(asn1::encode(tag, text.as_bytes()))) }),
         }
     }
 
@@ -152,7 +152,7 @@ impl fmt::Display for Attribute {
             Some((short, _)) => write!(f, "{short}=")?,
             None => write!(f, "{}=", self.kind)?,
         }
-        let Some(text) = self.text() else { return write!(f, "#{}", hex(&self.value.der)) };
+        let Some(text) = self.text() else { return write!(f, "#{}", hex(&self.value.0.der)) };
         for (index, c) in text.char_indices() {
             let is_special =
                 "\"+,;<>\\".contains(c) || index == 0 && "# ".contains(c) || index + 1 == text.len() && c == ' ';

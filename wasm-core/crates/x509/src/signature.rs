@@ -1,7 +1,7 @@
 //! What an AlgorithmIdentifier means for a signature, and checking one.
 
 use asn1::{Any, Asn1, Bits, ObjectId, Rules};
-use crypto::{HashAlg, PublicKey, SignatureAlg, Verification};
+use crypto::{HashAlg, KeyFamily, PublicKey, SignatureAlg, Verification};
 
 use crate::syntax::{AlgorithmIdentifier, InnerAlgorithm, PssParameters};
 
@@ -59,6 +59,11 @@ impl AlgorithmIdentifier {
             Some(RsaPkcs1(hash) | RsaPss(hash) | Dsa(hash) | Ecdsa(hash)) => Some(hash),
             _ => Some(self.pss()?.0),
         }
+    }
+
+    /// The kind of key that makes such signatures.
+    pub(crate) fn key_family(&self) -> Option<KeyFamily> {
+        self.plain_signature().map(SignatureAlg::key_family).or(self.pss().map(|_| KeyFamily::Rsa))
     }
 
     fn plain_signature(&self) -> Option<SignatureAlg> {

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-use crypto::{HashAlg, KeyFamily, SignatureAlg, Verification};
+use asn1::{Asn1, Chance};
+use crypto::{HashAlg, KeyFamily, Verification};
 use wire::{BufferId, FieldNode, Tree};
-use x509::{Certificate, Name, describe_certificate, describe_der, format_time, parse_public_key};
+use x509::syntax::{self, Name, Usage};
+use x509::{Certificate, ObjectKind, key_in_certificate, parse_public_key};
 
 const BASE: usize = 1000;
 
@@ -20,7 +22,7 @@ fn replaced(der: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
 }
 
 /// Every field in order, after checking that each is explained and lies within its parent, after its siblings.
-fn fields(der: &[u8], describe: fn(&[u8], usize, &mut dyn wire::Sink)) -> Vec<FieldNode> {
+fn fields(der: &[u8], kind: ObjectKind) -> Vec<FieldNode> {
     fn flatten(nodes: Vec<FieldNode>, mut room: Range<usize>, all: &mut Vec<FieldNode>) {
         for mut node in nodes {
             let (range, children) = (node.span.range(), std::mem::take(&mut node.children));
@@ -33,14 +35,14 @@ fn fields(der: &[u8], describe: fn(&[u8], usize, &mut dyn wire::Sink)) -> Vec<Fi
         }
     }
     let mut tree = Tree::new(BufferId::Plaintext);
-    describe(der, BASE, &mut tree);
+    kind.describe(der, BASE, &mut tree);
     let mut all = Vec::new();
     flatten(tree.finish(), BASE..BASE + der.len(), &mut all);
     all
 }
 
 fn errors(der: &[u8]) -> Vec<String> {
-    fields(der, describe_certificate).into_iter().filter_map(|field| field.error).collect()
+    fields(der, ObjectKind::Certificate).into_iter().filter_map(|field| field.error).collect()
 }
 
 #[test]
@@ -48,33 +50,36 @@ fn a_server_certificate() {
     let certificate = Certificate::parse(&file("server.der")).unwrap();
     assert_eq!(certificate.subject.to_string(), "CN=lab.example,UID=7+OU=Lab,O=Müller\\, Söhne,C=DE");
     assert_eq!(certificate.subject.common_name().unwrap(), "lab.example");
-    assert_eq!(certificate.subject, certificate.issuer);
-    assert_eq!((certificate.version, certificate.is_ca), (3, true));
-    assert_eq!(certificate.not_after - certificate.not_before, 36_500 * 86_400);
-    assert_eq!(certificate.dns_names, ["lab.example", "*.lab.example"]);
-    assert_eq!(certificate.signature_name, "sha256WithRSAEncryption");
-    let usage = certificate.key_usage.unwrap();
-    assert!(usage.digital_signature() && usage.key_encipherment() && !usage.key_agreement() && !usage.key_cert_sign());
-    assert_eq!(certificate.oddities, []);
+    assert_eq!(*certificate.subject, *certificate.issuer);
+    assert_eq!((certificate.version_number(), certificate.is_ca()), (3, true));
+    assert_eq!(certificate.validity.not_after.unix - certificate.validity.not_before.unix, 36_500 * 86_400);
+    assert_eq!(certificate.dns_names().collect::<Vec<_>>(), ["lab.example", "*.lab.example"]);
+    assert_eq!(certificate.outer.algorithm.id.name(), "sha256WithRSAEncryption");
+    let usages = [Usage::DigitalSignature, Usage::KeyEncipherment, Usage::KeyAgreement, Usage::KeyCertSign];
+    assert_eq!(usages.map(|usage| certificate.allows(usage)), [true, true, false, false]);
+    assert_eq!(certificate.flaws, []);
 }
 
 #[test]
 fn each_kind_of_key_is_named_and_verifies_its_own_certificate() {
-    use {HashAlg::*, SignatureAlg::*};
-    for (name, description, hash, alg) in [
-        ("server", "RSA 2048", Some(Sha256), RsaPkcs1(Sha256)),
-        ("md5", "RSA 512", Some(Md5), RsaPkcs1(Md5)),
-        ("pss", "RSA-PSS 1024", Some(Sha384), RsaPss(Sha384)),
-        ("dsa", "DSA 1024", Some(Sha1), Dsa(Sha1)),
-        ("P-256", "ECDSA P-256", Some(Sha256), Ecdsa(Sha256)),
-        ("P-384", "ECDSA P-384", Some(Sha256), Ecdsa(Sha256)),
-        ("P-521", "ECDSA P-521", Some(Sha256), Ecdsa(Sha256)),
-        ("ed25519", "Ed25519", None, Ed25519),
+    use HashAlg::*;
+    for (name, description, hash) in [
+        ("server", "RSA 2048", Some(Sha256)),
+        ("md5", "RSA 512", Some(Md5)),
+        ("pss", "RSA-PSS 1024", Some(Sha384)),
+        ("dsa", "DSA 1024", Some(Sha1)),
+        ("P-256", "ECDSA P-256", Some(Sha256)),
+        ("P-384", "ECDSA P-384", Some(Sha256)),
+        ("P-521", "ECDSA P-521", Some(Sha256)),
+        ("ed25519", "Ed25519", None),
     ] {
         let der = file(&format!("{name}.der"));
-        let Certificate { public_key, signature_hash, signed, signature, .. } = Certificate::parse(&der).unwrap();
-        assert_eq!((public_key.describe().as_str(), signature_hash), (description, hash));
-        assert_eq!(public_key.verify(alg, &der[signed], &signature), Verification::Valid, "{name}");
+        let certificate = Certificate::parse(&der).unwrap();
+        assert_eq!(
+            (certificate.public_key.describe().as_str(), certificate.outer.algorithm.hash()),
+            (description, hash)
+        );
+        assert_eq!(certificate.signature().verify(&certificate.public_key), Verification::Valid, "{name}");
         assert_eq!(errors(&der), [""; 0], "{name}");
     }
 }
@@ -96,7 +101,7 @@ fn keys_that_cannot_be_used_are_still_named() {
 #[test]
 fn the_tree_names_and_shows_the_fields() {
     let der = file("server.der");
-    let all = fields(&der, describe_certificate);
+    let all = fields(&der, ObjectKind::Certificate);
     let field = |name: &str| all.iter().find(|field| field.name == name).unwrap();
     for (name, value) in [
         ("version", "v3"),
@@ -126,16 +131,16 @@ fn an_odd_time_name_or_extension_does_not_cost_the_key() {
     let clean = Certificate::parse(&der).unwrap();
     for (old, new, field) in [
         (&b"\x18\x0f2"[..], &b"\x18\x0fX"[..], "notAfter"),
-        (b"\x06\x03\x55\x04\x06", b"\x05", "attribute type"),
-        (b"\x04\x04\x03\x02\x05\xa0", b"\x04\x04\x03\x02\x09", "keyUsage"),
+        (b"\x06\x03\x55\x04\x06", b"\x05", "type"),
+        (b"\x04\x04\x03\x02\x05\xa0", b"\x04\x04\x03\x02\x09", "usages"),
         (b"\x82\x0d*.lab", b"\x82\x7f", "generalName"),
-        (b"\x06\x03\x55\x1d\x25", b"\x06\x03\x55\x1d\x0f", "extension"),
+        (b"\x06\x03\x55\x1d\x25", b"\x06\x03\x55\x1d\x0f", "keyUsage"),
     ] {
         let odd = replaced(&der, old, new);
-        let certificate = Certificate::parse(&odd).unwrap();
-        assert_eq!(certificate.oddities.iter().map(|error| error.expected).collect::<Vec<_>>(), [field]);
-        assert_eq!((&certificate.public_key, certificate.is_ca), (&clean.public_key, true));
-        assert!(certificate.not_after >= clean.not_after && !errors(&odd).is_empty());
+        let faults = Certificate::parse(&odd).map_or_else(|error| vec![error], |certificate| certificate.flaws);
+        assert_eq!(faults.iter().map(|error| error.expected).collect::<Vec<_>>(), [field]);
+        assert_eq!(key_in_certificate(&odd).unwrap(), clean.public_key);
+        assert!(!errors(&odd).is_empty());
     }
 }
 
@@ -144,22 +149,22 @@ fn names_are_escaped_and_compare_by_meaning() {
     let name = |tag: u8, text: &str| {
         let len = text.len() as u8;
         let header = [0x30, len + 11, 0x31, len + 9, 0x30, len + 7, 6, 3, 0x55, 4, 3, tag, len];
-        Name::parse(&[&header, text.as_bytes()].concat()).unwrap()
+        Name::from_reader(asn1::Reader::new(&[&header, text.as_bytes()].concat(), asn1::Rules::Ber)).unwrap()
     };
     assert_eq!(name(12, "#a+b\0\u{202e} ").to_string(), "CN=\\#a\\+b\\00\\E2\\80\\AE\\ ");
     assert_eq!(name(12, "bank\0.evil").common_name().unwrap(), "bank\\u{0}.evil");
     assert_eq!(name(4, "a").to_string(), "CN=#040161");
-    assert_eq!(name(12, " Good  CA"), name(19, "good ca"));
-    assert_ne!(name(12, "Good CA"), name(12, "GoodCA"));
+    assert_eq!(name(12, " Good  CA").folded(), name(19, "good ca").folded());
+    assert_ne!(name(12, "Good CA").folded(), name(12, "GoodCA").folded());
 }
 
 #[test]
 fn every_truncation_is_an_error_with_a_partial_tree() {
     let der = file("server.der");
-    let whole = fields(&der, describe_certificate);
+    let whole = fields(&der, ObjectKind::Certificate);
     for len in 0..der.len() {
         assert!(Certificate::parse(&der[..len]).is_err());
-        let partial = fields(&der[..len], describe_certificate);
+        let partial = fields(&der[..len], ObjectKind::Certificate);
         assert!(partial[0].error.is_some());
         for field in whole.iter().filter(|field| field.span.range().end <= BASE + len) {
             assert!(partial.contains(field), "{} is lost at {len}", field.name);
@@ -174,7 +179,7 @@ fn no_changed_byte_panics_or_breaks_the_tree() {
         for byte in [0, 0x80, 0xff, der[index] ^ 0x20, der[index].wrapping_add(1)] {
             let mut changed = der.clone();
             changed[index] = byte;
-            fields(&changed, describe_der);
+            fields(&changed, ObjectKind::Asn1);
             let shows_an_error = !errors(&changed).is_empty();
             if let Err(error) = Certificate::parse(&changed) {
                 assert!(error.offset <= der.len() && shows_an_error, "{error}");
@@ -196,8 +201,9 @@ fn the_pkits_certificates_parse_and_agree_with_openssl() {
     for (index, path) in paths.iter().enumerate() {
         let der = std::fs::read(path).unwrap();
         let certificate = Certificate::parse(&der).unwrap();
-        assert_eq!((&certificate.oddities, errors(&der)), (&vec![], vec![]), "{path:?}");
-        assert!(fields(&der, describe_der).iter().all(|field| field.error.is_none()), "{path:?}");
+        assert_eq!((&certificate.flaws, errors(&der)), (&vec![], vec![]), "{path:?}");
+        assert!(fields(&der, ObjectKind::Asn1).iter().all(|field| field.error.is_none()), "{path:?}");
+        assert_encodes_as_it_was(&certificate);
         if index % 5 == 0 || path.to_string_lossy().contains("Date") {
             assert_agrees_with_openssl(&certificate, path);
         }
@@ -208,21 +214,100 @@ fn assert_agrees_with_openssl(certificate: &Certificate, path: &Path) {
     let options =
         "x509 -inform DER -noout -text -subject -issuer -dates -dateopt iso_8601 -nameopt RFC2253,-esc_msb -in";
     let output = Command::new("openssl").args(options.split(' ')).arg(path).output().unwrap();
-    let printed = String::from_utf8(output.stdout).unwrap().replace(",GN=", ",givenName=");
+    let printed = String::from_utf8(output.stdout)
+        .unwrap()
+        .replace(",GN=", ",givenName=")
+        .replace("subject=\n", "subject=(empty)\n");
     let mut expected = vec![
-        format!("\nsubject={}\n", certificate.subject),
-        format!("\nissuer={}\n", certificate.issuer),
-        format!("\nnotBefore={}\n", format_time(certificate.not_before).replace(" UTC", "Z")),
-        format!("\nnotAfter={}\n", format_time(certificate.not_after).replace(" UTC", "Z")),
-        format!("Version: {} ", certificate.version),
+        format!("\nsubject={}\n", *certificate.subject),
+        format!("\nissuer={}\n", *certificate.issuer),
+        format!("\nnotBefore={}\n", certificate.validity.not_before.to_string().replace(" UTC", "Z")),
+        format!("\nnotAfter={}\n", certificate.validity.not_after.to_string().replace(" UTC", "Z")),
+        format!("Version: {} ", certificate.version_number()),
     ];
     expected.extend(certificate.public_key.bits().map(|bits| format!("Public-Key: ({bits} bit)")));
-    expected.extend(certificate.dns_names.iter().map(|name| format!("DNS:{name}")));
+    expected.extend(certificate.dns_names().map(|name| format!("DNS:{name}")));
     for line in expected {
         assert!(printed.contains(&line), "{path:?} lacks {line:?}");
     }
-    let usage = certificate.key_usage.unwrap();
-    assert_eq!(usage.key_encipherment(), printed.contains("Key Encipherment"), "{path:?}");
-    assert_eq!(usage.key_cert_sign(), printed.contains("Certificate Sign"), "{path:?}");
-    assert_eq!(certificate.is_ca, printed.contains("CA:TRUE"), "{path:?}");
+    assert_eq!(certificate.allows(Usage::KeyEncipherment), printed.contains("Key Encipherment"), "{path:?}");
+    assert_eq!(certificate.allows(Usage::KeyCertSign), printed.contains("Certificate Sign"), "{path:?}");
+    assert_eq!(certificate.is_ca(), printed.contains("CA:TRUE"), "{path:?}");
+}
+
+fn round_trips<T: Asn1 + PartialEq + std::fmt::Debug>(chance: &mut Chance) {
+    for _ in 0..300 {
+        let der = T::random(chance).to_der();
+        let value = T::from_der(&der).unwrap_or_else(|error| panic!("{error}: {}", wire::text::hex(&der)));
+        assert_eq!(value.to_der(), der);
+        assert_eq!(asn1::describe(&T::NODE, &der, 0, &mut wire::Silent), [], "{value:?}");
+    }
+}
+
+#[test]
+fn random_values_of_every_grammar_survive_a_round_trip() {
+    use syntax::*;
+    let chance = &mut Chance::new(7);
+    // The signed parts are tried by themselves too, since inside the whole they keep their bytes.
+    let grammars = [
+        round_trips::<SignedCertificate> as fn(&mut Chance),
+        round_trips::<TbsCertificate>,
+        round_trips::<Name>,
+        round_trips::<PublicKeyInfo>,
+        round_trips::<SignedCrl>,
+        round_trips::<TbsCrl>,
+        round_trips::<SignedRequest>,
+        round_trips::<RequestInfo>,
+        round_trips::<OcspEnvelope>,
+        round_trips::<BasicResponse>,
+        round_trips::<ResponseData>,
+        round_trips::<ContentInfo>,
+        round_trips::<SignedData>,
+        round_trips::<PssParameters>,
+        round_trips::<PrivateKeyInfo>,
+        round_trips::<EcPrivateKey>,
+    ];
+    grammars.iter().for_each(|round_trips| round_trips(chance));
+    for _ in 0..500 {
+        let extensions = Extensions::random(chance);
+        let tbs =
+            TbsCertificate { extension_list: extensions.to_list(&["keyUsage"]), ..TbsCertificate::random(chance) };
+        let der = SignedCertificate { tbs: asn1::Encoded::new(tbs), ..SignedCertificate::random(chance) }.to_der();
+        let certificate = Certificate::parse(&der).unwrap();
+        assert_eq!((&certificate.extensions, &certificate.flaws[..]), (&extensions, &[][..]));
+    }
+}
+
+fn assert_encodes_as_it_was(certificate: &Certificate) {
+    let tbs = &certificate.outer.tbs;
+    assert_eq!((**tbs).to_der(), tbs.bytes(), "{}", certificate.label());
+    assert_eq!((*tbs.subject).to_der(), tbs.subject.bytes());
+    assert_eq!((*tbs.key_info).to_der(), tbs.key_info.bytes());
+    for extension in certificate.extensions.to_list(&[]).iter().flat_map(|list| list.iter()) {
+        let original = tbs.extension_list.as_ref().unwrap().iter().find(|other| other.id == extension.id);
+        assert_eq!(original.unwrap().value, extension.value, "{}", certificate.label());
+    }
+}
+
+#[test]
+fn every_root_of_mozilla_and_debian_parses_and_verifies() {
+    let store = "/etc/ssl/certs/ca-certificates.crt";
+    let debian = std::fs::read(store).map(|pem| x509::find_objects(&pem).unwrap()).unwrap_or_else(|_| {
+        assert!(std::env::var_os("HANDSHAKE_LAB_REQUIRE_SHARED").is_none(), "{store} is missing");
+        eprintln!("skipped: {store} is absent");
+        Vec::new()
+    });
+    assert!(x509::mozilla_roots().count() > 100);
+    for der in debian.iter().map(|object| &object.der[..]).chain(x509::mozilla_roots().map(|der| der as &[u8])) {
+        let root = Certificate::parse(der).unwrap();
+        assert_eq!((&root.flaws, errors(der)), (&vec![], vec![]), "{}", root.label());
+        assert_eq!(root.signature().verify(&root.public_key), Verification::Valid, "{}", root.label());
+        assert_encodes_as_it_was(&root);
+    }
+    // No check may turn down a root that Mozilla ships.
+    for root in x509::mozilla_roots().map(|der| Certificate::parse(der).unwrap()) {
+        let trust = x509::Trust::default();
+        let judgement = trust.judge(x509::Question::new(&root, &[], root.validity.not_before.unix));
+        assert!(judgement.is_valid() && root.is_ca() && root.allows(Usage::KeyCertSign), "{}", judgement.summary());
+    }
 }

@@ -65,7 +65,7 @@ macro_rules! choice {
 
         #[allow(non_upper_case_globals, reason = "each alternative's node is named after its variant")]
         const _: () = {
-            use $crate::{Asn1, Chance, Element, Error, Problem, grammar::Node};
+            use $crate::{Asn1, Chance, Element, Error, grammar::Node};
 
             struct Nodes;
 
@@ -80,7 +80,7 @@ macro_rules! choice {
                     $(if Nodes::$variant.accepts(element.tag) {
                         return Asn1::read(&mut element.reread(), &Nodes::$variant).map(Self::$variant);
                     })+
-                    Err(element.error(Problem::WrongTag { wanted: None, found: element.tag }))
+                    Err(element.error(Self::NODE.mismatch(element.tag)))
                 }
 
                 fn to_der(&self) -> Vec<u8> {

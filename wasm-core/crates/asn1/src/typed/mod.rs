@@ -13,7 +13,7 @@ pub use primitives::{Bits, Enumerated, Ia5, Integer, ObjectId, Octets, Time};
 pub use wrappers::{Any, Embedded, Encoded, Flag};
 
 use crate::grammar::Node;
-use crate::{Element, Error, Problem, Reader, Rules, Tag};
+use crate::{Element, Error, Reader, Rules, Tag};
 
 const CONSTRUCTED: u8 = 0x20;
 const CONTEXT_CLASS: u8 = 0x80;
@@ -44,8 +44,7 @@ pub trait Asn1: Sized {
     fn read(reader: &mut Reader<'_>, node: &Node) -> Result<Self, Error> {
         let name = if node.name.is_empty() { "element" } else { node.name };
         if let Some(found) = reader.peek_tag().filter(|&tag| !node.accepts(tag)) {
-            let problem = Problem::WrongTag { wanted: node.wire_tag(), found };
-            return Err(Error { offset: reader.unread_range().start, expected: name, problem });
+            return Err(Error { offset: reader.unread_range().start, expected: name, problem: node.mismatch(found) });
         }
         let element = reader.any(name)?;
         if node.explicit.is_none() {

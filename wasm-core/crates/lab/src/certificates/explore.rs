@@ -26,8 +26,10 @@ pub struct Item {
     pub sha256: String,
     /// False if only its field tree can be shown.
     pub is_readable: bool,
-    /// For a certificate, whether it is an authority's own, naming itself as its issuer.
+    /// For a certificate, whether it names itself as its issuer.
     pub is_root: bool,
+    /// For a certificate, whether it may sign others.
+    pub is_authority: bool,
     pub facts: Vec<Fact>,
     /// What is malformed or not DER.
     pub faults: Vec<Fault>,
@@ -56,6 +58,7 @@ fn item(object: Object) -> Item {
         sha256: hex(&crypto::HashAlg::Sha256.digest(&[&der])),
         is_readable,
         is_root: summary.is_root,
+        is_authority: summary.is_authority,
         facts: summary.facts,
         faults: match damage {
             Some(message) => vec![Fault { offset: None, message }],

@@ -4,7 +4,7 @@ use asn1::{Error, Integer};
 use crypto::{HashAlg, Verification};
 use serde::Serialize;
 use wire::text::{count, hex};
-use x509::syntax::{Extensions, PointName, Responder, Status};
+use x509::syntax::{Extensions, PointName, Responder, Status, Usage};
 use x509::{Certificate, Crl, Listing, ObjectKind, OcspResponse, Request};
 
 const LISTED_VALUES: usize = 100;
@@ -22,6 +22,7 @@ pub struct Fact {
 pub(super) struct Summary {
     pub title: String,
     pub is_root: bool,
+    pub is_authority: bool,
     pub facts: Vec<Fact>,
     pub flaws: Vec<Error>,
 }
@@ -65,6 +66,7 @@ impl Summary {
 fn certificate(certificate: &Certificate) -> Summary {
     let mut summary = Summary::new(certificate.label(), &certificate.flaws);
     summary.is_root = certificate.looks_self_signed();
+    summary.is_authority = certificate.is_ca() && certificate.allows(Usage::KeyCertSign);
     summary.add("Subject", "subject", [&*certificate.subject]);
     summary.add("Issuer", "issuer", [&*certificate.issuer]);
     summary.add("Valid", "validity", [&certificate.validity]);

@@ -13,7 +13,8 @@ use super::{NamedFile, parsed};
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct VerifyRequest {
-    /// The certificate to judge is the first of these that issued none of the others. The rest help to build a path.
+    /// The certificate to judge is the first of these that issued none of the others, and if possible is no
+    /// authority. The rest help to build a path.
     pub subject: Vec<NamedFile>,
     pub untrusted: Vec<NamedFile>,
     pub roots: Vec<NamedFile>,
@@ -26,6 +27,8 @@ pub struct VerifyRequest {
     pub ocsp: Vec<NamedFile>,
     /// If not empty, it adds the rules for a TLS server.
     pub host: String,
+    /// Adds those rules without a host.
+    pub is_server: bool,
     /// Adds the rules for a TLS client.
     pub is_client: bool,
     /// ISO 8601.
@@ -142,7 +145,9 @@ fn leaf_index(certificates: &[Certificate]) -> usize {
     let issued_none = |certificate: &Certificate| {
         issuers.get(certificate.folded_subject()).is_none_or(|issued| issued.der() == certificate.der())
     };
-    certificates.iter().position(issued_none).unwrap_or_default()
+    let rank =
+        |certificate: &Certificate| (!issued_none(certificate), certificate.is_ca(), certificate.looks_self_signed());
+    (0..certificates.len()).min_by_key(|&index| rank(&certificates[index])).unwrap_or_default()
 }
 
 fn authenticator(request: &VerifyRequest, roots: Vec<Certificate>) -> Result<Authenticator, String> {
@@ -204,7 +209,7 @@ pub fn verify(request: &VerifyRequest) -> Result<CertificateVerdict, String> {
     let leaf = leaf.ok_or("there is no certificate to judge")?;
     let purpose = match () {
         _ if request.is_client => Purpose::TlsClient,
-        _ if host.is_some() => Purpose::TlsServer,
+        _ if host.is_some() || request.is_server => Purpose::TlsServer,
         _ => Purpose::Any,
     };
     let judgement = authenticator.judge(Question {

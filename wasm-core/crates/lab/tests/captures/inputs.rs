@@ -164,3 +164,17 @@ fn a_long_download_resumes_after_losing_part_of_it() {
         (DecryptionState::Partial, Some(Reason::CaptureGap))
     );
 }
+
+#[test]
+fn a_close_that_overtakes_the_peers_finished_aborts_nothing() {
+    let case = trace("openssl/tls13-basic");
+    let conversations = take_apart(&case.capture).0;
+    let server = 1 - conversations[0].writes[0].from;
+    let report = only(&case.with_capture(rewrite(&conversations, |conversation| {
+        let mut packets = conversation.packets(30_000, &mut Random(1));
+        packets[3..].sort_by_key(|packet| packet.from != server);
+        packets
+    })));
+    assert_eq!(report.summary, only(&case).summary);
+    assert!(report.findings.iter().all(|finding| finding.rule != "handshake-aborted"));
+}

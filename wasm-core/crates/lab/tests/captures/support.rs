@@ -132,3 +132,13 @@ impl Random {
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
+
+/// The same bytes, unless they are gzip.
+pub fn inflated(bytes: &[u8]) -> Vec<u8> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return bytes.to_vec();
+    }
+    let mut gunzip = capture::Gunzip::default();
+    gunzip.feed(bytes);
+    std::iter::repeat_with(|| gunzip.drain(1 << 20)).take_while(|part| !part.is_empty()).flatten().collect()
+}

@@ -5,6 +5,7 @@ use super::Oracle;
 use crate::codes::{Version, handshake};
 use crate::rules::Rule;
 use crate::session::Closure;
+use wire::Side;
 
 impl Oracle {
     pub(super) fn excuse_foreign_bytes(&mut self) {
@@ -16,10 +17,13 @@ impl Oracle {
         // An orderly close after Finished is no failed handshake, and may come long after the foreign bytes.
         let gave_up =
             |side| session.closure(side).is_some_and(|how| how != Closure::CloseNotify || !session.has_finished(side));
+        let has_used_tls = |side: Side| self.directions[side].data_bytes > Some(0) && session.has_finished(side);
         let reason = "Its peer had ended TLS, so it may have gone back to plain text.";
         self.ledger.excuse(reason, self.recording.as_mut(), |rule, sender| {
             rule == Rule::RecordMalformed
-                && sender.is_some_and(|side| gave_up(side.peer()) && !session.has_finished(side))
+                && sender.is_some_and(|side| {
+                    gave_up(side.peer()) && !has_used_tls(side.peer()) && !session.has_finished(side)
+                })
         });
     }
 

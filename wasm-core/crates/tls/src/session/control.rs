@@ -97,6 +97,14 @@ impl Session {
         };
         let is_mid_handshake = self.first_owed(|side| !self.shake.missed[side]).is_some();
         match closure {
+            // A side that has finished may close before its peer's Finished arrives. The end of the capture settles it.
+            Some(Closure::CloseNotify)
+                if is_mid_handshake
+                    && self.order.flow != Flow::Hellos
+                    && self.order.owed(sender, &self.shake).is_none() =>
+            {
+                self.closed_early = Some(sender);
+            }
             Some(_) if is_mid_handshake && !self.aborted => {
                 self.aborted = true;
                 checks.note(Rule::HandshakeAborted, format!("The {sender} ended the handshake with {name}."));

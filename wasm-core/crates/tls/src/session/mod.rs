@@ -114,6 +114,8 @@ pub struct Session {
     followed: bool,
     secure_renegotiation: Option<bool>,
     aborted: bool,
+    /// The side that sent close_notify when only its peer's part of the handshake was left.
+    closed_early: Option<Side>,
     parties: Sides<Party>,
     late: PostHandshake,
     agreed: Agreed,
@@ -132,6 +134,7 @@ impl Session {
             followed: true,
             secure_renegotiation: None,
             aborted: false,
+            closed_early: None,
             parties: Sides::default(),
             late: PostHandshake::default(),
             agreed: Agreed::default(),
@@ -162,6 +165,11 @@ impl Session {
     pub fn end(&mut self, checks: &mut Checks) {
         if self.followed && self.renegotiations == 0 && self.shake.server_hello.is_none() {
             self.judge_unanswered_hello(checks);
+        }
+        let is_unfinished = !self.aborted && self.first_owed(|side| !self.shake.missed[side]).is_some();
+        if let Some(side) = self.closed_early.filter(|_| is_unfinished) {
+            self.aborted = true;
+            checks.note(Rule::HandshakeAborted, format!("The {side} ended the handshake with close_notify."));
         }
     }
 

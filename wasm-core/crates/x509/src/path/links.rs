@@ -43,10 +43,17 @@ pub(super) fn fingerprint(at: &Position) -> Option<Ruling> {
     }
 }
 
+/// Going by names, key identifiers and the kind of key alone.
+fn could_be_signed_by(certificate: &Certificate, issuer: &Certificate) -> bool {
+    certificate.folded_issuer() == issuer.folded_subject()
+        && identifier_mismatch(certificate, issuer).is_none()
+        && certificate.outer.algorithm.key_family().is_none_or(|family| family == issuer.public_key.family())
+}
+
 impl Certificate {
-    /// Self-issued, with no identifier that points at another key. The signature is not checked.
+    /// Self-issued, with no identifier or algorithm that points at another key. The signature is not checked.
     pub fn looks_self_signed(&self) -> bool {
-        self.is_self_issued() && identifier_mismatch(self, self).is_none()
+        could_be_signed_by(self, self)
     }
 }
 
@@ -109,19 +116,18 @@ pub(super) fn name_chaining(at: &Position) -> Option<Ruling> {
         None if certificate.looks_self_signed() => {
             Some("has its issuer's name, and no key identifiers that tell the two apart".to_owned())
         }
+        // RFC 5280 4.2.1.1 requires the identifier, and other validators take the wrong namesake without it.
+        None if at.above()[1..].iter().any(|higher| could_be_signed_by(certificate, higher.certificate)) => {
+            Some("has no key identifier that tells its issuer from another authority of that name".to_owned())
+        }
         None => None,
     };
     passes_unless(fault, || format!("names {} as its issuer", crate::shortened(issuer.subject.to_string())))
 }
 
-/// Nothing rests on an anchor's encoding, but a constraint of its own that cannot be read would be lost.
 pub(super) fn encoding(at: &Position) -> Option<Ruling> {
-    let certificate = at.certificate();
-    let Some(flaw) = certificate.flaws.iter().find(|flaw| flaw.problem != Problem::Invalid(REPEATED)) else {
-        return Ruling::of(Passed, "is strict DER");
-    };
-    let is_harmless = at.is_anchor() && !certificate.extensions.is_partial;
-    Ruling::of(if is_harmless { Warning } else { Failed }, format!("is malformed: {flaw}"))
+    let flaw = at.certificate().flaws.iter().find(|flaw| flaw.problem != Problem::Invalid(REPEATED));
+    passes_unless(flaw.map(|flaw| format!("is malformed: {flaw}")), || "is strict DER".to_owned())
 }
 
 pub(super) fn version(at: &Position) -> Option<Ruling> {
@@ -132,9 +138,7 @@ pub(super) fn version(at: &Position) -> Option<Ruling> {
         4.. => Some(format!("has the undefined version {number}")),
         1 | 2 if certificate.extension_list.is_some() => Some(format!("is version {number}, but has extensions")),
         1 if has_unique_id => Some("is version 1, but has a unique identifier".to_owned()),
-        1 if certificate.version.is_some() && !at.is_anchor() => {
-            Some("spells out version 1, which DER forbids".to_owned())
-        }
+        1 if certificate.version.is_some() => Some("spells out version 1, which DER forbids".to_owned()),
         _ => None,
     };
     passes_unless(fault, || format!("is version {number}"))

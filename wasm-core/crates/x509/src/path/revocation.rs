@@ -12,6 +12,8 @@ use crate::{Certificate, Crl, Listing};
 /// One bit for each of the eight reasons that a list may be limited to.
 type Coverage = u8;
 const ALL_REASONS: Coverage = 0xff;
+/// CRL signers whose own status rests on a further signer.
+const NESTED_SIGNERS: usize = 4;
 
 fn coverage(reasons: Option<&Reasons>) -> Coverage {
     reasons.map_or(ALL_REASONS, |reasons| (0..8).map(|bit| u8::from(reasons.is_set(bit + 1)) << bit).sum())
@@ -84,7 +86,9 @@ fn signer_defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<&'static str
         let Member { certificate: signer, .. } = path[0];
         let has_own_path = || {
             let goal = Goal { signers: [&goal.signers[..], &[signer]].concat(), ..goal.clone() };
-            !search.is_over_budget() && search.paths_from(signer, &goal).iter().any(TriedPath::is_valid)
+            goal.signers.len() <= NESTED_SIGNERS
+                && !search.is_over_budget()
+                && search.paths_from(signer, &goal).iter().any(TriedPath::is_valid)
         };
         // A delegated signer's own status may stand in the very list that it signs.
         let is_being_judged = || at.goal.signers.iter().any(|other| other.der() == signer.der());

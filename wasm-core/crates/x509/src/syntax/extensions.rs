@@ -39,8 +39,6 @@ macro_rules! known_extensions {
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Extensions {
             $(pub $field: Option<$type>,)+
-            /// Whether one of them could not be read at all.
-            pub is_partial: bool,
         }
 
         impl Extensions {
@@ -57,7 +55,7 @@ macro_rules! known_extensions {
             }
 
             pub fn random(chance: &mut Chance) -> Self {
-                Self { $($field: Asn1::random(chance),)+ is_partial: false }
+                Self { $($field: Asn1::random(chance),)+ }
             }
 
             /// The extensions that have a value, of which those named in `critical` are so marked.
@@ -109,9 +107,7 @@ impl Extensions {
                 let expected = Some(id.name()).filter(|name| !name.is_empty()).unwrap_or("extension");
                 flaws.push(Error { offset: value.offset, expected, problem: Problem::Invalid(REPEATED) });
             } else if let Err(strict) = extensions.add(id.name(), value, Rules::Der) {
-                let unreadable = extensions.add(id.name(), value, Rules::Ber).err();
-                extensions.is_partial |= unreadable.is_some();
-                flaws.push(unreadable.unwrap_or(strict));
+                flaws.push(extensions.add(id.name(), value, Rules::Ber).err().unwrap_or(strict));
             }
         }
         extensions

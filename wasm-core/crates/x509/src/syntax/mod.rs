@@ -10,6 +10,7 @@ mod keys;
 mod names;
 mod ocsp;
 mod request;
+mod strings;
 
 pub use algorithms::*;
 pub use bundle::*;
@@ -21,6 +22,7 @@ pub use keys::*;
 pub use names::*;
 pub use ocsp::*;
 pub use request::*;
+pub use strings::*;
 
 use asn1::{Asn1, Bits, Element, Error};
 

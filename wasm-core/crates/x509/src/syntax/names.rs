@@ -2,14 +2,19 @@
 
 use asn1::{Any, Ia5, ObjectId, Octets, SequenceOf, SetOf, Several, choice, newtype, sequence};
 
-use super::displayed;
+use super::{AttributeValue, DirectoryString, displayed};
 
 sequence! {
     pub struct Attribute = ("attribute", "One fact about the named party, such as its country or its common name.")
         .shown(displayed::<Attribute>)
     {
         kind: ObjectId = ("type", "Which fact this is."),
-        value: Any = ("value", "The fact itself, usually as text."),
+        value: AttributeValue = ("value", "The fact itself, usually as text."),
+    }
+
+    pub struct EdiParty = ("ediPartyName", "A party to electronic data interchange.") {
+        assigner: Option<DirectoryString> = ("nameAssigner", "Who gave the name.").explicit(0),
+        name: DirectoryString = ("partyName", "The name itself.").explicit(1),
     }
 
     pub struct OtherName = ("otherName", "A name of a kind that the X.509 standard does not itself define.") {
@@ -36,7 +41,7 @@ choice! {
         Dns(Ia5) = ("dNSName", "A host name, in which a leading * stands for any one label.").implicit(2),
         X400(SequenceOf<Any>) = ("x400Address", "An address in the old X.400 mail system.").implicit(3),
         Directory(Name) = ("directoryName", "A name in the same form as the issuer and subject.").explicit(4),
-        EdiParty(SequenceOf<Any>) = ("ediPartyName", "A party to electronic data interchange.").implicit(5),
+        EdiParty(EdiParty) = ("ediPartyName", "A party to electronic data interchange.").implicit(5),
         Uri(Ia5) = ("uniformResourceIdentifier", "A URL or other URI.").implicit(6),
         Ip(IpAddress) = ("iPAddress", "An IP address, followed in a name constraint by its mask.").implicit(7),
         Registered(ObjectId) = ("registeredID", "An object identifier that serves as a name.").implicit(8),

@@ -1,6 +1,7 @@
 //! At least one case for each rule: a recording, an edit, and the message and bytes that the finding is about.
 
 mod authentication;
+mod chains;
 mod extensions;
 mod hellos;
 mod messages;
@@ -109,7 +110,9 @@ impl Table {
 
 fn table() -> Vec<Case> {
     let mut table = Table::default();
-    for add in [records::add, messages::add, hellos::add, extensions::add, authentication::add, remarks::add] {
+    for add in
+        [records::add, messages::add, hellos::add, extensions::add, authentication::add, chains::add, remarks::add]
+    {
         add(&mut table);
     }
     table.0

@@ -166,6 +166,7 @@ impl Talk {
             earlier: Vec::new(),
             start_seconds: stream.start_seconds,
             keylog,
+            root: Some("ca.pem"),
             reset_by: None,
             secrets: reader.secrets,
             signers: Sides { client: "client", server: "rsa" },

@@ -15,6 +15,7 @@ mod write;
 pub use fields::{Field, extension, vector};
 pub use keys::Keys;
 pub use pick::*;
+pub use rsa::Key as RsaKey;
 pub use write::{Capture, Placement};
 
 use keys::Secrets;
@@ -93,6 +94,8 @@ pub struct Talk {
     pub earlier: Vec<Talk>,
     pub start_seconds: i64,
     pub keylog: Option<String>,
+    /// The file in `traces/pki` that the oracle is told to trust.
+    pub root: Option<&'static str>,
     pub reset_by: Option<Side>,
     secrets: Secrets,
     /// The name in `traces/pki` of the key that each side signs with.

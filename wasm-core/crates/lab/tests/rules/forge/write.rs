@@ -103,6 +103,9 @@ impl Talk {
         if let Some(keylog) = &self.keylog {
             vault.add_keylog("keys", keylog.as_bytes());
         }
+        if let Some(root) = self.root {
+            vault.add_roots(root, &std::fs::read(traces().join("pki").join(root)).unwrap());
+        }
         if let Some(psk) = &self.secrets.psk {
             vault.add_psk(&hex(psk));
         }

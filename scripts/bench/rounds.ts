@@ -1,0 +1,14 @@
+import { ScriptError, output } from "../lib/process.mjs";
+
+export const ROUNDS = 5;
+
+export function median(seconds: number[]): number {
+  return seconds.toSorted((a, b) => a - b)[seconds.length >> 1] ?? NaN;
+}
+
+/** The first line of what a peer says about its version. */
+export function versionOf(program: string, flag: string): string {
+  const version = output(program, [flag])?.split(/\n| \((?:Git|Library)/)[0];
+  if (!version) throw new ScriptError(`The benchmark compares against ${program}, which is not on PATH.`);
+  return version;
+}

@@ -1,0 +1,42 @@
+// Two pages of the manual are made from the core's catalogues. `npx vitest run scripts --update` writes them again.
+import { expect, test } from "vitest";
+import { loadCertificates, loadEngine } from "../wasm-core/host/node.ts";
+
+const WASM = new URL("../wasm-core/pkg/wasm_bg.wasm", import.meta.url);
+const SECTIONS = {
+  violation: ["Violations", "One failure makes the verdict `violates`."],
+  policy: ["Policy warnings", "Weak, deprecated or untrusted, but no breach of the negotiated protocol."],
+  note: ["Notes", "Things worth knowing."],
+};
+
+test("the rules page is current", async () => {
+  const rules = await (await loadEngine(WASM)).rules();
+  const row = ({ id, title, explanation, versions, references }) =>
+    `| \`${id}\` | **${title}.** ${explanation} | ${versions} | ${references.join(", ")} |`;
+  const sections = Object.entries(SECTIONS).flatMap(([kind, [heading, meaning]]) => [
+    `\n## ${heading}\n\n${meaning}\n`,
+    "| Rule | Meaning | Versions | Sections |\n|---|---|---|---|",
+    ...rules.filter((rule) => rule.kind === kind).map(row),
+  ]);
+  const page = [
+    "# Rules\n",
+    "Made from `wasm-core/crates/tls/src/rules/catalogue.rs` by `npx vitest run scripts --update`.",
+    "[Verdicts](verdicts.md) explains how findings add up, and what is not checked.",
+    ...sections,
+  ];
+  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../docs/rules.md");
+});
+
+test("the path checks page is current", async () => {
+  const checks = await (await loadCertificates(WASM)).pathChecks();
+  const page = [
+    "# Path checks\n",
+    "Made from `wasm-core/crates/x509/src/path/predicates.rs` by `npx vitest run scripts --update`.",
+    "Each is made on every certificate of a [path](certificates.md#validation) to which it applies.\n",
+    "| Check | Meaning | Section |\n|---|---|---|",
+    ...checks.map(
+      ({ id, title, explanation, reference }) => `| \`${id}\` | **${title}.** ${explanation} | ${reference} |`,
+    ),
+  ];
+  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../docs/path-checks.md");
+});

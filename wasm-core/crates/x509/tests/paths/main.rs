@@ -1,0 +1,8 @@
+//! Path building and validation, against NIST's PKITS, OpenSSL, and the RFCs' own examples.
+
+mod building;
+mod frankencert;
+mod names;
+mod ocsp;
+mod pkits;
+mod support;
