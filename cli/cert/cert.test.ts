@@ -223,6 +223,17 @@ describe("cert show", () => {
     expect(items[1]).toMatchObject({ der: "", pem: null });
   });
 
+  test("a PEM block that is cut off is shown as far as it goes", () => {
+    const { status, stdout } = run(["cert", "show", scratchFile("cut.pem", pem.slice(0, 400))]);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/no END line[^]*value: Handshake Lab Test CA/)]);
+  });
+
+  test("an encrypted key is not called malformed", () => {
+    const locked = openssl("rsa", "-in", trace("pki/rsa.key"), "-traditional", "-aes128", "-passout", "pass:pw");
+    const { items } = json("cert", "show", scratchFile("locked.pem", locked), "--asn1");
+    expect(items).toMatchObject([{ kind: "private-key", faults: [], pem: locked }]);
+  });
+
   test("marks the offending byte, and shows the rest", () => {
     const broken = Buffer.from(leaf.raw);
     const time = broken.indexOf("200101000000Z") - 2;

@@ -38,9 +38,9 @@ export async function show(calls: CertificateCalls, files: string[], options: Sh
     for (const item of await about(file, async () => calls.readItems(new Blob([await readFile(file)])))) {
       // A key's bytes reach the terminal only on request.
       const isSecret = item.kind === "private-key";
-      const hasTree = options.asn1 ?? (item.facts.length === 0 && item.der !== "" && !isSecret);
+      const hasTree = item.der !== "" && (options.asn1 ?? (item.facts.length === 0 && !isSecret));
       const fields = hasTree ? await calls.itemFields(item.kind, item.der) : undefined;
-      items.push({ file, ...item, ...(isSecret && !options.asn1 && { der: "" }), fields });
+      items.push({ file, ...item, ...(isSecret && !options.asn1 && { der: "", pem: null }), fields });
     }
   }
   if (options.json) printJson({ items });

@@ -25,9 +25,22 @@ pub struct Block {
     /// RFC 1421 headers, such as DEK-Info.
     pub headers: Vec<(String, String)>,
     pub contents: Result<Vec<u8>, Damage>,
+    /// For a damaged block, what its digits decode to. Only the bytes before the damage are right.
+    pub salvage: Vec<u8>,
 }
 
 impl Block {
+    /// Tidied, with its label and headers.
+    pub fn to_text(&self) -> String {
+        let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
+        let gap = if headers.is_empty() { "" } else { "\n" };
+        encode(&self.label, self.contents.as_deref().unwrap_or_default()).replacen(
+            '\n',
+            &format!("\n{headers}{gap}"),
+            1,
+        )
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
@@ -65,9 +78,7 @@ fn block(after_begin: &str) -> Block {
     const MAX_HEADERS: usize = 16;
     let (label, rest) = after_begin.split_once(DASHES).unwrap_or((after_begin, ""));
     let label = label.chars().take_while(|c| !c.is_ascii_control()).take(LONGEST_LABEL).collect();
-    let Some((body, _)) = rest.split_once(END) else {
-        return Block { label, headers: Vec::new(), contents: Err(Damage::NoEndLine) };
-    };
+    let (body, has_end) = rest.split_once(END).map_or((rest, false), |(body, _)| (body, true));
     let mut headers = Vec::new();
     let mut digits = Vec::new();
     // A block that was run into one line has spaces where its line ends were.
@@ -80,7 +91,10 @@ fn block(after_begin: &str) -> Block {
             None => digits.extend(line.bytes().filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte))),
         }
     }
-    Block { label, headers, contents: BASE64.decode(digits).map_err(|_| Damage::BadBase64) }
+    let contents = if has_end { BASE64.decode(&digits).map_err(|_| Damage::BadBase64) } else { Err(Damage::NoEndLine) };
+    let whole_groups = digits.iter().take_while(|&&digit| digit != b'=').count() / 4 * 4;
+    let salvage = contents.is_err().then(|| BASE64.decode(&digits[..whole_groups]).ok()).flatten().unwrap_or_default();
+    Block { label, headers, contents, salvage }
 }
 
 fn trim_to_word(text: &str) -> String {

@@ -30,8 +30,10 @@ pub enum ObjectKind {
 pub struct Object {
     pub kind: ObjectKind,
     pub der: Vec<u8>,
-    /// Why a PEM block gave no bytes.
+    /// What is wrong with its PEM block. `der` is then right only up to some point.
     pub damage: Option<String>,
+    /// A private key's own PEM block. Where that is encrypted or not ASN.1, `der` is empty.
+    pub key_text: Option<String>,
 }
 
 impl ObjectKind {
@@ -111,6 +113,10 @@ fn from_pem(block: pem::Block) -> Object {
         None if block.label.ends_with("PRIVATE KEY") => ObjectKind::PrivateKey,
         None => ObjectKind::Asn1,
     };
+    let key_text = (labelled == ObjectKind::PrivateKey && block.contents.is_ok()).then(|| block.to_text());
+    if key_text.is_some() && (block.header("DEK-Info").is_some() || block.label.starts_with("OPENSSH")) {
+        return Object { kind: labelled, der: Vec::new(), damage: None, key_text };
+    }
     let mut der = match block.contents {
         Ok(der) => der,
         Err(damage) => {
@@ -120,8 +126,9 @@ fn from_pem(block: pem::Block) -> Object {
             };
             return Object {
                 kind: labelled,
-                der: Vec::new(),
+                der: block.salvage,
                 damage: Some(format!("the {} block {why}", block.label)),
+                key_text,
             };
         }
     };
@@ -131,11 +138,11 @@ fn from_pem(block: pem::Block) -> Object {
     }
     // People relabel blocks by hand, so the label counts only where the contents say nothing.
     let kind = Some(ObjectKind::of(&der)).filter(|kind| *kind != ObjectKind::Asn1).unwrap_or(labelled);
-    Object { kind, der, damage: None }
+    Object { kind, der, damage: None, key_text }
 }
 
 fn from_der(der: Vec<u8>) -> Object {
-    Object { kind: ObjectKind::of(&der), der, damage: None }
+    Object { kind: ObjectKind::of(&der), der, damage: None, key_text: None }
 }
 
 /// Several structures may follow one another. Anything else that follows one stays with it, as its fault.

@@ -38,14 +38,15 @@ pub struct Item {
 }
 
 fn item(object: Object) -> Item {
-    let Object { kind, der, damage } = object;
+    let Object { kind, der, damage, key_text } = object;
     let (summary, unreadable) =
         facts::summarise(kind, &der).map_or_else(|error| (None, Some(error)), |summary| (Some(summary), None));
-    let is_readable = summary.is_some();
+    let is_readable = summary.is_some() && damage.is_none();
     let summary =
         summary.unwrap_or_else(|| facts::Summary { title: format!("Malformed {}", kind.noun()), ..Default::default() });
     let mut errors: Vec<Error> = unreadable.into_iter().chain(summary.flaws).collect();
     errors.extend(kind.describe(&der, 0, &mut Silent));
+    errors.retain(|_| !der.is_empty() || (damage.is_none() && key_text.is_none()));
     let mut seen = std::collections::BTreeSet::new();
     errors.retain(|error| seen.insert(error.culprit()));
     let fault = |error: Error| Fault {
@@ -55,16 +56,20 @@ fn item(object: Object) -> Item {
     Item {
         kind,
         title: summary.title,
-        sha256: hex(&crypto::HashAlg::Sha256.digest(&[&der])),
+        sha256: hex(&crypto::HashAlg::Sha256
+            .digest(&[key_text.as_ref().filter(|_| der.is_empty()).map_or(&der, |text| text.as_bytes())])),
         is_readable,
         is_root: summary.is_root,
         is_authority: summary.is_authority,
         facts: summary.facts,
-        faults: match damage {
-            Some(message) => vec![Fault { offset: None, message }],
-            None => errors.into_iter().take(LISTED_FAULTS).map(fault).collect(),
-        },
-        pem: kind.pem_label().filter(|_| !der.is_empty()).map(|label| asn1::pem::encode(label, &der)),
+        pem: key_text
+            .or_else(|| kind.pem_label().filter(|_| damage.is_none()).map(|label| asn1::pem::encode(label, &der))),
+        faults: damage
+            .map(|message| Fault { offset: None, message })
+            .into_iter()
+            .chain(errors.into_iter().map(fault))
+            .take(LISTED_FAULTS)
+            .collect(),
         der: hex(&der),
     }
 }

@@ -210,7 +210,7 @@ pub(super) fn path_length(at: &Position) -> Option<Ruling> {
     let below = at.path.get(1..at.index)?.iter().filter(|member| !member.certificate.is_self_issued()).count() as u64;
     Ruling::of(
         if below <= most { Passed } else { Failed },
-        format!("may have {most} more authorities below it, and has {below}"),
+        format!("allows a path length of {most}, and the authorities below it number {below}"),
     )
 }
 

@@ -46,7 +46,7 @@ predicates! {
         "This is what ties a certificate to its issuer. The algorithm must be named alike inside and outside the signed part.";
     "name-chaining" links::name_chaining, false, "RFC 5280 6.1.3" "issuer" "The issuer's name and key identifier match"
         "A certificate names its issuer. Where it also says which of the issuer's keys or certificates is meant, that must be the next in the path.";
-    "encoding" links::encoding, false, "RFC 5280 4.1" "" "It is strict DER"
+    "encoding" links::encoding, false, "RFC 5280 4.1" "" "The encoding is the one that DER allows"
         "DER allows one encoding of each value. With more, two programs can read different things under one signature.";
     "version" links::version, false, "RFC 5280 4.1.2.1" "version" "The version allows its fields"
         "Only version 3 has extensions, and only versions 2 and 3 have unique identifiers.";
