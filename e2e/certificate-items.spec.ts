@@ -64,7 +64,7 @@ test("the offending byte is marked, and an unreadable item is left out of the ve
   const damaged = readFileSync(sample("broken.der")).findIndex((byte, offset) => byte !== LEAF.raw[offset]);
   await expect(room.bytes("[data-finding=violation]")).toHaveAttribute("data-offset", `${damaged}`);
   await expect(room.bytes("[data-finding=violation]")).toBeInViewport();
-  await lab.button(/^Show byte/).click();
+  await lab.button("Show the offending byte").click();
   await expect(room.field).toContainText(/notAfter.*needs 45 bytes/);
 });
 
@@ -82,8 +82,8 @@ test("a private key's bytes wait to be asked for, each time", async ({ room, lab
 
 test("a root store is listed a screen at a time, searched, and trusted at once", async ({ room, lab, page }) => {
   const roots = [...new Set(rootCertificates)];
-  await room.add(sample("shop-chain.pem"), sample("root.pem"));
   await room.add(memoryFile("store.pem", roots.join("\n")));
+  await room.add(sample("shop-chain.pem"), sample("root.pem"));
   await expect(room.items.first()).toHaveAttribute("aria-setsize", `${roots.length + 3}`);
   expect(await room.items.count()).toBeLessThan(40);
   await room.time.fill("2025-06-01T00:00");

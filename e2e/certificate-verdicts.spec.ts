@@ -111,8 +111,12 @@ test("a dropped root is not trusted until asked, and the user may choose the lea
   await room.expectVerdict("Trusted");
 
   await room.items.nth(2).click();
-  await lab.button("Judge").click();
+  await lab.button("Judge this one").click();
   await room.expectVerdict("Trusted", '"Sample Issuing CA" is trusted');
+  await lab.button("Server rules").click();
+  await room.expectVerdict("Rejected", "keyCertSign");
+  await lab.button(/^Any purpose/).click();
+  await room.expectVerdict("Trusted");
   await room.items.first().getByTitle("Stop trusting").click();
   await room.expectVerdict("Rejected");
 });

@@ -55,19 +55,20 @@ export function Controls({ settings, now, problems, fingerprint, onChange }: Pro
       <div>
         <CheckedInput
           id={`${id}-host`}
-          placeholder="Name or IP address; none is checked"
+          placeholder="Not checked while empty"
           value={settings.host}
           problem={problems?.host}
           onChange={(event) => onChange({ host: event.target.value })}
         />
-        <Choice
+        <Choice<Settings["rules"]>
           label="Rules"
-          value={settings.isClient}
+          value={settings.rules === "any" && settings.host.trim() !== "" ? "server" : settings.rules}
           options={[
-            { value: false, content: "Server", label: "Server rules" },
-            { value: true, content: "Client", label: "Client rules" },
+            { value: "any", content: "Any", label: "Any purpose, and no host" },
+            { value: "server", content: "Server", label: "Server rules" },
+            { value: "client", content: "Client", label: "Client rules" },
           ]}
-          onChange={(isClient) => onChange({ isClient })}
+          onChange={(rules) => onChange(rules === "any" ? { rules, host: "" } : { rules })}
         />
       </div>
       <label htmlFor={`${id}-time`}>Time, UTC</label>

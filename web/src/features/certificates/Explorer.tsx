@@ -101,11 +101,16 @@ function Linked({ selection, fields }: { selection: Selection; fields: FieldNode
       </div>
     </Split>
   );
-  if (item.facts.length + item.faults.length === 0) return structure;
-  // Without facts, the tree is all there is to read, and gets the room.
-  const [first, label] = item.facts.length > 0 ? ["28%", "Resize the summary"] : ["13%", "Resize the faults"];
+  if (item.facts.length === 0) {
+    return (
+      <div className="pane without-facts">
+        {summary}
+        <div className="pane-body">{structure}</div>
+      </div>
+    );
+  }
   return (
-    <Split orientation="vertical" first={first} minimum={40} label={label}>
+    <Split orientation="vertical" first="28%" minimum={40} label="Resize the summary">
       <div className="pane">{summary}</div>
       {structure}
     </Split>

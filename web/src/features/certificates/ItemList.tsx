@@ -12,7 +12,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import { useMemo, useState, type KeyboardEvent } from "react";
-import type { CertificateVerdict, ObjectKind } from "../../core";
+import type { CertificateVerdict, MemberSource, ObjectKind } from "../../core";
 import { formatNumber, plural, visible } from "../../ui/format";
 import { StatusIcon } from "../../ui/Status";
 import { VirtualList } from "../../ui/VirtualList";
@@ -38,16 +38,18 @@ const ICONS: Record<ObjectKind, LucideIcon> = {
 interface Standing {
   isJudged: boolean;
   isTrusted: boolean;
-  isInPath: boolean;
+  /** What it is in the paths tried, if it is in one. */
+  source: MemberSource | undefined;
 }
 
-function roleOf({ item }: Entry, { isJudged, isTrusted, isInPath }: Standing): string {
+function roleOf({ item }: Entry, { isJudged, isTrusted, source }: Standing): string {
   if (!item.is_readable) return "Unreadable, left out";
   if (item.kind !== "certificate") return KIND_NAMES[item.kind];
   if (isJudged) return isTrusted ? "Being judged, trusted" : "Being judged";
   if (isTrusted) return "Trusted root";
-  if (item.is_root) return "Root, not trusted";
-  return isInPath ? "Intermediate" : "In no path tried";
+  if (source === "mozilla") return "Mozilla's root";
+  if (source) return item.is_root ? "Root, not trusted" : "Intermediate";
+  return `${!item.is_authority ? "Leaf" : item.is_root ? "Root" : "CA"}, in no path`;
 }
 
 /** For the pointer. The keyboard has the list's own keys, and the same buttons above the selected item. */
@@ -96,7 +98,8 @@ export function ItemList({ desk, state: { entries, trusted }, verdict, selectedK
     () => (wanted ? entries.filter((entry) => searchText(entry).includes(wanted)) : entries),
     [entries, wanted],
   );
-  const inPaths = new Set(verdict?.paths.flatMap(({ certificates }) => certificates.map(linkKey)));
+  const links = verdict?.paths.flatMap(({ certificates }) => certificates) ?? [];
+  const sources = new Map(links.map((link) => [linkKey(link), link.source]));
   const leaf = judgedLink(verdict);
   const active = listed.findIndex(({ key }) => key === selectedKey);
   const roots = readable(listed, "certificate").flatMap(({ key, item }) => (item.is_root ? [key] : []));
@@ -162,7 +165,7 @@ export function ItemList({ desk, state: { entries, trusted }, verdict, selectedK
                 {visible(item.title)}
               </b>
               <span className="item-role soft clip">
-                {roleOf(entry, { isJudged, isTrusted, isInPath: inPaths.has(key) })}
+                {roleOf(entry, { isJudged, isTrusted, source: sources.get(key) })}
               </span>
               <span className="item-buttons">
                 {item.kind === "certificate" && item.is_readable && (

@@ -24,7 +24,7 @@ function fileStem({ title }: Item): string {
 function Exports({ item }: { item: Item }) {
   const { pem, der } = item;
   return (
-    <>
+    <span className="exports push">
       {pem !== null && (
         <span className="export">
           PEM
@@ -43,7 +43,7 @@ function Exports({ item }: { item: Item }) {
           />
         </span>
       )}
-    </>
+    </span>
   );
 }
 
@@ -74,7 +74,7 @@ export function ItemView({ desk, state: { entries, trusted }, selection, isJudge
             <>
               <button className="button" aria-pressed={isJudged} onClick={() => desk.chooseLeaf(key)}>
                 <Crosshair size={13} />
-                Judge
+                {isJudged ? "Being judged" : "Judge this one"}
               </button>
               <button
                 className="button"
@@ -92,7 +92,6 @@ export function ItemView({ desk, state: { entries, trusted }, selection, isJudge
               {isRevealed ? "Hide the key" : "Show the key"}
             </button>
           )}
-          <span className="push" />
           <Exports item={item} />
         </div>
       </header>

@@ -8,8 +8,10 @@ import { useWidth } from "../../ui/hooks";
 import { StatusIcon, statusLabel } from "../../ui/Status";
 import { gravity, linkKey, mergePaths, pathEnding, type PathNode } from "./paths";
 
-const NODE_HEIGHT = 62;
-const ROW_HEIGHT = NODE_HEIGHT + 22;
+const ROOMY = { nodeHeight: 62, rowHeight: 84 };
+/** For long paths in wide columns, where a card's marks can stand beside its result. */
+const COMPACT = { nodeHeight: 42, rowHeight: 54 };
+const LONGEST_ROOMY_PATH = 3;
 const END_HEIGHT = 24;
 const MARGIN = 10;
 const COLUMN_GAP = 12;
@@ -82,14 +84,17 @@ export function PathDrawing({ verdict: { paths, best }, predicates, shown, selec
   const columns = scaleBand(paths.keys(), [0, width])
     .paddingInner(COLUMN_GAP / step)
     .paddingOuter(COLUMN_GAP / step / 2);
-  const top = (depth: number) => MARGIN + depth * ROW_HEIGHT;
-  const height = top(Math.max(...paths.map(({ certificates }) => certificates.length))) + END_HEIGHT + MARGIN;
+  const longest = Math.max(...paths.map(({ certificates }) => certificates.length));
+  const isCompact = longest > LONGEST_ROOMY_PATH && step === WIDEST_COLUMN;
+  const { nodeHeight, rowHeight } = isCompact ? COMPACT : ROOMY;
+  const top = (depth: number) => MARGIN + depth * rowHeight;
+  const height = top(longest) + END_HEIGHT + MARGIN;
   const centre = (column: number) => columns(column)! + columns.bandwidth() / 2;
   // Shared certificates stand over the best path, which so runs straight down.
   const columnOf = (node: PathNode) => (best !== null && node.paths.includes(best) ? best : node.paths[0]!);
   const edge = (from: PathNode, column: number) =>
     curve({
-      source: [centre(columnOf(from)), top(from.depth) + NODE_HEIGHT],
+      source: [centre(columnOf(from)), top(from.depth) + nodeHeight],
       target: [centre(column), top(from.depth + 1)],
     })!;
 
@@ -101,7 +106,7 @@ export function PathDrawing({ verdict: { paths, best }, predicates, shown, selec
   return (
     <div ref={scroller} className="path-drawing">
       <div ref={measure} />
-      <svg role="group" aria-label="Paths tried" width={width} height={height}>
+      <svg role="group" aria-label="Paths tried" width={width} height={height} data-compact={isCompact}>
         {nodes.map((node) => {
           // A certificate's results can differ between paths.
           const isShown = node.paths.includes(shown);
@@ -114,7 +119,7 @@ export function PathDrawing({ verdict: { paths, best }, predicates, shown, selec
                 x={columns(columnOf(node))}
                 y={top(node.depth)}
                 width={columns.bandwidth()}
-                height={NODE_HEIGHT}
+                height={nodeHeight}
               >
                 <Card
                   link={link}

@@ -11,7 +11,7 @@ interface Props {
 }
 
 /** What is wrong with an item, and what it says. */
-export function Summary({ item: { faults, facts, is_readable }, field, onField, onByte }: Props) {
+export function Summary({ item: { faults, facts, is_readable, der }, field, onField, onByte }: Props) {
   return (
     <div className="pane-body summary">
       {faults.length > 0 && (
@@ -21,9 +21,9 @@ export function Summary({ item: { faults, facts, is_readable }, field, onField, 
               <StatusIcon status={is_readable ? "warning" : "error"} />
               <span>
                 {visible(message)}.{" "}
-                {offset !== null && (
+                {offset !== null && der !== "" && (
                   <button className="link" onClick={() => onByte(offset)}>
-                    Show byte {offset} (0x{offset.toString(16)})
+                    Show the offending byte
                   </button>
                 )}
               </span>

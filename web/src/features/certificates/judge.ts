@@ -35,7 +35,8 @@ function requestFor({ entries, trusted, leaf, settings }: Question, now: string)
     // An empty list would mean judging by path, which is not what was chosen.
     fingerprints: settings.authenticator === "path" ? [] : pins.length > 0 ? pins : [""],
     host: settings.host.trim(),
-    is_client: settings.isClient,
+    is_server: settings.rules === "server",
+    is_client: settings.rules === "client",
     at: settings.at ?? now,
   };
 }

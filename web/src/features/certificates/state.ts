@@ -16,7 +16,8 @@ export interface Settings {
   /** ISO 8601 in UTC without a zone, or null for the present. */
   at: string | null;
   host: string;
-  isClient: boolean;
+  /** A host brings the server's rules with it, even under "any". */
+  rules: "any" | "server" | "client";
   authenticator: "path" | "fingerprint";
   trustsMozilla: boolean;
   needsCrls: boolean;
@@ -59,7 +60,7 @@ export interface Case {
 export const DEFAULT_SETTINGS: Settings = {
   at: null,
   host: "",
-  isClient: false,
+  rules: "any",
   authenticator: "path",
   trustsMozilla: true,
   needsCrls: false,

@@ -12,7 +12,7 @@ function handOver({ side, certificates, staples, host, at }: PresentedChain, roo
     files: [...chain, ...files(staples, "staple")],
     roots,
     leaf: chain[0],
-    settings: { host: host ?? "", at: isoTime(at), isClient: side === "client" },
+    settings: { host: host ?? "", at: isoTime(at), rules: side },
   });
 }
 

@@ -17,7 +17,9 @@ import { OrderFields } from "./OrderFields";
 const TICK_MS = 250;
 
 function suppliesOf({ issuers, requests }: MakerState, entries: Entry[]): Supplies {
-  const loaded = readable(entries, "certificate").filter(({ key }) => !issuers.some(({ entry }) => entry.key === key));
+  const loaded = readable(entries, "certificate").filter(
+    ({ key, item }) => item.is_authority && !issuers.some(({ entry }) => entry.key === key),
+  );
   return {
     issuers: [...issuers, ...loaded.map((entry) => ({ entry }))],
     keys: readable(entries, "private-key"),

@@ -50,13 +50,11 @@ async function readProducts(calls: CertificateCalls, made: MadeFile[]): Promise<
   return products;
 }
 
-function newIssuers({ kind }: Order, { issuer }: Inputs, products: Product[]): Issuer[] {
-  const certificates = products.filter(({ entry }) => entry.item.kind === "certificate");
-  const authorities = kind === "ca" ? certificates : certificates.slice(0, -1);
+function newIssuers({ issuer }: Inputs, products: Product[]): Issuer[] {
   const issuers: Issuer[] = [];
-  for (const { entry, key } of authorities) {
+  for (const { entry, key } of products) {
     const parent = issuers[0] ?? issuer;
-    if (key) issuers.unshift({ entry, made: { key, above: parent ? chainOf(parent) : [] } });
+    if (key && entry.item.is_authority) issuers.unshift({ entry, made: { key, above: parent ? chainOf(parent) : [] } });
   }
   return issuers;
 }
@@ -75,7 +73,7 @@ function openingOf(order: Order, inputs: Inputs, { file, entry }: Product, issue
     settings: {
       at: null,
       host: host?.replace("*", "www") ?? "",
-      isClient: order.isClient && order.kind !== "ca",
+      rules: order.kind === "ca" ? "any" : order.isClient ? "client" : "server",
       authenticator: "path",
       needsCrls: false,
     },
@@ -117,7 +115,7 @@ export class Maker extends Store<MakerState> {
   #keep(order: Order, inputs: Inputs, files: MadeFile[], products: Product[]) {
     const { batches, requests } = this.state;
     const last = products.at(-1)!;
-    const issuers = [...newIssuers(order, inputs, products), ...this.state.issuers];
+    const issuers = [...newIssuers(inputs, products), ...this.state.issuers];
     this.update({
       batches: [{ id: batches.length, files, opening: openingOf(order, inputs, last, issuers) }, ...batches],
       issuers,
