@@ -13,6 +13,7 @@ import { MakeDialog } from "./make/MakeDialog";
 import type { Maker } from "./make/maker";
 import { PasteDialog } from "./PasteDialog";
 import { judgedLink, linkKey } from "./paths";
+import "./paths.css";
 import { readable } from "./state";
 import "./verdict.css";
 import { VerdictView } from "./VerdictView";
