@@ -92,6 +92,12 @@ interface Props {
 
 export function ItemList({ desk, state: { entries, trusted }, verdict, selectedKey }: Props) {
   const [search, setSearch] = useState("");
+  const [count, setCount] = useState(entries.length);
+  if (count !== entries.length) {
+    setCount(entries.length);
+    // A search would hide what was just added.
+    if (entries.length > count) setSearch("");
+  }
   const isLong = entries.length > LONG_LIST;
   const wanted = isLong ? search.trim().toLowerCase() : "";
   const listed = useMemo(

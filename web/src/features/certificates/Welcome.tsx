@@ -3,6 +3,7 @@ import { useTransition } from "react";
 import samples, { type CertificateSample } from "virtual:certificate-samples";
 import { fetchFile } from "../../ui/files";
 import { describeError } from "../../ui/format";
+import { SampleGallery } from "../../ui/SampleGallery";
 import type { Desk } from "./desk";
 
 interface Props {
@@ -47,19 +48,11 @@ export function Welcome({ desk, adding, onPick, onPaste, onMake }: Props) {
           </button>
         </div>
       </section>
-      <section aria-label="Samples">
-        <h3>Or open a sample</h3>
-        <ul className="gallery">
-          {samples.map((sample) => (
-            <li key={sample.name}>
-              <button disabled={busy} onClick={() => startFetching(() => openSample(desk, sample))}>
-                <b>{sample.title}</b>
-                <span className="soft">{sample.description}</span>
-              </button>
-            </li>
-          ))}
-        </ul>
-      </section>
+      <SampleGallery
+        samples={samples}
+        disabled={busy}
+        onOpen={(sample) => startFetching(() => openSample(desk, sample))}
+      />
     </div>
   );
 }

@@ -1,6 +1,5 @@
-import { useState, type SyntheticEvent } from "react";
-import { CloseButton, Dialog } from "../../ui/Dialog";
 import { pastedFile } from "../../ui/files";
+import { TextDialog } from "../../ui/TextDialog";
 import { pskSecret } from "./intake";
 import { parsePsk } from "./psk";
 import type { Session } from "./session";
@@ -23,46 +22,12 @@ const WORDING = {
 export type SecretForm = keyof typeof WORDING;
 
 export function SecretDialog({ form, session, onClose }: { form: SecretForm; session: Session; onClose: () => void }) {
-  const { title, help, label, rows } = WORDING[form];
-  const [text, setText] = useState("");
-  const [problem, setProblem] = useState<string | null>(null);
-
-  function submit(event: SyntheticEvent) {
+  function add(text: string) {
     if (form === "text") return void session.add([pastedFile(text)]);
     const psk = parsePsk(text);
-    if ("hex" in psk) return void session.add([], [pskSecret(psk.hex)]);
-    event.preventDefault();
-    setProblem(psk.problem);
+    if ("problem" in psk) throw new Error(psk.problem);
+    void session.add([], [pskSecret(psk.hex)]);
   }
 
-  return (
-    <Dialog title={title} onClose={onClose}>
-      <form method="dialog" onSubmit={submit}>
-        <p className="soft">{help}</p>
-        {/* Some spell checkers send text to a server, and autocomplete would store it. */}
-        <textarea
-          className="input"
-          aria-label={label}
-          aria-invalid={problem !== null}
-          placeholder={label}
-          rows={rows}
-          required
-          spellCheck={false}
-          autoComplete="off"
-          value={text}
-          onChange={(event) => {
-            setText(event.target.value);
-            setProblem(null);
-          }}
-        />
-        <footer>
-          <span className="tone-bad" role="alert">
-            {problem}
-          </span>
-          <CloseButton>Cancel</CloseButton>
-          <button className="button primary">Add</button>
-        </footer>
-      </form>
-    </Dialog>
-  );
+  return <TextDialog {...WORDING[form]} onSubmit={add} onClose={onClose} />;
 }

@@ -1,6 +1,7 @@
 import { FileUp } from "lucide-react";
 import { useTransition, type ReactNode } from "react";
 import samples from "virtual:samples";
+import { SampleGallery } from "../../ui/SampleGallery";
 import { openSample } from "./intake";
 import type { SecretForm } from "./SecretDialog";
 import type { Session } from "./session";
@@ -44,19 +45,11 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
         </div>
         {children}
       </section>
-      <section aria-label="Samples">
-        <h3>Or open a sample</h3>
-        <ul className="gallery">
-          {samples.map((sample) => (
-            <li key={sample.name}>
-              <button disabled={busy} onClick={() => startFetching(() => openSample(session, sample))}>
-                <b>{sample.title}</b>
-                <span className="soft">{sample.description}</span>
-              </button>
-            </li>
-          ))}
-        </ul>
-      </section>
+      <SampleGallery
+        samples={samples}
+        disabled={busy}
+        onOpen={(sample) => startFetching(() => openSample(session, sample))}
+      />
     </div>
   );
 }
