@@ -12,3 +12,9 @@ export function wholeNumber(what: string, most: number): (text: string) => numbe
 export function collect(value: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), value];
 }
+
+/** For an option whose earlier value must not be dropped in silence. */
+export function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("It may be given only once.");
+  return value;
+}

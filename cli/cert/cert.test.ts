@@ -105,6 +105,36 @@ describe("cert verify", () => {
     });
   });
 
+  test("a forged first certificate is not passed over for a genuine one", () => {
+    const forged = openssl("req", "-x509", "-key", trace("pki/client.key"), "-subj", "/CN=lab.example");
+    expect(verify(scratchFile("chain.pem", forged + leaf.toString()), "--ca", CA).stdout).toMatch(
+      /^REJECTED: .*self-signed/,
+    );
+  });
+
+  test("a root that is marked as untrusted or commented out is not trusted", () => {
+    const marked = (...flags) => scratchFile("root.pem", openssl("x509", "-in", CA, "-trustout", ...flags));
+    const other = readFileSync(trace("pki/client.pem"), "utf8");
+    const commented = scratchFile("roots.pem", readFileSync(CA, "utf8").replace(/^/gm, "# ") + "\n" + other);
+    const roots = [
+      marked("-addtrust", "serverAuth"),
+      marked("-addreject", "serverAuth"),
+      marked("-addtrust", "emailProtection"),
+      commented,
+    ];
+    expect(roots.map((root) => verify(LEAF, "--ca", root, "--host", "lab.example").status)).toEqual([0, 1, 1, 1]);
+  });
+
+  test("no part of a bundle is dropped in silence", () => {
+    const withLeaf = (more) =>
+      verify(scratchFile("two", Buffer.concat([Buffer.from(leaf.toString()), more])), "--ca", CA);
+    expect(withLeaf(readFileSync(CA).subarray(1))).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("no sound BEGIN"),
+    });
+    expect(withLeaf(leaf.raw)).toMatchObject({ status: 2, stderr: expect.stringContaining("DER among its PEM") });
+  });
+
   test("a malformed CRL is a rejection", () => {
     const { status, stdout } = verify(
       LEAF,
@@ -125,6 +155,8 @@ describe("cert verify", () => {
     [[LEAF, "--at", "01/02/2024"], /not a time such as/],
     [[LEAF, "--host", "https://lab.example/"], /neither a host name/],
     [[LEAF, "--host", ""], /--host is empty/],
+    [[LEAF, "--host", "a.example", "--host", "b.example"], /only once/],
+    [[LEAF, "--host", "a.example", "--client"], /cannot be used with/],
     [[LEAF, "--fingerprint", "abc"], /64 hex digits/],
   ])("%j is unusable", ([args, reason]) => {
     expect(verify(...args)).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(reason) });

@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from "commander";
 import type { KeyType, MakeKind } from "../../wasm-core/host/api.js";
 import { loadCertificates } from "../../wasm-core/host/node.js";
-import { collect, wholeNumber } from "../arguments.js";
+import { collect, once, wholeNumber } from "../arguments.js";
 import { type NewOptions, create } from "./new.js";
 import { type ShowOptions, show } from "./show.js";
 import { type VerifyOptions, verify } from "./verify.js";
@@ -26,8 +26,8 @@ export function addCertCommands(program: Command, wasm: URL): void {
     .option("--untrusted <file>", "certificates to build a path from; may be repeated", collect)
     .option("--crl <file>", "revocation lists; every link then needs a valid one; may be repeated", collect)
     .option("--ocsp <file>", "an OCSP response; may be repeated", collect)
-    .option("--host <name>", "apply the rules for a TLS server with this name or IP address")
-    .option("--client", "apply the rules for a TLS client")
+    .option("--host <name>", "apply the rules for a TLS server with this name or IP address", once)
+    .addOption(new Option("--client", "apply the rules for a TLS client").conflicts("host"))
     .option("--at <time>", "judge at this ISO 8601 time, in UTC unless it has a zone (default: now)")
     .option("--verbose", "list the checks that passed too")
     .option("--json", "write JSON")

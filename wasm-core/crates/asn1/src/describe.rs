@@ -103,6 +103,14 @@ impl Walker<'_> {
     fn each(&mut self, item: &Node, mut reader: Reader<'_>) -> Option<String> {
         let mut summary = Summary::default();
         while !reader.is_empty() {
+            if self.fields_left == 0 {
+                let (help, value) = (
+                    "The rest of this list, which is too long to show.",
+                    format!("only the first {MAX_FIELDS} fields are listed"),
+                );
+                self.sink.leaf("more fields", help, reader.unread_range(), value);
+                break;
+            }
             summary.add(self.next(item, &mut reader));
         }
         summary.finish()
@@ -112,12 +120,6 @@ impl Walker<'_> {
     fn next(&mut self, node: &Node, reader: &mut Reader<'_>) -> Option<String> {
         let unread = reader.unread_range();
         let name = if node.name.is_empty() { "element" } else { node.name };
-        if self.fields_left == 0 && !unread.is_empty() {
-            reader.skip(unread.len());
-            let value = format!("only the first {MAX_FIELDS} fields are listed");
-            self.sink.leaf("more fields", "The rest of this structure, which is too large to list.", unread, value);
-            return None;
-        }
         self.fields_left = self.fields_left.saturating_sub(1);
         match reader.any_partial(name) {
             Ok((element, _)) if !node.accepts(element.tag) => {

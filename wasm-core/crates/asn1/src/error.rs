@@ -25,6 +25,7 @@ pub enum Problem {
     },
     Trailing(usize),
     TooDeep,
+    TooLong(usize),
     /// A clause that follows the field's name, such as "is negative".
     Invalid(&'static str),
     /// The same, for a fault in the element's length.
@@ -64,6 +65,7 @@ impl fmt::Display for Error {
                 write!(f, "should be {}, but is {found}", wanted.join(" or "))
             }
             Problem::Trailing(count) => write!(f, "has {} left over", wire::text::count(*count as u64, "byte")),
+            Problem::TooLong(limit) => write!(f, "is longer than the limit of {limit} bytes"),
             Problem::TooDeep => write!(f, "is nested more than {MAX_DEPTH} levels deep"),
             Problem::Invalid(why) | Problem::Length(why) => f.write_str(why),
         }

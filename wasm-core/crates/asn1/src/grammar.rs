@@ -28,6 +28,7 @@ pub struct Node {
     pub(crate) contents: Contents,
     pub(crate) defined: &'static [Definition],
     pub(crate) show: Option<Show>,
+    pub(crate) longest: usize,
     pub(crate) optional: bool,
     pub(crate) in_summary: bool,
 }
@@ -52,6 +53,7 @@ const fn node(name: &'static str, help: &'static str, tag: Option<Tag>, contents
         contents,
         defined: &[],
         show: None,
+        longest: usize::MAX,
         optional: false,
         in_summary: true,
     }
@@ -71,7 +73,7 @@ pub(crate) const fn any_in(tag: Tag) -> Node {
 }
 
 /// A primitive value of one of these types.
-pub(crate) const fn among(tags: &'static [Tag]) -> Node {
+pub const fn among(tags: &'static [Tag]) -> Node {
     node("", "", None, Contents::Among(tags))
 }
 
@@ -118,6 +120,11 @@ impl Node {
 
     pub const fn explicit(self, number: u32) -> Self {
         Self { explicit: Some(short_context_tag(number)), ..self }
+    }
+
+    /// Bounds its encoding, for a value that is compared many times.
+    pub const fn at_most(self, longest: usize) -> Self {
+        Self { longest, ..self }
     }
 
     /// ANY DEFINED BY, for the field tree.

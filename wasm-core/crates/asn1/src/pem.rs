@@ -14,6 +14,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Damage {
+    NoBeginLine,
     NoEndLine,
     BadBase64,
 }
@@ -68,9 +69,22 @@ pub fn is_pem(bytes: &[u8]) -> bool {
     ascii_text(&bytes[..bytes.iter().take_while(is_text).count()]).contains(BEGIN)
 }
 
-/// Every block, in order. A damaged one costs none of the others.
+/// Every block that is not commented out, in order. A damaged one costs none of the others.
 pub fn blocks(bytes: &[u8]) -> Vec<Block> {
-    ascii_text(bytes).split(BEGIN).skip(1).map(block).collect()
+    let text = ascii_text(bytes);
+    let (mut blocks, mut is_commented_out) = (Vec::new(), false);
+    for (index, piece) in text.split(BEGIN).enumerate() {
+        blocks.extend((index > 0 && !is_commented_out).then(|| block(piece)));
+        let strays = piece.split(END).skip(if index > 0 { 2 } else { 1 });
+        blocks.extend(strays.map(|after_end| Block {
+            contents: Err(Damage::NoBeginLine),
+            salvage: Vec::new(),
+            ..block(after_end)
+        }));
+        let before_next = piece.rsplit(['\r', '\n']).next().unwrap_or_default().trim();
+        is_commented_out = !before_next.is_empty() && before_next.bytes().all(|byte| byte == b'#');
+    }
+    blocks
 }
 
 fn block(after_begin: &str) -> Block {

@@ -48,8 +48,9 @@ pub fn parse_iso_time(text: &str) -> Option<i64> {
         zone => zone,
     };
     let is_date = date.split('-').map(str::len).eq([4, 2, 2]) || (date.len() == 8 && !date.contains('-'));
+    let is_clock = !clock.contains(':') || clock.split([':', '.']).take(3).all(|part| part.len() == 2);
     let compact = [date.replace('-', ""), clock.replace(':', ""), zone].concat();
-    parse(compact.as_bytes(), 4, Rules::Ber).filter(|_| is_date)
+    parse(compact.as_bytes(), 4, Rules::Ber).filter(|_| is_date && is_clock)
 }
 
 fn take_number(text: &mut &[u8], digit_count: usize) -> Option<i64> {
@@ -70,18 +71,19 @@ pub(crate) fn parse(mut text: &[u8], year_digits: usize, rules: Rules) -> Option
     let (month, day, hour, minute) = (two_digits()?, two_digits()?, two_digits()?, two_digits()?);
     let second = two_digits().or((rules == Rules::Ber).then_some(0))?;
     if let ([b'.', fraction @ ..], 4) = (text, year_digits) {
-        text = &fraction[fraction.iter().take_while(|digit| digit.is_ascii_digit()).count()..];
+        let digits = fraction.iter().take_while(|digit| digit.is_ascii_digit()).count();
+        text = fraction.get(digits..).filter(|_| digits > 0)?;
     }
     let minutes_ahead = match (text, rules) {
         (b"Z", _) | ([], Rules::Ber) => 0,
         ([sign @ (b'+' | b'-'), zone @ ..], Rules::Ber) if zone.len() == 4 => {
-            let zone = take_number(&mut { zone }, 4)?;
+            let zone = take_number(&mut { zone }, 4).filter(|zone| zone / 100 < 24 && zone % 100 < 60)?;
             (zone / 100 * 60 + zone % 100) * if *sign == b'-' { -1 } else { 1 }
         }
         _ => return None,
     };
     let is_date = (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day);
-    if !is_date || hour > 23 || minute > 59 || second > 60 {
+    if !is_date || hour > 23 || minute > 59 || second > if rules == Rules::Der { 59 } else { 60 } {
         return None;
     }
     let days = days_before_year(year) + (1..month).map(|month| days_in_month(year, month)).sum::<i64>() + day - 1;

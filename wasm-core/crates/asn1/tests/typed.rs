@@ -75,6 +75,8 @@ fn der_is_strict_and_names_the_byte() {
         (error::<Any>("3004 30800000"), (3, "indefinite length")),
         (error::<Bits>("0302 07ff"), (0, "unused bits that are set")),
         (error::<Ia5>("1602 c3a9"), (0, "not ASCII")),
+        (error::<Time>("1811 32303430303130313030303030302e355a"), (0, "fraction of a second")),
+        (error::<Time>("170d 3430303130313030303036305a"), (0, "not a valid time")),
         (error::<u64>("0201 ff"), (0, "is negative")),
         (error::<bool>("0101ff 00"), (3, "1 byte left over")),
     ] {
@@ -90,7 +92,18 @@ fn iso_times_are_read_or_refused() {
     for text in ["2020-01-01T05:30:00.999+05:30", "2019-12-31T19:00-05", "2020-01-01T01:00:00+0100"] {
         assert_eq!(parse_iso_time(text), Some(1_577_836_800), "{text}");
     }
-    for text in ["", "2020", "01/02/2020", "01-02-2020", "2020-1-11", "2020-02-30", "2020-01-01T24:00", "1577836800"] {
+    for text in [
+        "",
+        "2020",
+        "01/02/2020",
+        "01-02-2020",
+        "2020-1-11",
+        "2020-02-30",
+        "2020-01-01T24:00",
+        "1577836800",
+        "2027-01-01T1:2:03",
+        "2020-01-01T00:00+99:99",
+    ] {
         assert_eq!(parse_iso_time(text), None, "{text}");
     }
 }

@@ -99,6 +99,17 @@ impl PublicKey {
         }
     }
 
+    /// What one verification costs, where a key of any usual size costs 1.
+    pub fn verification_cost(&self) -> usize {
+        let (modulus, exponent_bits) = match self {
+            Self::Rsa { modulus, exponent, .. } => (modulus, bit_len(exponent)),
+            Self::Dsa { p, q, .. } => (p, 2 * bit_len(q)),
+            _ => return 1,
+        };
+        ((bit_len(modulus) as u64).saturating_pow(2).saturating_mul(exponent_bits as u64) >> 31).clamp(1, 1 << 20)
+            as usize
+    }
+
     pub fn describe(&self) -> String {
         match self {
             Self::Rsa { modulus, pss_only: false, .. } => format!("RSA {}", bit_len(modulus)),

@@ -87,7 +87,10 @@ impl Vault {
         let usable = roots.len() - faults.clone().count();
         if usable == 0 {
             let why = faults.clone().next().map(|why| format!("its certificate is malformed: {why}"));
-            return outcome(SecretStatus::Unusable, why.unwrap_or("it holds no certificate".to_owned()));
+            return outcome(
+                SecretStatus::Unusable,
+                why.unwrap_or("it holds no certificate that is to be trusted".to_owned()),
+            );
         }
         self.warnings.extend(faults.map(|why| format!("{name}: a malformed certificate in it was not used: {why}")));
         roots.into_iter().flatten().for_each(|root| self.secrets.trust.add(root));

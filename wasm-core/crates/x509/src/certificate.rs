@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use asn1::{Asn1, Encoded, Error, Problem};
-use crypto::{HashAlg, PublicKey};
+use crypto::{HashAlg, PublicKey, Verification};
 
 use crate::syntax::{Extensions, GeneralName, SignedCertificate, TbsCertificate, Usage};
 use crate::{FoldedName, Signature, read_leniently};
@@ -21,6 +21,8 @@ pub struct Certificate {
     pub flaws: Vec<Error>,
     folded_subject: OnceLock<FoldedName>,
     folded_issuer: OnceLock<FoldedName>,
+    /// Who issued its issuer, if its authority key identifier says.
+    folded_grandparent: OnceLock<Option<FoldedName>>,
     fingerprint: OnceLock<Vec<u8>>,
 }
 
@@ -43,6 +45,7 @@ impl Certificate {
         }
         let (outer, mut flaws) = read_leniently::<Encoded<SignedCertificate>>(der)?;
         let public_key = outer.tbs.key_info.key(outer.tbs.key_info.offset())?;
+        flaws.extend(outer.tbs.key_info.flaw(outer.tbs.key_info.offset()));
         let extensions = Extensions::read(&outer.tbs.extension_list, &mut flaws);
         Ok(Self {
             outer,
@@ -51,6 +54,7 @@ impl Certificate {
             flaws,
             folded_subject: OnceLock::new(),
             folded_issuer: OnceLock::new(),
+            folded_grandparent: OnceLock::new(),
             fingerprint: OnceLock::new(),
         })
     }
@@ -91,6 +95,22 @@ impl Certificate {
 
     pub fn folded_issuer(&self) -> &FoldedName {
         self.folded_issuer.get_or_init(|| self.issuer.folded())
+    }
+
+    pub(crate) fn folded_grandparent(&self) -> Option<&FoldedName> {
+        let find = || {
+            let mut names = self.extensions.authority_key.as_ref()?.issuer.as_ref()?.iter();
+            names.find_map(|name| if let GeneralName::Directory(name) = name { Some(name.folded()) } else { None })
+        };
+        self.folded_grandparent.get_or_init(find).as_ref()
+    }
+
+    /// Whether its key made the signature, within any limits that the key states.
+    pub fn verify(&self, signature: Signature) -> Verification {
+        match signature.algorithm.is_within(&self.key_info.algorithm) {
+            true => signature.verify(&self.public_key),
+            false => Verification::Invalid,
+        }
     }
 
     pub fn alternative_names(&self) -> &[GeneralName] {

@@ -2,8 +2,8 @@
 
 use asn1::{Error, Time};
 
-use crate::syntax::{CrlEntry, Extensions, GeneralName, Reason, SignedCrl, TbsCrl, unknown_critical};
-use crate::{Certificate, Signature, read_leniently};
+use crate::syntax::{CrlEntry, Extensions, Reason, SignedCrl, TbsCrl, unknown_critical};
+use crate::{Certificate, FoldedName, Signature, read_leniently};
 
 /// It dereferences to the fields of tbsCertList.
 #[derive(Clone, Debug)]
@@ -12,6 +12,7 @@ pub struct Crl {
     pub extensions: Extensions,
     /// As for a certificate. A list with any proves nothing.
     pub flaws: Vec<Error>,
+    pub(crate) folded_issuer: FoldedName,
 }
 
 impl std::ops::Deref for Crl {
@@ -37,7 +38,7 @@ impl Crl {
                 Extensions::read(&entry.extension_list, &mut flaws);
             }
         }
-        Ok(Self { outer, extensions, flaws })
+        Ok(Self { folded_issuer: outer.tbs.issuer.folded(), outer, extensions, flaws })
     }
 
     pub fn signature(&self) -> Signature<'_> {
@@ -57,15 +58,14 @@ impl Crl {
     }
 
     pub(crate) fn listing(&self, certificate: &Certificate) -> Option<Listing> {
-        let issuer = GeneralName::Directory((*certificate.issuer).clone());
-        let mut is_of_issuer = self.issuer.folded() == *certificate.folded_issuer();
+        let mut is_of_issuer = self.folded_issuer == *certificate.folded_issuer();
         for entry in self.revoked() {
             let is_its_number = entry.serial_number == certificate.serial_number;
             if !is_its_number && !self.is_indirect() {
                 continue;
             }
             if let Some(names) = entry.extensions().entry_issuer.filter(|_| self.is_indirect()) {
-                is_of_issuer = names.iter().any(|name| name.means(&issuer));
+                is_of_issuer = names.iter().any(|name| name.is_directory(certificate.folded_issuer()));
             }
             if is_its_number && is_of_issuer {
                 return Some(entry.listing());

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::net::IpAddr;
 
 use asn1::{Any, Asn1, List, ObjectId, Rules, Tag, escape_invisible, is_invisible};
-use wire::text::hex;
+use wire::text::{from_hex, hex};
 
 use crate::syntax::{Attribute, GeneralName, IpAddress, Name, NameValue, RelativeName};
 
@@ -74,10 +74,16 @@ impl Name {
     /// common name. A backslash makes the next character plain.
     pub fn from_text(text: &str) -> Result<Self, String> {
         let text = text.trim();
+        let joins = |(at, _): (usize, &str)| {
+            !text[..at].ends_with('\\') && text[at..].split([',', '/']).next().is_some_and(|part| part.contains('='))
+        };
+        if text.match_indices('+').any(joins) {
+            return Err("attributes cannot be joined with +; write a plus sign in a value as \\+".to_owned());
+        }
         let mut parts = match text.strip_prefix('/') {
             _ if !text.contains('=') => vec![format!("CN={text}")],
-            Some(rest) => split_unescaped(rest, '/'),
-            None => split_unescaped(text, ',').into_iter().rev().collect(),
+            Some(rest) => split_unescaped(rest, b'/'),
+            None => split_unescaped(text, b',').into_iter().rev().collect(),
         };
         parts.retain(|part| !part.trim().is_empty());
         let attribute = |part: &String| {
@@ -118,17 +124,21 @@ impl Name {
     }
 }
 
-fn split_unescaped(text: &str, separator: char) -> Vec<String> {
-    let (mut parts, mut part, mut letters) = (Vec::new(), String::new(), text.chars());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => part.extend(letters.next()),
-            _ if letter == separator => parts.push(std::mem::take(&mut part)),
-            _ => part.push(letter),
+/// Also turns a backslash and two hex digits into that byte.
+fn split_unescaped(text: &str, separator: u8) -> Vec<String> {
+    let (mut parts, mut part, mut rest) = (Vec::new(), Vec::new(), text.as_bytes());
+    while let [byte, after @ ..] = rest {
+        rest = after;
+        match (*byte, after.get(..2).and_then(from_hex)) {
+            (b'\\', coded) if !after.is_empty() => {
+                rest = &after[if coded.is_some() { 2 } else { 1 }..];
+                part.extend(coded.unwrap_or(vec![after[0]]));
+            }
+            (byte, _) if byte == separator => parts.push(std::mem::take(&mut part)),
+            (byte, _) => part.push(byte),
         }
     }
-    parts.push(part);
-    parts
+    parts.iter().chain([&part]).map(|part| String::from_utf8_lossy(part).into_owned()).collect()
 }
 
 /// As in RFC 4514, with invisible characters escaped.
@@ -198,6 +208,15 @@ impl fmt::Display for IpAddress {
 }
 
 impl GeneralName {
+    /// What comparing it costs, in ordinary names.
+    pub(crate) fn weight(&self) -> usize {
+        1 + self.to_der().len() / 256
+    }
+
+    pub(crate) fn is_directory(&self, wanted: &FoldedName) -> bool {
+        matches!(self, Self::Directory(name) if name.folded() == *wanted)
+    }
+
     /// Whether both name the same thing.
     pub(crate) fn means(&self, other: &Self) -> bool {
         match (self, other) {

@@ -5,7 +5,7 @@ use asn1::pem::{self, Damage};
 use asn1::{Asn1, Element, Reader, Rules, Tag};
 
 use crate::syntax::{
-    ContentInfo, OcspEnvelope, PublicKeyInfo, SignedCertificate, SignedCrl, SignedData, SignedRequest,
+    ContentInfo, OcspEnvelope, PublicKeyInfo, SignedCertificate, SignedCrl, SignedData, SignedRequest, TrustSettings,
 };
 
 const MAX_BUNDLE_LEN: usize = 32 << 20;
@@ -34,6 +34,8 @@ pub struct Object {
     pub damage: Option<String>,
     /// A private key's own PEM block. Where that is encrypted or not ASN.1, `der` is empty.
     pub key_text: Option<String>,
+    /// What OpenSSL appends to a TRUSTED CERTIFICATE.
+    pub trust: Option<TrustSettings>,
 }
 
 impl ObjectKind {
@@ -115,12 +117,13 @@ fn from_pem(block: pem::Block) -> Object {
     };
     let key_text = (labelled == ObjectKind::PrivateKey && block.contents.is_ok()).then(|| block.to_text());
     if key_text.is_some() && (block.header("DEK-Info").is_some() || block.label.starts_with("OPENSSH")) {
-        return Object { kind: labelled, der: Vec::new(), damage: None, key_text };
+        return Object { kind: labelled, der: Vec::new(), damage: None, key_text, trust: None };
     }
     let mut der = match block.contents {
         Ok(der) => der,
         Err(damage) => {
             let why = match damage {
+                Damage::NoBeginLine => "has no sound BEGIN line",
                 Damage::NoEndLine => "has no END line, so it is probably cut off",
                 Damage::BadBase64 => "has lost or gained characters",
             };
@@ -129,20 +132,22 @@ fn from_pem(block: pem::Block) -> Object {
                 der: block.salvage,
                 damage: Some(format!("the {} block {why}", block.label)),
                 key_text,
+                trust: None,
             };
         }
     };
-    // OpenSSL appends its own trust settings to such a certificate.
-    if block.label == "TRUSTED CERTIFICATE" {
-        der.truncate(Reader::new(&der, Rules::Ber).any("").map_or(der.len(), |first| first.encoding.len()));
+    let length = Reader::new(&der, Rules::Ber).any("").map_or(der.len(), |first| first.encoding.len());
+    let trust = TrustSettings::from_der(&der[length..]).ok().filter(|_| block.label == "TRUSTED CERTIFICATE");
+    if trust.is_some() {
+        der.truncate(length);
     }
     // People relabel blocks by hand, so the label counts only where the contents say nothing.
     let kind = Some(ObjectKind::of(&der)).filter(|kind| *kind != ObjectKind::Asn1).unwrap_or(labelled);
-    Object { kind, der, damage: None, key_text }
+    Object { kind, der, damage: None, key_text, trust }
 }
 
 fn from_der(der: Vec<u8>) -> Object {
-    Object { kind: ObjectKind::of(&der), der, damage: None, key_text: None }
+    Object { kind: ObjectKind::of(&der), der, damage: None, key_text: None, trust: None }
 }
 
 /// Several structures may follow one another. Anything else that follows one stays with it, as its fault.
@@ -181,6 +186,12 @@ pub fn find_objects(bytes: &[u8]) -> Result<Vec<Object>, String> {
             return Err(format!("it is larger than the limit of {} MiB", MAX_BUNDLE_LEN >> 20));
         }
         _ if bytes.trim_ascii().is_empty() => return Err("it is empty".to_owned()),
+        _ if pem::is_pem(bytes)
+            && !is_text(bytes)
+            && bytes.windows(2).any(|pair| matches!(pair, [0x30, 0x81..=0x83])) =>
+        {
+            return Err("it has DER among its PEM; give the two as separate files".to_owned());
+        }
         _ if pem::is_pem(bytes) => pem::blocks(bytes).into_iter().map(from_pem).collect(),
         _ if is_text(bytes) => asn1::bare::find(bytes).into_iter().map(from_der).collect(),
         _ if bytes[0] == 0x30 || Reader::new(bytes, Rules::Ber).each("").all(|element| element.is_ok()) => {

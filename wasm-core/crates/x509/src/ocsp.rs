@@ -1,9 +1,11 @@
 //! A parsed OCSP response.
 
+use std::collections::HashMap;
+
 use asn1::{Error, Problem, Rules};
 
 use crate::signature::hash_named;
-use crate::syntax::{BasicResponse, OcspEnvelope, SingleResponse};
+use crate::syntax::{BasicResponse, OcspEnvelope, SingleResponse, Status};
 use crate::{Certificate, Signature, read_leniently};
 
 #[derive(Clone, Debug)]
@@ -41,13 +43,18 @@ impl BasicResponse {
         Signature { signed: self.tbs.bytes(), algorithm: &self.algorithm, value: &self.signature }
     }
 
+    /// Of several answers about the certificate, one that revokes it comes first.
     pub(crate) fn answer_for(&self, certificate: &Certificate, issuer: &Certificate) -> Option<&SingleResponse> {
-        self.tbs.answers.iter().find(|SingleResponse { id, .. }| {
+        let mut hashes = HashMap::new();
+        let answers = self.tbs.answers.iter().filter(|SingleResponse { id, .. }| {
             id.serial_number == certificate.serial_number
                 && hash_named(id.hash.id.name()).is_some_and(|hash| {
-                    id.issuer_name_hash.0 == hash.digest(&[certificate.issuer.bytes()])
-                        && id.issuer_key_hash.0 == hash.digest(&[&issuer.key_info.bits.bytes])
+                    let of_issuer =
+                        || [certificate.issuer.bytes(), &issuer.key_info.bits.bytes].map(|bytes| hash.digest(&[bytes]));
+                    let [name, key] = hashes.entry(hash).or_insert_with(of_issuer);
+                    id.issuer_name_hash.0 == *name && id.issuer_key_hash.0 == *key
                 })
-        })
+        });
+        answers.min_by_key(|answer| !matches!(answer.status, Status::Revoked(_)))
     }
 }

@@ -69,6 +69,17 @@ impl PublicKeyInfo {
         })
     }
 
+    /// What `key` forgives in the key's own encoding.
+    pub(crate) fn flaw(&self, offset: usize) -> Option<Error> {
+        let is_rsa = matches!(self.algorithm.id.name(), "rsaEncryption" | "rsa" | "RSASSA-PSS");
+        let is_sound = self.bits.unused_bits == 0 && (!is_rsa || RsaPublicKey::from_der(&self.bits.bytes).is_ok());
+        (!is_sound).then_some(Error {
+            offset,
+            expected: "subjectPublicKeyInfo",
+            problem: Problem::Invalid("holds a key that is not DER"),
+        })
+    }
+
     pub fn of(key: &crypto::PrivateKey) -> Self {
         use crypto::PrivateKey::*;
         let (name, parameters, bytes) = match key {

@@ -66,6 +66,12 @@ impl AlgorithmIdentifier {
         self.plain_signature().map(SignatureAlg::key_family).or(self.pss().map(|_| KeyFamily::Rsa))
     }
 
+    /// RFC 4055 section 3.3: a PSS key may fix the hash and the least salt.
+    pub(crate) fn is_within(&self, of_key: &Self) -> bool {
+        let is_limited = of_key.id.name() == "RSASSA-PSS" && of_key.parameters.is_some();
+        !is_limited || self.pss().zip(of_key.pss()).is_some_and(|(used, fixed)| used.0 == fixed.0 && used.1 >= fixed.1)
+    }
+
     fn plain_signature(&self) -> Option<SignatureAlg> {
         SIGNATURES.iter().find(|(name, _)| *name == self.id.name()).map(|(_, alg)| *alg)
     }

@@ -268,10 +268,14 @@ fn random_values_of_every_grammar_survive_a_round_trip() {
         round_trips::<EcPrivateKey>,
     ];
     grammars.iter().for_each(|round_trips| round_trips(chance));
+    let key_info = &Certificate::parse(&file("P-256.der")).unwrap().key_info.clone();
     for _ in 0..500 {
         let extensions = Extensions::random(chance);
-        let tbs =
-            TbsCertificate { extension_list: extensions.to_list(&["keyUsage"]), ..TbsCertificate::random(chance) };
+        let tbs = TbsCertificate {
+            extension_list: extensions.to_list(&["keyUsage"]),
+            key_info: key_info.clone(),
+            ..TbsCertificate::random(chance)
+        };
         let der = SignedCertificate { tbs: asn1::Encoded::new(tbs), ..SignedCertificate::random(chance) }.to_der();
         let certificate = Certificate::parse(&der).unwrap();
         assert_eq!((&certificate.extensions, &certificate.flaws[..]), (&extensions, &[][..]));

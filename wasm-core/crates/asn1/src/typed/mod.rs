@@ -13,7 +13,7 @@ pub use primitives::{Bits, Enumerated, Ia5, Integer, ObjectId, Octets, Time};
 pub use wrappers::{Any, Embedded, Encoded, Flag};
 
 use crate::grammar::Node;
-use crate::{Element, Error, Reader, Rules, Tag};
+use crate::{Element, Error, Problem, Reader, Rules, Tag};
 
 const CONSTRUCTED: u8 = 0x20;
 const CONTEXT_CLASS: u8 = 0x80;
@@ -47,6 +47,9 @@ pub trait Asn1: Sized {
             return Err(Error { offset: reader.unread_range().start, expected: name, problem: node.mismatch(found) });
         }
         let element = reader.any(name)?;
+        if element.encoding.len() > node.longest {
+            return Err(element.error(Problem::TooLong(node.longest)));
+        }
         if node.explicit.is_none() {
             return Self::decode(&element.retagged(node.tag.unwrap_or(element.tag)));
         }

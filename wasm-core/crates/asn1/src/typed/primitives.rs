@@ -281,6 +281,9 @@ impl Asn1 for Time {
 
     fn decode(element: &Element<'_>) -> Result<Self, Error> {
         let time = Self::new(element.time()?);
+        if element.rules == Rules::Der && element.contents.contains(&b'.') {
+            return Err(element.invalid("has a fraction of a second, which RFC 5280 forbids"));
+        }
         Ok(Self { is_generalized: time.is_generalized || element.tag == Tag::GENERALIZED_TIME, ..time })
     }
 

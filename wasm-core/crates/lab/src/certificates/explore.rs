@@ -38,7 +38,7 @@ pub struct Item {
 }
 
 fn item(object: Object) -> Item {
-    let Object { kind, der, damage, key_text } = object;
+    let Object { kind, der, damage, key_text, trust } = object;
     let (summary, unreadable) =
         facts::summarise(kind, &der).map_or_else(|error| (None, Some(error)), |summary| (Some(summary), None));
     let is_readable = summary.is_some() && damage.is_none();
@@ -61,7 +61,7 @@ fn item(object: Object) -> Item {
         is_readable,
         is_root: summary.is_root,
         is_authority: summary.is_authority,
-        facts: summary.facts,
+        facts: trust.iter().flat_map(facts::of_trust).chain(summary.facts).collect(),
         pem: key_text
             .or_else(|| kind.pem_label().filter(|_| damage.is_none()).map(|label| asn1::pem::encode(label, &der))),
         faults: damage

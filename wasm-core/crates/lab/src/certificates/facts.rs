@@ -4,7 +4,7 @@ use asn1::{Error, Integer};
 use crypto::{HashAlg, Verification};
 use serde::Serialize;
 use wire::text::{count, hex};
-use x509::syntax::{Extensions, PointName, Responder, Status, Usage};
+use x509::syntax::{Extensions, PointName, Responder, Status, TrustSettings, Usage};
 use x509::{Certificate, Crl, Listing, ObjectKind, OcspResponse, Request};
 
 const LISTED_VALUES: usize = 100;
@@ -139,6 +139,13 @@ fn ocsp(response: &OcspResponse) -> Summary {
     summary.add("Answers", "responses", answers);
     summary.add("Signature", "signatureAlgorithm", [&basic.algorithm.id]);
     summary
+}
+
+pub(super) fn of_trust(settings: &TrustSettings) -> Vec<Fact> {
+    let mut summary = Summary::default();
+    summary.add("Marked untrusted for", "", settings.rejected.as_deref().unwrap_or_default());
+    summary.add("Marked trusted for", "", settings.trusted.as_deref().unwrap_or_default());
+    summary.facts
 }
 
 fn key(title: &str, description: Option<String>) -> Summary {

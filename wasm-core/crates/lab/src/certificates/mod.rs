@@ -61,9 +61,11 @@ fn parsed<T>(object: &Object, parse: fn(&[u8]) -> Result<T, asn1::Error>) -> Res
     }
 }
 
-/// The certificates of a file of trust anchors.
+/// The certificates of a file of trust anchors, less those that it marks as not trusted for servers.
 pub(crate) fn roots_in(bytes: &[u8]) -> Result<Vec<Result<x509::Certificate, String>>, String> {
     let objects = x509::find_objects(bytes)?;
     let certificates = objects.iter().filter(|object| object.kind == ObjectKind::Certificate);
+    let certificates =
+        certificates.filter(|object| object.trust.as_ref().is_none_or(|settings| settings.allow(Some("serverAuth"))));
     Ok(certificates.map(|object| parsed(object, x509::Certificate::parse)).collect())
 }

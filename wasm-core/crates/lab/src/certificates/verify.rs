@@ -1,7 +1,11 @@
 //! Judges a certificate, and reports every path that was tried.
 
+use std::collections::BTreeSet;
+
+use crypto::Verification;
 use serde::{Deserialize, Serialize};
 use wire::text::hex;
+use x509::syntax::TrustSettings;
 use x509::{
     Authenticator, Certificate, Crl, Fingerprint, Host, Link, MemberSource, ObjectKind, OcspResponse, PREDICATES,
     PathOutcome, Purpose, Question, Trust,
@@ -13,8 +17,7 @@ use super::{NamedFile, parsed};
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct VerifyRequest {
-    /// The certificate to judge is the first of these that issued none of the others, and if possible is no
-    /// authority. The rest help to build a path.
+    /// The certificate to judge is the first of these, unless that signed another. The rest help to build a path.
     pub subject: Vec<NamedFile>,
     pub untrusted: Vec<NamedFile>,
     pub roots: Vec<NamedFile>,
@@ -109,6 +112,8 @@ struct Evidence {
     crls: Vec<Crl>,
     ocsp: Vec<OcspResponse>,
     malformed: Option<String>,
+    /// Trust settings, by the bytes of the certificate that they came with.
+    settings: Vec<(Vec<u8>, TrustSettings)>,
 }
 
 impl Evidence {
@@ -118,6 +123,7 @@ impl Evidence {
         for file in files {
             let objects = file.objects(wanted)?;
             for (index, object) in objects.iter().enumerate() {
+                self.settings.extend(object.trust.clone().map(|settings| (object.der.clone(), settings)));
                 let outcome = match object.kind {
                     ObjectKind::Certificate => parsed(object, Certificate::parse).map(|one| certificates.push(one)),
                     ObjectKind::Crl => parsed(object, Crl::parse).map(|one| self.crls.push(one)),
@@ -136,18 +142,31 @@ impl Evidence {
     }
 }
 
-/// PKCS#7 keeps no order, and people paste chains root first.
-fn leaf_index(certificates: &[Certificate]) -> usize {
-    let mut issuers = std::collections::BTreeMap::new();
-    for certificate in certificates.iter().filter(|certificate| !certificate.looks_self_signed()) {
-        issuers.insert(certificate.folded_issuer(), certificate);
+/// The first, or the last in the line of those that it really signed: PKCS#7 keeps no order, and people paste chains
+/// root first. Among several files, which may include a root store, the first that is no authority leads.
+fn leaf_index(certificates: &[Certificate], is_one_file: bool) -> usize {
+    const MOST_SIGNATURES: usize = 32;
+    let mut leaf = certificates.iter().position(|certificate| is_one_file || !certificate.is_ca()).unwrap_or_default();
+    let mut tried = BTreeSet::new();
+    while tried.len() < MOST_SIGNATURES {
+        let issuer = &certificates[leaf];
+        let is_candidate = |index: &usize| {
+            let other = &certificates[*index];
+            other.folded_issuer() == issuer.folded_subject()
+                && other.key_info.bits != issuer.key_info.bits
+                && !tried.contains(index)
+        };
+        let Some(index) =
+            (0..certificates.len()).find(is_candidate).filter(|_| issuer.public_key.verification_cost() < 4)
+        else {
+            break;
+        };
+        tried.insert(index);
+        if issuer.verify(certificates[index].signature()) == Verification::Valid {
+            leaf = index;
+        }
     }
-    let issued_none = |certificate: &Certificate| {
-        issuers.get(certificate.folded_subject()).is_none_or(|issued| issued.der() == certificate.der())
-    };
-    let rank =
-        |certificate: &Certificate| (!issued_none(certificate), certificate.is_ca(), certificate.looks_self_signed());
-    (0..certificates.len()).min_by_key(|&index| rank(&certificates[index])).unwrap_or_default()
+    leaf
 }
 
 fn authenticator(request: &VerifyRequest, roots: Vec<Certificate>) -> Result<Authenticator, String> {
@@ -190,11 +209,24 @@ pub fn verify(request: &VerifyRequest) -> Result<CertificateVerdict, String> {
     let host = Some(&request.host).filter(|host| !host.is_empty()).map(|host| Host::parse(host)).transpose()?;
     let mut evidence = Evidence::default();
     let mut others = evidence.load(&request.subject, ObjectKind::Certificate)?;
-    let leaf = (!others.is_empty()).then(|| others.remove(leaf_index(&others)));
+    let leaf = (!others.is_empty()).then(|| others.remove(leaf_index(&others, request.subject.len() == 1)));
     others.extend(evidence.load(&request.untrusted, ObjectKind::Certificate)?);
     others.extend(evidence.load(&request.crls, ObjectKind::Crl)?);
     others.extend(evidence.load(&request.ocsp, ObjectKind::Ocsp)?);
-    let authenticator = authenticator(request, evidence.load(&request.roots, ObjectKind::Certificate)?)?;
+    let purpose = match () {
+        _ if request.is_client => Purpose::TlsClient,
+        _ if host.is_some() || request.is_server => Purpose::TlsServer,
+        _ => Purpose::Any,
+    };
+    let mut roots = evidence.load(&request.roots, ObjectKind::Certificate)?;
+    let distrusted: BTreeSet<_> = evidence
+        .settings
+        .iter()
+        .filter(|(_, settings)| !settings.allow(purpose.name()))
+        .map(|(der, _)| &der[..])
+        .collect();
+    roots.retain(|root| !distrusted.contains(root.der()));
+    let authenticator = authenticator(request, roots)?;
     let rejection = |summary| CertificateVerdict {
         valid: false,
         summary,
@@ -207,11 +239,6 @@ pub fn verify(request: &VerifyRequest) -> Result<CertificateVerdict, String> {
         return Ok(rejection(why));
     }
     let leaf = leaf.ok_or("there is no certificate to judge")?;
-    let purpose = match () {
-        _ if request.is_client => Purpose::TlsClient,
-        _ if host.is_some() || request.is_server => Purpose::TlsServer,
-        _ => Purpose::Any,
-    };
     let judgement = authenticator.judge(Question {
         purpose,
         host: host.as_ref(),

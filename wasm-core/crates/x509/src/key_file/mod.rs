@@ -132,6 +132,7 @@ impl<'a> Loader<'a> {
             label => return Err(KeyFileError::OtherPem(label.to_owned())),
         }
         let contents = block.contents.as_ref().map_err(|damage| match damage {
+            Damage::NoBeginLine => KeyFileError::Damaged("its BEGIN line is missing".to_owned()),
             Damage::NoEndLine => KeyFileError::CutOff,
             Damage::BadBase64 => KeyFileError::Damaged("its Base64 text has lost or gained characters".to_owned()),
         })?;

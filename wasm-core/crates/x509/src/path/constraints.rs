@@ -33,7 +33,8 @@ fn is_below(host: &str, domain: &str) -> bool {
 fn host_overlap(host: &str, base: &str) -> Overlap {
     let (host, base) = (host.to_ascii_lowercase(), base.to_ascii_lowercase());
     match base.strip_prefix('.') {
-        _ if !is_dns_name(&host) => Overlap::Unknown,
+        _ if base.is_empty() => Overlap::Inside,
+        domain if !is_dns_name(&host) || !is_dns_name(domain.unwrap_or(&base)) => Overlap::Unknown,
         Some(domain) => is_below(&host, domain).into(),
         None => (host == base).into(),
     }
@@ -55,15 +56,20 @@ fn dns_overlap(name: &str, base: &str) -> Overlap {
 }
 
 fn email_overlap(address: &str, base: &str) -> Overlap {
+    // A quoted mailbox has several spellings, and can hide an @.
+    let is_plain = |mailbox: &str| mailbox.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\@()".contains(&byte));
     match (address.rsplit_once('@'), base.rsplit_once('@')) {
         (None, _) => Overlap::Unknown,
+        (Some((mailbox, _)), wanted) if !is_plain(mailbox) || wanted.is_some_and(|(wanted, _)| !is_plain(wanted)) => {
+            Overlap::Unknown
+        }
         (Some((mailbox, _)), Some((wanted, _))) if mailbox != wanted && !wanted.is_empty() => Overlap::Outside,
         (Some((_, host)), parts) => host_overlap(host, parts.map_or(base, |(_, host)| host)),
     }
 }
 
 fn uri_overlap(uri: &str, base: &str) -> Overlap {
-    let authority = uri.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
+    let authority = uri.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")?.split(['/', '?', '#']).next());
     match authority.filter(|authority| !authority.contains('@')).and_then(|authority| authority.split(':').next()) {
         Some(host) if host.parse::<std::net::IpAddr>().is_err() => host_overlap(host, base),
         _ => Overlap::Unknown,
@@ -126,7 +132,9 @@ fn claimed_names(at: &Position) -> Vec<GeneralName> {
     let subject = &*certificate.subject;
     let mut names = certificate.alternative_names().to_vec();
     names.extend((!subject.is_empty()).then(|| GeneralName::Directory(subject.clone())));
-    names.extend(subject.texts("emailAddress").map(|address| GeneralName::Email(Ia5(address))));
+    let addresses =
+        subject.iter().flat_map(|part| part.iter()).filter(|attribute| attribute.kind.name() == "emailAddress");
+    names.extend(addresses.map(|address| GeneralName::Email(Ia5(address.text().unwrap_or_default()))));
     if at.is_leaf() && certificate.dns_names().next().is_none() {
         let is_host = |name: &String| name.contains('.') && is_dns_name(name.strip_prefix("*.").unwrap_or(name));
         names.extend(subject.texts("commonName").filter(is_host).map(|name| GeneralName::Dns(Ia5(name))));
@@ -143,13 +151,14 @@ pub(super) fn name_constraints(at: &Position) -> Option<Ruling> {
         return None;
     }
     let names = claimed_names(at);
+    let weight: usize = names.iter().map(GeneralName::weight).sum();
     for (authority, constraints) in limits {
         let subtrees =
             [&constraints.permitted, &constraints.excluded].into_iter().flatten().flat_map(|list| list.iter());
-        if !at.search.spend(
-            Work::NameComparison,
-            weight(names.iter()).saturating_mul(weight(subtrees.map(|subtree| &subtree.base))),
-        ) {
+        if !at
+            .search
+            .spend(Work::NameComparison, weight.saturating_mul(subtrees.map(|subtree| subtree.base.weight()).sum()))
+        {
             return Ruling::of(NotChecked, "has too many names to compare with its authorities' constraints");
         }
         if let Some((name, why)) = names.iter().find_map(|name| Some((name, objection(name, constraints)?))) {
@@ -158,9 +167,4 @@ pub(super) fn name_constraints(at: &Position) -> Option<Ruling> {
         }
     }
     Ruling::of(Passed, "has only names that its authorities may issue")
-}
-
-/// A long name costs as much as several.
-fn weight<'n>(names: impl Iterator<Item = &'n GeneralName>) -> usize {
-    names.map(|name| 1 + asn1::Asn1::to_der(name).len() / 256).sum()
 }

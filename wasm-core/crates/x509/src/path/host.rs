@@ -23,7 +23,9 @@ impl Host {
         }
         let ascii = idna::domain_to_ascii_cow(text.as_bytes(), idna::AsciiDenyList::URL).unwrap_or_default();
         let name = ascii.strip_suffix('.').unwrap_or(&ascii);
-        match is_dns_name(name) {
+        // No top-level domain is a number, so this is a mistyped address.
+        let ends_in_number = name.rsplit('.').next().is_some_and(|last| last.bytes().all(|byte| byte.is_ascii_digit()));
+        match is_dns_name(name) && !ends_in_number {
             true => Ok(Self::Dns(name.to_owned())),
             false => Err(format!(
                 "\"{}\" is neither a host name nor an IP address; give it with no scheme, port or wildcard",

@@ -3,20 +3,20 @@
 use std::collections::BTreeSet;
 
 use asn1::Problem;
-use crypto::{HashAlg, KeyFamily, Verification};
+use crypto::{HashAlg, KeyFamily, PublicKey, Verification};
 use wire::text::{count, hex};
 
 use super::PathOutcome::*;
 use super::search::{LONGEST_PATH, Position};
 use super::{MemberSource, Purpose, Ruling};
 use crate::Certificate;
-use crate::syntax::{Extensions, GeneralName, REPEATED, Usage, unknown_critical};
+use crate::syntax::{Extensions, REPEATED, Usage, unknown_critical};
 
 const BREAKABLE_BITS: usize = 1024;
 const STRONG_BITS: usize = 2048;
 
 /// The extensions that validation acts on.
-const UNDERSTOOD: [&str; 10] = [
+const UNDERSTOOD: [&str; 11] = [
     "basicConstraints",
     "keyUsage",
     "extKeyUsage",
@@ -27,6 +27,7 @@ const UNDERSTOOD: [&str; 10] = [
     "policyConstraints",
     "inhibitAnyPolicy",
     "cRLDistributionPoints",
+    "netscapeCertType",
 ];
 
 fn passes_unless(fault: Option<String>, otherwise: impl FnOnce() -> String) -> Option<Ruling> {
@@ -94,16 +95,12 @@ pub(super) fn signature(at: &Position) -> Option<Ruling> {
 /// The part of the authority key identifier that does not fit this issuer.
 pub(super) fn identifier_mismatch(certificate: &Certificate, issuer: &Certificate) -> Option<&'static str> {
     let wanted = certificate.extensions.authority_key.as_ref()?;
-    let mut directories = wanted.issuer.iter().flat_map(|names| names.iter()).filter_map(|name| match name {
-        GeneralName::Directory(name) => Some(name.folded()),
-        _ => None,
-    });
     match (&wanted.key_id, &issuer.extensions.key_id) {
         (Some(wanted), Some(found)) if wanted != found => Some("key identifier"),
         _ if wanted.serial_number.as_ref().is_some_and(|number| *number != issuer.serial_number) => {
             Some("serial number")
         }
-        _ if directories.next().is_some_and(|name| name != *issuer.folded_issuer()) => Some("issuer"),
+        _ if certificate.folded_grandparent().is_some_and(|name| name != issuer.folded_issuer()) => Some("issuer"),
         _ => None,
     }
 }
@@ -117,9 +114,10 @@ pub(super) fn name_chaining(at: &Position) -> Option<Ruling> {
             Some("has its issuer's name, and no key identifiers that tell the two apart".to_owned())
         }
         // RFC 5280 4.2.1.1 requires the identifier, and other validators take the wrong namesake without it.
-        None if at.above()[1..].iter().any(|higher| could_be_signed_by(certificate, higher.certificate)) => {
-            Some("has no key identifier that tells its issuer from another authority of that name".to_owned())
-        }
+        None if at.above()[1..].iter().any(|higher| could_be_signed_by(certificate, higher.certificate)) => Some(
+            "could as well come from another authority of its issuer's name: key identifiers must tell the two apart"
+                .to_owned(),
+        ),
         None => None,
     };
     passes_unless(fault, || format!("names {} as its issuer", crate::shortened(issuer.subject.to_string())))
@@ -228,11 +226,8 @@ pub(super) fn key_usage(at: &Position) -> Option<Ruling> {
 }
 
 pub(super) fn extended_key_usage(at: &Position) -> Option<Ruling> {
-    let (needed, netscape_bit) = match at.question().purpose {
-        Purpose::Any => return None,
-        Purpose::TlsClient => ("clientAuth", 0),
-        Purpose::TlsServer => ("serverAuth", 1),
-    };
+    let purpose = at.question().purpose;
+    let (needed, netscape_bit) = (purpose.name()?, usize::from(purpose == Purpose::TlsServer));
     let Extensions { purposes, netscape_types, .. } = &at.certificate().extensions;
     if at.is_leaf() && netscape_types.as_ref().is_some_and(|types| !types.is_set(netscape_bit)) {
         return Ruling::of(Failed, format!("has a netscapeCertType that rules out {needed}"));
@@ -254,6 +249,15 @@ pub(super) fn validity(at: &Position) -> Option<Ruling> {
     }
 }
 
+/// Under an RSA exponent of 1, anyone can sign.
+fn is_degenerate(key: &PublicKey) -> bool {
+    match key {
+        PublicKey::Rsa { exponent, .. } => exponent[..] == [1] || exponent.last().is_none_or(|last| last % 2 == 0),
+        PublicKey::Ecdsa { curve, point } => !crypto::point_is_on_curve(*curve, point),
+        _ => false,
+    }
+}
+
 pub(super) fn strength(at: &Position) -> Option<Ruling> {
     let certificate = at.certificate();
     let (key, algorithm) = (certificate.public_key.describe(), &certificate.outer.algorithm);
@@ -267,10 +271,16 @@ pub(super) fn strength(at: &Position) -> Option<Ruling> {
     let is_md = hash == Some(HashAlg::Md5) || (is_relied_on && algorithm.id.name().starts_with("md"));
     match bits {
         _ if is_md => Ruling::of(Failed, format!("is signed with {}, which can be forged", algorithm.id)),
+        _ if is_degenerate(&certificate.public_key) => {
+            Ruling::of(Failed, format!("has a key ({key}) that is not a sound one of its kind"))
+        }
         Some(..BREAKABLE_BITS) => Ruling::of(Failed, format!("has a key ({key}) that can be broken")),
         Some(..STRONG_BITS) => Ruling::of(Warning, format!("has a key ({key}) that is too short")),
         _ if hash == Some(HashAlg::Sha1) => {
             Ruling::of(Warning, format!("is signed with SHA-1 ({}), which is weak", algorithm.id))
+        }
+        _ if matches!(certificate.public_key, PublicKey::Other { family: KeyFamily::Ec, .. }) => {
+            Ruling::of(Warning, format!("has a key ({key}) on an unusual curve, whose strength is not judged"))
         }
         _ => Ruling::of(Passed, format!("has a key ({key}) and signature with no known weakness")),
     }

@@ -27,6 +27,17 @@ pub enum Purpose {
     TlsClient,
 }
 
+impl Purpose {
+    /// As extKeyUsage calls it.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Any => None,
+            Self::TlsServer => Some("serverAuth"),
+            Self::TlsClient => Some("clientAuth"),
+        }
+    }
+}
+
 /// A certificate to judge, and all that bears on it. The time is part of it, so the answer never changes.
 #[derive(Clone, Copy)]
 pub struct Question<'a> {

@@ -45,7 +45,7 @@ predicates! {
     "signature" links::signature, false, "RFC 5280 6.1.3" "signatureValue" "The issuer's key made the signature"
         "This is what ties a certificate to its issuer. The algorithm must be named alike inside and outside the signed part.";
     "name-chaining" links::name_chaining, false, "RFC 5280 6.1.3" "issuer" "The issuer's name and key identifier match"
-        "A certificate names its issuer. Where it also says which of the issuer's keys or certificates is meant, that must be the next in the path.";
+        "A certificate names its issuer. Where it also says which of the issuer's keys or certificates is meant, that must be the next in the path. Where two in a path share a name and a kind of key, key identifiers must tell them apart.";
     "encoding" links::encoding, false, "RFC 5280 4.1" "" "The encoding is the one that DER allows"
         "DER allows one encoding of each value. With more, two programs can read different things under one signature.";
     "version" links::version, false, "RFC 5280 4.1.2.1" "version" "The version allows its fields"
@@ -69,11 +69,11 @@ predicates! {
     "host-name" host::host_name, true, "RFC 6125 6.4" "subjectAltName" "It is for this host"
         "A valid certificate for another name proves nothing. A * stands for exactly one label, at the far left. The common name counts only where there is no DNS or URI name.";
     "extended-key-usage" links::extended_key_usage, true, "RFC 5280 4.2.1.12" "extKeyUsage" "It may serve this purpose"
-        "A certificate that lists purposes must list this one. As in browsers, an authority's list binds all below it.";
+        "A certificate that lists purposes must list this one. An authority's list binds all below it, and anyExtendedKeyUsage does not count.";
     "name-constraints" constraints::name_constraints, false, "RFC 5280 4.2.1.10" "subjectAltName" "Its names are ones that its authorities may issue"
         "An authority can be confined to certain domains, addresses or organisations.";
     "policies" policies::policies, false, "RFC 5280 6.1.5" "certificatePolicies" "A policy holds throughout, where one is required"
         "An authority can demand that all certificates below it were issued under a common policy.";
     "strength" links::strength, false, "RFC 9325 4.5" "subjectPublicKeyInfo" "Its key and signature are strong"
-        "MD5 signatures can be forged, and keys under 1,024 bits broken. SHA-1 and keys under 2,048 bits get a warning.";
+        "MD5 signatures can be forged, and degenerate keys or keys under 1,024 bits broken. SHA-1 and keys under 2,048 bits get a warning.";
 }

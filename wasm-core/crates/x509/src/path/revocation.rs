@@ -14,6 +14,7 @@ type Coverage = u8;
 const ALL_REASONS: Coverage = 0xff;
 /// CRL signers whose own status rests on a further signer.
 const NESTED_SIGNERS: usize = 4;
+const FORGED: &str = "has a signature that no certificate of its issuer verifies";
 
 fn coverage(reasons: Option<&Reasons>) -> Coverage {
     reasons.map_or(ALL_REASONS, |reasons| (0..8).map(|bit| u8::from(reasons.is_set(bit + 1)) << bit).sum())
@@ -33,8 +34,8 @@ fn share_a_name(these: &[GeneralName], those: &[GeneralName]) -> bool {
 /// The reasons for which `crl` speaks for the certificate at this point. None if it is another issuer's list.
 fn coverage_at(point: &DistributionPoint, certificate: &Certificate, crl: &Crl) -> Option<Coverage> {
     let is_from_issuer = match &point.crl_issuer {
-        Some(names) => crl.is_indirect() && share_a_name(names, &[GeneralName::Directory(crl.issuer.clone())]),
-        None => crl.issuer.folded() == *certificate.folded_issuer(),
+        Some(names) => crl.is_indirect() && names.iter().any(|name| name.is_directory(&crl.folded_issuer)),
+        None => crl.folded_issuer == *certificate.folded_issuer(),
     };
     let wanted = is_from_issuer.then(|| coverage(point.reasons.as_ref()))?;
     let Some(scope) = &crl.extensions.issuing_point else { return Some(wanted) };
@@ -75,11 +76,11 @@ fn defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<String> {
 
 /// The signer is an authority above in the path, or has a valid path of its own to the same anchor.
 fn signer_defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<&'static str> {
-    let (search, issuer) = (at.search, crl.issuer.folded());
+    let (search, issuer) = (at.search, crl.folded_issuer.clone());
     let goal = Goal { anchor: at.anchor(), ..at.goal.clone() };
     let in_path = (0..at.above().len()).map(|start| (at.above()[start..].to_vec(), true));
     let elsewhere = search.named(&issuer, &goal).into_iter().map(|member| (vec![member], false));
-    let mut defect = "has a signature that no certificate of its issuer verifies";
+    let mut defect = FORGED;
     for (path, is_in_path) in
         in_path.chain(elsewhere).filter(|(path, _)| *path[0].certificate.folded_subject() == issuer)
     {
@@ -94,7 +95,8 @@ fn signer_defect<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Option<&'static str
         let is_being_judged = || at.goal.signers.iter().any(|other| other.der() == signer.der());
         match search.verify(crl.signature(), &path) {
             Verification::Invalid => {}
-            Verification::Unsupported(_) => defect = "has a signature that cannot be checked",
+            Verification::Unsupported(_) if search.is_over_budget() => return Some("could not be checked"),
+            Verification::Unsupported(_) => defect = "has a signature that is unsupported or made with MD5",
             Verification::Valid if !signer.allows(Usage::CrlSign) => {
                 defect = "is signed by a key that may not sign CRLs"
             }
@@ -116,7 +118,7 @@ fn deltas<'a>(at: &Position<'_, 'a>, base: &Crl) -> Vec<&'a Crl> {
             (Some(needed), Some(has), Some(newer)) => {
                 (order(needed)..order(newer)).contains(&order(has))
                     && delta.extensions.issuing_point == base.extensions.issuing_point
-                    && delta.issuer.folded() == base.issuer.folded()
+                    && delta.folded_issuer == base.folded_issuer
             }
             _ => false,
         };
@@ -125,21 +127,55 @@ fn deltas<'a>(at: &Position<'_, 'a>, base: &Crl) -> Vec<&'a Crl> {
     deltas
 }
 
-/// The certificate's entry in a complete list, as its newest delta leaves it. An error says why the list is of no use.
-fn status<'a>(at: &Position<'_, 'a>, crl: &'a Crl) -> Result<Option<Listing>, String> {
-    defect(at, crl).map_or(Ok(()), Err)?;
-    let now = at.question().at;
-    // A delta that is current but cannot be used might hold a revocation.
-    let delta = deltas(at, crl)
-        .into_iter()
-        .find(|delta| delta.this_update.unix <= now && delta.next_update.is_none_or(|next| now <= next.unix));
-    delta.and_then(|delta| defect(at, delta)).map_or(Ok(()), |defect| Err(format!("has a delta that {defect}")))?;
-    let listing = delta.into_iter().chain([crl]).find_map(|list| list.listing(at.certificate()));
-    Ok(listing.filter(|listing| listing.reason != Some(Reason::REMOVE_FROM_CRL)))
+/// What one sound list says about the certificate.
+struct Word {
+    /// None for a list that can revoke but not vouch: a delta by itself, or a base whose delta is of no use.
+    vouches_for: Option<Coverage>,
+    made: i64,
+    listing: Option<Listing>,
 }
 
-fn name_count(name: Option<&PointName>) -> usize {
-    if let Some(PointName::Full(names)) = name { names.len() } else { 1 }
+/// A complete list speaks as its newest delta leaves it. The clause says why a list does not vouch.
+fn hear<'a>(at: &Position<'_, 'a>, crl: &'a Crl, reasons: Coverage) -> (Option<Word>, Option<String>) {
+    if let Some(defect) = defect(at, crl) {
+        return (None, Some(defect));
+    }
+    let now = at.question().at;
+    let is_current =
+        |delta: &&Crl| delta.this_update.unix <= now && delta.next_update.is_none_or(|next| now <= next.unix);
+    let mut own_deltas =
+        deltas(at, crl).into_iter().filter(is_current).filter(|delta| signer_defect(at, delta) != Some(FORGED));
+    let (delta, objection) = match own_deltas.next().map(|delta| (delta, defect(at, delta))) {
+        _ if crl.extensions.delta_of.is_some() => (None, Some("is a delta, and needs its base".to_owned())),
+        Some((_, Some(defect))) => (None, Some(format!("has a delta that {defect}"))),
+        sound => (sound.map(|(delta, _)| delta), None),
+    };
+    let listing = delta.into_iter().chain([crl]).find_map(|list| list.listing(at.certificate()));
+    let word = Word {
+        vouches_for: objection.is_none().then_some(reasons),
+        made: delta.unwrap_or(crl).this_update.unix,
+        listing: listing.filter(|listing| listing.reason != Some(Reason::REMOVE_FROM_CRL)),
+    };
+    (Some(word), objection)
+}
+
+/// A revocation is for good, but a later list may release a hold.
+fn standing_revocation(words: &[Word]) -> Option<&Listing> {
+    const HOLD_BIT: Coverage = 1 << 5;
+    let is_released = |hold: &Word| {
+        words.iter().any(|later| {
+            later.made > hold.made
+                && later.listing.is_none()
+                && later.vouches_for.is_some_and(|reasons| reasons & HOLD_BIT != 0)
+        })
+    };
+    words.iter().find_map(|word| {
+        word.listing.as_ref().filter(|listing| listing.reason != Some(Reason::HOLD) || !is_released(word))
+    })
+}
+
+fn weight(name: Option<&PointName>, issuer: &Name) -> usize {
+    name.map_or(1, |name| full_names(name, issuer).iter().map(GeneralName::weight).sum())
 }
 
 pub(super) fn by_crl(at: &Position) -> Option<Ruling> {
@@ -148,37 +184,37 @@ pub(super) fn by_crl(at: &Position) -> Option<Ruling> {
         return None;
     }
     let points = distribution_points(certificate);
-    let names: usize = points
-        .iter()
-        .map(|point| name_count(point.name.as_ref()) + point.crl_issuer.as_ref().map_or(0, |names| names.len()))
-        .sum();
-    let (mut covered, mut objection) = (0, None);
+    let signers =
+        points.iter().flat_map(|point| &point.crl_issuer).flat_map(|names| names.iter().map(GeneralName::weight));
+    let names: usize = points.iter().map(|point| weight(point.name.as_ref(), &certificate.issuer)).chain(signers).sum();
+    let (mut words, mut objection, mut is_undated) = (Vec::new(), None, false);
     for crl in question.crls {
         let scope = crl.extensions.issuing_point.as_ref().and_then(|scope| scope.name.as_ref());
-        if !at.search.spend(Work::NameComparison, names.saturating_mul(name_count(scope))) {
-            return Ruling::of(NotChecked, "has too many distribution points to compare with the CRLs");
+        at.search.spend(Work::NameComparison, names.saturating_mul(weight(scope, &crl.issuer)));
+        if at.search.is_over_budget() {
+            break;
         }
-        let Some(reasons) =
-            points.iter().filter_map(|point| coverage_at(point, certificate, crl)).reduce(|all, more| all | more)
-        else {
-            continue;
-        };
-        let list = format!("the list from \"{}\"", crl.issuer.label());
-        match () {
-            _ if reasons == 0 => objection = objection.or(Some(format!("{list} is for other certificates"))),
-            _ if crl.extensions.delta_of.is_some() => {
-                objection = objection.or(Some(format!("{list} is a delta, and needs its base")))
+        let about = |clause: String| format!("the list from \"{}\" {clause}", crl.issuer.label());
+        match points.iter().filter_map(|point| coverage_at(point, certificate, crl)).reduce(|all, more| all | more) {
+            None => {}
+            Some(0) => objection = objection.or(Some(about("is for other certificates".to_owned()))),
+            Some(reasons) => {
+                let (word, against) = hear(at, crl, reasons);
+                is_undated |= against.is_none() && crl.next_update.is_none();
+                words.extend(word);
+                objection = against.map(about).or(objection);
             }
-            _ => match status(at, crl) {
-                Ok(Some(listing)) => return Ruling::of(Failed, format!("was {listing}")),
-                Ok(None) => covered |= reasons,
-                Err(defect) => objection = Some(format!("{list} {defect}")),
-            },
         }
     }
-    let why = match covered {
+    if let Some(listing) = standing_revocation(&words) {
+        return Ruling::of(Failed, format!("was {listing}"));
+    }
+    let why = match words.iter().filter_map(|word| word.vouches_for).fold(0, |all, more| all | more) {
         // A list that was not checked for want of budget might have revoked it.
         _ if at.search.is_over_budget() => return Ruling::of(NotChecked, "could not be checked against every CRL"),
+        ALL_REASONS if is_undated => {
+            return Ruling::of(Warning, "is not on its issuer's CRL, which has no nextUpdate and may be stale");
+        }
         ALL_REASONS => return Ruling::of(Passed, "is not on its issuer's current CRL"),
         0 => objection.unwrap_or_else(|| format!("none is from \"{}\"", certificate.issuer.label())),
         _ => "the lists cover only some of the reasons for revocation".to_owned(),

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use crypto::{PublicKey, Verification};
+use crypto::{HashAlg, PublicKey, Verification};
 
 use super::{
     Fingerprint, Judgement, Link, Member, MemberSource, PREDICATES, Purpose, Question, TriedPath, Trust, links,
@@ -166,16 +167,19 @@ impl<'a> Search<'a> {
     }
 
     fn once(&self, signed: &[u8], signer: &Certificate, verify: impl FnOnce() -> Verification) -> Verification {
-        let mut verified = self.verified.borrow_mut();
-        *verified
-            .entry((signed.as_ptr(), signer))
-            .or_insert_with(|| if self.spend(Work::Signature, 1) { verify() } else { OVER_BUDGET })
+        match self.verified.borrow_mut().entry((signed.as_ptr(), signer)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(slot) if self.spend(Work::Signature, signer.public_key.verification_cost()) => {
+                *slot.insert(verify())
+            }
+            Entry::Vacant(_) => OVER_BUDGET,
+        }
     }
 
     fn verify_link(&self, child: &Certificate, issuer: &Certificate) -> Verification {
         self.once(child.signature().signed, issuer, || match self.trust {
             Some(trust) => trust.verify(child, issuer),
-            None => child.signature().verify(&issuer.public_key),
+            None => issuer.verify(child.signature()),
         })
     }
 
@@ -187,16 +191,19 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Verifies under the key of `path[0]`. `signature` must borrow from the question, as its address names it.
+    /// Verifies a CRL or response under the key of `path[0]`. It must borrow from the question, as its address names it.
     pub fn verify(&self, signature: Signature<'a>, path: &[Member<'a>]) -> Verification {
         match working_key(path) {
-            Cow::Borrowed(key) => self.once(signature.signed, path[0].certificate, || signature.verify(key)),
+            _ if signature.algorithm.hash() == Some(HashAlg::Md5) => Verification::Unsupported("MD5 can be forged"),
+            Cow::Borrowed(_) => {
+                self.once(signature.signed, path[0].certificate, || path[0].certificate.verify(signature))
+            }
             Cow::Owned(key) => self.verify_afresh(signature, &key),
         }
     }
 
     pub fn verify_afresh(&self, signature: Signature, key: &PublicKey) -> Verification {
-        if self.spend(Work::Signature, 1) { signature.verify(key) } else { OVER_BUDGET }
+        if self.spend(Work::Signature, key.verification_cost()) { signature.verify(key) } else { OVER_BUDGET }
     }
 }
 

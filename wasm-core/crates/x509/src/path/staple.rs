@@ -1,7 +1,7 @@
 //! Revocation by OCSP (RFC 6960 sections 3.2 and 4.2.2.2). A response that cannot be relied on is only a warning, since
 //! whoever stapled it could as well have left it out.
 
-use crypto::Verification;
+use crypto::{HashAlg, Verification};
 
 use super::PathOutcome::*;
 use super::Ruling;
@@ -27,9 +27,10 @@ fn is_authorised<'a>(at: &Position<'_, 'a>, response: &'a BasicResponse, issuer:
         .iter()
         .flat_map(|list| list.iter())
         .filter_map(|signed| Certificate::parse(signed.bytes()).ok());
+    let may_delegate = !at.search.is_over_budget() && response.algorithm.hash() != Some(HashAlg::Md5);
     at.search.verify(response.signed(), at.above()) == Verification::Valid
-        || enclosed.any(|responder| is_delegate(&responder))
-        || at.question().others.iter().any(is_delegate)
+        || may_delegate
+            && (enclosed.any(|responder| is_delegate(&responder)) || at.question().others.iter().any(is_delegate))
 }
 
 fn judge<'a>(at: &Position<'_, 'a>, response: &'a BasicResponse, issuer: &Certificate) -> Option<Ruling> {
@@ -62,6 +63,10 @@ pub(super) fn by_ocsp(at: &Position) -> Option<Ruling> {
     let rulings = responses.iter().filter_map(|response| judge(at, response.basic.as_ref().ok()?, issuer));
     let telling =
         rulings.min_by_key(|ruling| [Failed, Passed, Warning].iter().position(|outcome| *outcome == ruling.outcome));
+    // A response that was not checked for want of budget might have revoked it.
+    if at.search.is_over_budget() && telling.as_ref().is_some_and(|ruling| ruling.outcome != Failed) {
+        return Ruling::of(NotChecked, "could not be checked against every OCSP response");
+    }
     let is_subject = at.is_leaf() && at.goal.signers.is_empty();
     telling.or_else(|| match responses.first().filter(|_| is_subject)?.basic {
         Ok(_) => Ruling::of(Warning, "comes with an OCSP response that is about another certificate"),

@@ -93,6 +93,6 @@ impl Trust {
             signatures.clear();
         }
         let pair = [certificate.fingerprint(), issuer.fingerprint()].concat();
-        *signatures.entry(pair).or_insert_with(|| certificate.signature().verify(&issuer.public_key))
+        *signatures.entry(pair).or_insert_with(|| issuer.verify(certificate.signature()))
     }
 }

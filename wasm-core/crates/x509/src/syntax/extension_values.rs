@@ -109,6 +109,7 @@ impl KeyUsage {
 }
 
 impl Reason {
+    pub const HOLD: Self = Self(Enumerated(6));
     pub const REMOVE_FROM_CRL: Self = Self(Enumerated(8));
 }
 

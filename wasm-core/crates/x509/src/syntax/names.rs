@@ -1,8 +1,11 @@
 //! Distinguished names, and the other kinds of name in extensions (RFC 5280 sections 4.1.2.4 and 4.2.1.6).
 
-use asn1::{Any, Ia5, ObjectId, Octets, SequenceOf, SetOf, Several, choice, newtype, sequence};
+use asn1::{Any, Ia5, List, ObjectId, Octets, SequenceOf, Several, choice, newtype, sequence};
 
 use super::{AttributeValue, DirectoryString, displayed};
+
+/// Real names have some hundred bytes.
+const LONGEST_NAME: usize = 8192;
 
 sequence! {
     pub struct Attribute = ("attribute", "One fact about the named party, such as its country or its common name.")
@@ -24,12 +27,12 @@ sequence! {
 }
 
 newtype! {
-    pub struct RelativeName(SetOf<Attribute>) =
+    pub struct RelativeName(List<Attribute, true, true>) =
         ("relativeDistinguishedName", "One step of the name, from the general to the particular.");
 
     /// `==` compares encodings. [`Name::folded`] compares meanings.
     pub struct Name(SequenceOf<RelativeName>) =
-        ("name", "A distinguished name, which names a party by a series of attributes.").shown(displayed::<Name>);
+        ("name", "A distinguished name, which names a party by a series of attributes.").shown(displayed::<Name>).at_most(LONGEST_NAME);
 
     pub struct IpAddress(Octets) = ("iPAddress", "An IP address.").shown(displayed::<IpAddress>);
 }

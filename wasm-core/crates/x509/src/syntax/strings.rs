@@ -1,6 +1,6 @@
 //! The values in names. BER reading takes anything there, so that an odd name can still be shown.
 
-use asn1::grammar::{ANY, Node};
+use asn1::grammar::{ANY, Node, among};
 use asn1::{Any, Asn1, Chance, Element, Error, Problem, Rules, Tag};
 
 const DIRECTORY_STRINGS: [Tag; 5] =
@@ -29,7 +29,7 @@ fn check(element: &Element<'_>, others: &[Tag]) -> Result<(), Error> {
 }
 
 impl<const IS_ATTRIBUTE: bool> Asn1 for NameValue<IS_ATTRIBUTE> {
-    const NODE: Node = ANY;
+    const NODE: Node = if IS_ATTRIBUTE { ANY } else { among(&DIRECTORY_STRINGS) };
 
     fn decode(element: &Element<'_>) -> Result<Self, Error> {
         if element.rules == Rules::Der {

@@ -96,6 +96,64 @@ fn a_name_that_is_no_sound_string_is_in_no_valid_path() {
 }
 
 #[test]
+fn an_empty_step_in_a_name_is_malformed_and_a_huge_name_refused() {
+    let mut subject = party("leaf");
+    subject.name.0.0.insert(0, RelativeName(List(Vec::new())));
+    let leaf = signed(fields(&subject, &party("root"), &Extensions::default()), "root");
+    assert_eq!(faults(&trusting(&[&ca("root", "root")]).judge(Question::new(&leaf, &[], NOW))), ["encoding"]);
+    let huge = fields(&party(&"a".repeat(9000)), &party("root"), &Extensions::default());
+    let error = Certificate::parse(&x509::issue::sign_certificate(huge, &party("root").key).unwrap()).unwrap_err();
+    assert!(error.to_string().ends_with("longer than the limit of 8192 bytes"));
+}
+
+#[test]
+fn degenerate_keys_are_in_no_valid_path() {
+    let info = |name, parameters: Vec<u8>, bytes: Vec<u8>| PublicKeyInfo {
+        algorithm: AlgorithmIdentifier { id: ObjectId::named(name), parameters: Some(asn1::Any::new(parameters)) },
+        bits: asn1::Bits::whole(bytes),
+    };
+    let rsa = |exponent: u8, surplus: &[u8]| {
+        let [modulus, exponent] = [&[0xff; 256][..], &[exponent]].map(asn1::Integer::from_unsigned);
+        info("rsaEncryption", ().to_der(), [&RsaPublicKey { modulus, exponent }.to_der(), surplus].concat())
+    };
+    let off_curve = info("ecPublicKey", ObjectId::named("secp256r1").to_der(), vec![4; 65]);
+    for (key, expected) in [
+        (rsa(3, &[]), &[][..]),
+        (rsa(1, &[]), &["strength"]),
+        (off_curve, &["strength"]),
+        (rsa(3, &[0]), &["encoding"]),
+    ] {
+        let tbs = TbsCertificate {
+            key_info: asn1::Encoded::new(key),
+            ..fields(&party("leaf"), &party("root"), &Extensions::default())
+        };
+        assert_eq!(
+            faults(&trusting(&[&ca("root", "root")]).judge(Question::new(&signed(tbs, "root"), &[], NOW))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_pss_key_keeps_to_the_hash_that_it_states() {
+    let scratch = Scratch::new("pss");
+    scratch.openssl(
+        "genpkey -algorithm RSA-PSS -pkeyopt rsa_pss_keygen_md:sha512 -pkeyopt rsa_pss_keygen_mgf1_md:sha512 -out key",
+    );
+    scratch.openssl("req -x509 -key key -sha512 -subj /CN=pss -outform DER -out limited");
+    let limited = Certificate::parse(&scratch.read("limited")).unwrap();
+    assert_eq!(limited.verify(limited.signature()), crypto::Verification::Valid);
+    // The same key, now stating SHA-384.
+    let mut der = limited.der().to_vec();
+    let key = limited.key_info.offset()..limited.key_info.offset() + 70;
+    let sha512 = ObjectId::named("sha512").to_der();
+    while let Some(start) = der[key.clone()].windows(sha512.len()).position(|window| window == sha512) {
+        der[key.start + start + sha512.len() - 1] = 2;
+    }
+    assert_eq!(Certificate::parse(&der).unwrap().verify(limited.signature()), crypto::Verification::Invalid);
+}
+
+#[test]
 fn both_ends_of_the_period_are_included() {
     let (leaf, trust) = (leaf("root"), trusting(&[&ca("root", "root")]));
     let times = [NOW - YEAR - 1, NOW - YEAR, NOW + YEAR, NOW + YEAR + 1];

@@ -5,4 +5,5 @@ mod frankencert;
 mod names;
 mod ocsp;
 mod pkits;
+mod revocation;
 mod support;

@@ -66,7 +66,17 @@ fn the_common_name_counts_only_without_other_identifiers() {
 
 #[test]
 fn what_is_no_host_is_refused() {
-    for text in ["", ".", "a..b", "*.example.com", "https://example.com", "example.com:443", "a b", "xn--.example"] {
+    for text in [
+        "",
+        ".",
+        "a..b",
+        "*.example.com",
+        "https://example.com",
+        "example.com:443",
+        "a b",
+        "xn--.example",
+        "192.168.1.256",
+    ] {
         assert!(Host::parse(text).is_err(), "{text}");
     }
 }
@@ -110,11 +120,26 @@ fn constraints_let_nothing_doubtful_through() {
         (uri(".example.com"), uri("https://a.example.com:8443/x"), inside),
         (uri(".example.com"), uri("https://a.example.com@evil.example/"), doubtful),
         (uri(".example.com"), uri("urn:isbn:1"), doubtful),
+        (uri("x.example"), uri("mailto:a@evil.example?x=://x.example"), doubtful),
+        (uri("https://evil.example"), uri("https://evil.example/"), doubtful),
+        (uri(""), uri("https://a.example/"), inside),
+        (email(""), email("a@b.example"), inside),
+        (email("x.example"), email("a@evil.example@x.example"), doubtful),
+        (email("ceo@x.example"), email("\"ceo\"@x.example"), doubtful),
     ] {
         assert_eq!(passes(&base, "leaf", &named(std::slice::from_ref(&name))), expected, "{name} under {base}");
     }
     assert_eq!(passes(&dns("example.com"), "www.evil.example", &Extensions::default()), outside);
     assert_eq!(passes(&dns("example.com"), "Jo Bloggs", &Extensions::default()), unrelated);
+}
+
+#[test]
+fn typed_names_read_as_they_are_shown() {
+    for text in ["CN=a\\,b,O=café", "CN=C\\+\\+=x", "CN=a\\00b"] {
+        assert_eq!(Name::from_text(text).unwrap().to_string(), text);
+    }
+    assert_eq!(Name::from_text("/O=caf\\C3\\A9/CN=C++").unwrap().to_string(), "CN=C\\+\\+,O=café");
+    assert!(Name::from_text("CN=a+O=b").is_err());
 }
 
 #[test]

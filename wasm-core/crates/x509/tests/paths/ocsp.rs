@@ -55,5 +55,12 @@ fn only_an_authorised_current_response_about_the_certificate_counts() {
             judgement.best().links[0].checks.iter().find(|(predicate, _)| predicate.id == "ocsp").unwrap();
         assert!(ruling.outcome == outcome && ruling.clause.contains(words), "{index} by {signer} {about}: {ruling:?}");
         assert_eq!(judgement.is_valid(), outcome != Failed);
+        if outcome == Failed {
+            // Responses that use up the budget must not push this one out.
+            let mut forged = responses[0].clone();
+            forged.basic.as_mut().unwrap().signature.bytes[0] ^= 1;
+            let flood = [vec![forged; 101], responses.to_vec()].concat();
+            assert!(!trust.judge(Question { ocsp: &flood, ..Question::new(&leaf, &[], at) }).is_valid());
+        }
     }
 }
