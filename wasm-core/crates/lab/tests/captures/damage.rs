@@ -96,23 +96,24 @@ fn the_verdict_on_a_corrupted_connection_does_not_depend_on_packets_either() {
     assert!(violating > 200, "only {violating} corruptions were caught");
 }
 
-/// Loses packets in one of the ways that taps do. Returns whether any payload was lost.
+/// Loses packets in one of the ways that taps do. Returns whether any of TLS was lost.
 fn lose(packets: &mut Vec<Packet>, random: &mut Random) -> bool {
     const HEADERS: usize = 74;
-    let payload = |packets: &[Packet]| packets.iter().map(|packet| packet.payload.len()).sum::<usize>();
+    let hello = packets.iter().position(|packet| matches!(packet.payload[..], [22 | 0x80, ..])).unwrap_or_default();
+    let preamble: Vec<_> = packets[..hello].iter().map(|packet| packet.payload.clone()).collect();
+    let payload = |packets: &[Packet]| {
+        packets
+            .iter()
+            .filter(|packet| !preamble.contains(&packet.payload))
+            .map(|packet| packet.payload.len())
+            .sum::<usize>()
+    };
     let before = payload(packets);
     let point = random.below(packets.len());
     match random.below(6) {
         0 => drop(packets.remove(point)),
         1 => packets.retain(|_| random.below(6) != 0),
-        2 => {
-            let hello = packets.iter().position(|packet| matches!(packet.payload[..], [22 | 0x80, ..]));
-            packets.drain(..point);
-            // A start inside the dialogue before STARTTLS loses nothing of TLS.
-            if hello.is_some_and(|hello| point <= hello) {
-                return false;
-            }
-        }
+        2 => drop(packets.drain(..point)),
         3 => {
             let kept = random.below(2);
             packets.retain(|packet| packet.from == kept);
@@ -120,7 +121,7 @@ fn lose(packets: &mut Vec<Packet>, random: &mut Random) -> bool {
         4 => {
             let kept = 6 + random.below(600);
             packets.iter_mut().for_each(|packet| packet.snap_length = HEADERS + kept);
-            return packets.iter().any(|packet| packet.payload.len() > kept + 20);
+            return packets[hello..].iter().any(|packet| packet.payload.len() > kept + 20);
         }
         // A capture that stops between records shows no sign of it, so the verdict may stand.
         _ => {

@@ -178,3 +178,18 @@ fn a_close_that_overtakes_the_peers_finished_aborts_nothing() {
     assert_eq!(report.summary, only(&case).summary);
     assert!(report.findings.iter().all(|finding| finding.rule != "handshake-aborted"));
 }
+
+#[test]
+fn a_hello_in_a_record_that_never_ends_is_judged_whichever_side_is_captured_first() {
+    let case = trace("openssl/tls12-bad-signature");
+    let mut conversations = take_apart(&case.capture).0;
+    conversations[0].writes[0].bytes[3] |= 0x40;
+    for first in [0, 1] {
+        let report = only(&case.with_capture(rewrite(&conversations, |conversation| {
+            let mut packets = conversation.packets(30_000, &mut Random(1));
+            packets.sort_by_key(|packet| packet.from != first);
+            packets
+        })));
+        assert_eq!(report.verdict, Verdict::Violates, "{}", report.summary);
+    }
+}

@@ -162,6 +162,12 @@ impl Oracle {
             (Some(piece), _) => Status::Ready(piece.at.frame),
             (None, None) if direction.is_ended => Status::Done,
             (None, None) => Status::AwaitsInput,
+            // An unfinished message takes its turn like a whole one, since it puts what follows in doubt.
+            (None, Some(Item::End(_)))
+                if !direction.partial_handshake.bytes.is_empty() && self.session.awaits_peer(side) =>
+            {
+                Status::AwaitsPeer
+            }
             (None, Some(item @ (Item::Preamble(_) | Item::End(_)))) => Status::Ready(item.at().frame),
             (None, Some(item)) if self.session.awaits_peer(side) && !self.holds_belated_message(side, item) => {
                 Status::AwaitsPeer
