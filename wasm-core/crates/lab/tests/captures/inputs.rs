@@ -193,3 +193,21 @@ fn a_hello_in_a_record_that_never_ends_is_judged_whichever_side_is_captured_firs
         assert_eq!(report.verdict, Verdict::Violates, "{}", report.summary);
     }
 }
+
+#[test]
+fn what_only_looks_like_a_message_after_a_late_start_is_no_violation() {
+    let case = trace("openssl/tls13-basic");
+    // An impossible length, and a type whose syntax does not fit.
+    for (position, byte) in [(6, 0x40), (5, 5)] {
+        let mut conversations = take_apart(&case.capture).0;
+        conversations[0].writes[0].bytes[position] = byte;
+        for first in [0, 1] {
+            let report = only(&case.with_capture(rewrite(&conversations, |conversation| {
+                let mut packets = conversation.packets(30_000, &mut Random(1)).split_off(2);
+                packets.sort_by_key(|packet| packet.from != first);
+                packets
+            })));
+            assert_eq!(report.verdict, Verdict::Inconclusive, "{}", report.summary);
+        }
+    }
+}

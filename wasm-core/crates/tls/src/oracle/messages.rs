@@ -175,23 +175,19 @@ impl Oracle {
     }
 
     fn on_handshake(&mut self, side: Side, piece: Piece, secrets: &Secrets) {
+        // After a gap, unprotected bytes are a message only by their looks.
+        let is_guess =
+            piece.stage == Stage::Plain && self.directions[side].has_gap && self.directions[side].lost_framing;
         if !piece.ssl2_format && piece.bytes.len() < size_of(content::HANDSHAKE, &piece.bytes) {
-            return self.on_oversized(side, piece);
+            return if is_guess { self.on_misfit(side, piece) } else { self.on_oversized(side, piece) };
         }
         let context = self.session.context(side);
         let (parsed, syntax) = match piece.ssl2_format {
             true => (parse_ssl2(&piece.bytes, &mut Silent), Syntax::Ssl2Hello),
             false => (parse_handshake(&piece.bytes, &context, &mut Silent), Syntax::Handshake(context)),
         };
-        // After a gap, unprotected bytes are a message only by their looks.
-        if parsed.is_err()
-            && piece.stage == Stage::Plain
-            && self.directions[side].has_gap
-            && self.directions[side].lost_framing
-        {
-            self.session.hide(side);
-            self.emit(side, piece, Syntax::Opaque, || Caption::fragment("Part of a message"));
-            return;
+        if parsed.is_err() && is_guess {
+            return self.on_misfit(side, piece);
         }
         let kind = if piece.ssl2_format && piece.bytes[0] != handshake::CLIENT_HELLO {
             handshake::SERVER_HELLO
@@ -223,6 +219,11 @@ impl Oracle {
         if kind != handshake::CLIENT_HELLO || self.session.awaits_server_hello() {
             self.ledger.remember(Earlier::Handshake(side, kind), locus);
         }
+    }
+
+    fn on_misfit(&mut self, side: Side, piece: Piece) {
+        self.session.hide(side);
+        self.emit(side, piece, Syntax::Opaque, || Caption::fragment("Part of a message"));
     }
 
     fn on_oversized(&mut self, side: Side, piece: Piece) {
