@@ -20,12 +20,8 @@ pub fn escape_invisible(text: &str) -> String {
     escaped
 }
 
-pub(crate) fn shorten(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
-        text.truncate(end);
-        text.push('…');
-    }
-    text
+pub(crate) fn shorten(text: String) -> String {
+    wire::text::shortened(text, LONGEST_TEXT)
 }
 
 pub(crate) fn primitive(element: &Element<'_>) -> Result<String, Error> {

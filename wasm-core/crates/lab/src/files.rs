@@ -13,16 +13,20 @@ pub fn identify(head: &[u8]) -> FileKind {
     match capture::sniff(head) {
         Ok(Format::Gzip) => FileKind::Gzip,
         Ok(Format::Pcap | Format::PcapNg) => FileKind::Capture,
-        Err(_) if holds_only_certificates(head) => FileKind::Certificates,
-        Err(_) if x509::looks_like_key_file(head) => FileKind::Key,
+        Err(_) if x509::looks_like_key_file(head) => {
+            if holds_only_certificates(head) {
+                FileKind::Certificates
+            } else {
+                FileKind::Key
+            }
+        }
         Err(_) if tls::looks_like_keylog(head) => FileKind::Keylog,
         Err(error) => FileKind::Unknown { message: error.to_string() },
     }
 }
 
 fn holds_only_certificates(head: &[u8]) -> bool {
-    let objects =
-        if x509::looks_like_key_file(head) { x509::find_objects(head).unwrap_or_default() } else { Vec::new() };
+    let objects = x509::find_objects(head).unwrap_or_default();
     let has = |kind| objects.iter().any(|object| object.kind == kind);
     (has(ObjectKind::Certificate) || has(ObjectKind::Bundle)) && !has(ObjectKind::PrivateKey)
 }

@@ -41,6 +41,14 @@ pub fn first_line(bytes: &[u8]) -> String {
     if line.len() > LONGEST { printable(&line[..LONGEST]) + "…" } else { printable(line) }
 }
 
+/// At most `longest` characters, and an ellipsis if there were more.
+pub fn shortened(mut text: String, longest: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(longest) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
 /// "1 record", "2 records".
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

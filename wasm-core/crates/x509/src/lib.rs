@@ -49,12 +49,9 @@ fn read_leniently<T: Asn1>(bytes: &[u8]) -> Result<(T, Vec<Error>), Error> {
 }
 
 /// Cuts text from a certificate to fit in a sentence.
-fn shortened(mut text: String) -> String {
+fn shortened(text: String) -> String {
     const LONGEST: usize = 120;
-    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
-        text.replace_range(end.., "…");
-    }
-    text
+    wire::text::shortened(text, LONGEST)
 }
 
 /// The first few, and how many more there are.

@@ -1,7 +1,8 @@
 //! Seeded properties: what the network or the tap does to a connection must not be blamed on its peers.
 
 use crate::network::{Conversation, Packet, disturb, rewrite, take_apart};
-use crate::support::{Case, Random, corpus, json, seeds, traces, violations};
+use crate::support::{Case, corpus, json, seeds, traces, violations};
+use asn1::Chance;
 use serde_json::Value;
 use wire::{BufferId, StepKind, Verdict};
 
@@ -20,7 +21,7 @@ fn everything() -> Vec<(Case, Vec<Conversation>)> {
     cases.map(take).collect()
 }
 
-fn segment_size(case: &Case, random: &mut Random) -> usize {
+fn segment_size(case: &Case, random: &mut Chance) -> usize {
     LARGEST_SEGMENTS[random.below(LARGEST_SEGMENTS.len())].max(if case.capture.len() > SMALL_CAPTURE { 500 } else { 1 })
 }
 
@@ -40,10 +41,10 @@ fn substance(case: &Case) -> Vec<Value> {
 }
 
 fn in_order(conversations: &[Conversation]) -> Vec<u8> {
-    rewrite(conversations, |conversation| conversation.packets(30_000, &mut Random(0)))
+    rewrite(conversations, |conversation| conversation.packets(30_000, &mut Chance::new(0)))
 }
 
-fn disturbed(case: &Case, conversations: &[Conversation], random: &mut Random) -> Case {
+fn disturbed(case: &Case, conversations: &[Conversation], random: &mut Chance) -> Case {
     case.with_capture(rewrite(conversations, |conversation| {
         let mut packets = conversation.packets(segment_size(case, random), random);
         disturb(&mut packets, random);
@@ -62,7 +63,7 @@ fn segmentation_reordering_and_duplication_change_nothing() {
         assert_eq!(verdicts(&clean), verdicts(case), "{}", case.name);
         let expected = substance(&clean);
         for seed in seeds(4) {
-            let disturbed = disturbed(case, conversations, &mut Random(seed << 16 | index as u64));
+            let disturbed = disturbed(case, conversations, &mut Chance::new(seed << 16 | index as u64));
             assert_eq!(substance(&disturbed), expected, "{} with seed {seed}", case.name);
         }
     }
@@ -76,7 +77,7 @@ fn the_verdict_on_a_corrupted_connection_does_not_depend_on_packets_either() {
         everything().iter().enumerate().filter(|(_, (case, _))| case.capture.len() < 2 * SMALL_CAPTURE)
     {
         for seed in seeds(3) {
-            let mut random = Random(seed << 16 | index as u64);
+            let mut random = Chance::new(seed << 16 | index as u64);
             let mut corrupted = conversations.clone();
             for conversation in corrupted.iter_mut().filter(|conversation| !conversation.writes.is_empty()) {
                 let write = random.below(conversation.writes.len());
@@ -97,7 +98,7 @@ fn the_verdict_on_a_corrupted_connection_does_not_depend_on_packets_either() {
 }
 
 /// Loses packets in one of the ways that taps do. Returns whether any of TLS was lost.
-fn lose(packets: &mut Vec<Packet>, random: &mut Random) -> bool {
+fn lose(packets: &mut Vec<Packet>, random: &mut Chance) -> bool {
     const HEADERS: usize = 74;
     let hello = packets.iter().position(|packet| matches!(packet.payload[..], [22 | 0x80, ..])).unwrap_or_default();
     let preamble: Vec<_> = packets[..hello].iter().map(|packet| packet.payload.clone()).collect();
@@ -139,7 +140,7 @@ fn losses_never_make_a_violation_or_pass_unnoticed() {
         everything().iter().enumerate().filter(|(_, (case, _))| !verdicts(case).contains(&Verdict::Violates))
     {
         for seed in seeds(8) {
-            let mut random = Random(seed << 16 | index as u64);
+            let mut random = Chance::new(seed << 16 | index as u64);
             let mut is_lossy = true;
             let capture = rewrite(conversations, |conversation| {
                 let mut packets = conversation.packets(segment_size(case, &mut random).max(100), &mut random);

@@ -1,6 +1,6 @@
 //! Takes a capture down to its TCP payloads, and writes them again as a careless network and tap might.
 
-use crate::support::Random;
+use asn1::Chance;
 use capture::write::{ACK, FIN, Pcap, SYN, Segment};
 use capture::{Decoder, Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
 use std::collections::BTreeMap;
@@ -70,7 +70,7 @@ pub struct Packet {
 
 impl Conversation {
     /// The packets in causal order, with payloads cut to random sizes of at most `largest`.
-    pub fn packets(&self, largest: usize, random: &mut Random) -> Vec<Packet> {
+    pub fn packets(&self, largest: usize, random: &mut Chance) -> Vec<Packet> {
         // Sequence numbers wrap within the first few kilobytes.
         let first = [0, 1].map(|_| u32::MAX - random.below(4000) as u32);
         let position = |end: usize, offset: u64| first[end].wrapping_add(1).wrapping_add(offset as u32);
@@ -120,7 +120,7 @@ impl Conversation {
 }
 
 /// Adds repeats, some of them cut differently from the original, and then disturbs the order.
-pub fn disturb(packets: &mut Vec<Packet>, random: &mut Random) {
+pub fn disturb(packets: &mut Vec<Packet>, random: &mut Chance) {
     for _ in 0..random.below(packets.len() / 2 + 1) {
         let index = random.below(packets.len());
         let mut repeat = packets[index].clone();

@@ -9,12 +9,9 @@ use crate::rules::Rule;
 use crate::schedule::legacy::MASTER_SECRET_LEN;
 use crate::secrets::{Label, unpadded};
 use crypto::PublicKey;
+use crypto::without_leading_zeros;
 use wire::At;
 use wire::Side::{self, Client, Server};
-
-pub(super) fn without_leading_zeros(number: &[u8]) -> &[u8] {
-    &number[number.iter().take_while(|&&byte| byte == 0).count()..]
-}
 
 pub(super) fn check_share(sender: Side, share: &KeyShare, checks: &mut Checks) {
     let Some((clients, servers)) = key_share_sizes(share.group.value) else { return };

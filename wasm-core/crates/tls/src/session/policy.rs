@@ -1,11 +1,11 @@
 //! Warnings about what is allowed but weak. None of them decides a verdict.
 
-use super::key_exchange::without_leading_zeros;
 use crate::checks::Checks;
 use crate::codes::{Version, compression, extension as ext, group, is_post_quantum};
 use crate::message::{ClientHello, ServerHello};
 use crate::rules::Rule;
 use crate::suite::{KeyExchange, Suite};
+use crypto::without_leading_zeros;
 use wire::text::count;
 use wire::{At, Side};
 

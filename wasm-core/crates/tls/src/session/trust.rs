@@ -35,13 +35,13 @@ fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
 }
 
 impl Chain {
-    /// `place` says where a finding under a rule belongs, given its certificate, or None to leave it out.
+    /// A finding about the staple points at it. `place` says where any other belongs, or None to leave it out.
     fn judge(
         &mut self,
         certificates: &[Certificate],
         staples: &[At<Vec<u8>>],
         world: &mut World,
-        place: impl Fn(Rule, &Certificate) -> Option<Place>,
+        place: impl Fn(&Certificate) -> Option<Place>,
     ) {
         let Some((leaf, others)) = certificates.split_first() else { return };
         let mut responses = Vec::new();
@@ -61,7 +61,10 @@ impl Chain {
             Question { purpose, host: self.host.as_ref(), ocsp: &responses, ..Question::new(leaf, others, self.at) };
         let judgement = world.secrets.trust.judge(question);
         for (rule, certificate, message) in self.findings(&judgement, world.secrets.trust.has_added()) {
-            place(rule, certificate).into_iter().for_each(|place| world.checks.fail(rule, place, message.clone()));
+            let staple = staples.first().filter(|_| matches!(rule, Rule::CertificateRevoked | Rule::StapleUnusable));
+            if let Some(place) = staple.map(|staple| Place::from(&staple.at)).or_else(|| place(certificate)) {
+                world.checks.fail(rule, place, message);
+            }
         }
         (self.is_trusted, self.summary) = (judgement.is_valid(), judgement.summary());
     }
@@ -118,10 +121,9 @@ impl Session {
             is_trusted: false,
             summary: String::new(),
         };
-        chain.judge(&certificates, &staples, world, |rule, certificate| {
+        chain.judge(&certificates, &staples, world, |certificate| {
             let own = entries.iter().find(|entry| entry.der.value == certificate.der()).map(|entry| &entry.der.at);
-            let staple = staples.first().filter(|_| matches!(rule, Rule::CertificateRevoked | Rule::StapleUnusable));
-            Some(staple.map(|staple| &staple.at).or(own).unwrap_or(&list.entries.at).into())
+            Some(own.unwrap_or(&list.entries.at).into())
         });
         self.chains.truncate(REMEMBERED_CHAINS - 1);
         self.chains.push(chain);
@@ -141,12 +143,7 @@ impl Session {
             return;
         };
         let certificates: Vec<_> = chain.certificates.iter().filter_map(|der| Certificate::parse(der).ok()).collect();
-        chain.judge(&certificates, staples, world, |rule, _| {
-            staples
-                .first()
-                .filter(|_| matches!(rule, Rule::CertificateRevoked | Rule::StapleUnusable))
-                .map(|staple| (&staple.at).into())
-        });
+        chain.judge(&certificates, staples, world, |_| None);
     }
 
     pub fn presented_chains(&self) -> Vec<PresentedChain> {
