@@ -28,6 +28,7 @@ pub struct KeyShare {
 #[derive(Clone, Debug)]
 pub struct PskOffer {
     pub identities: usize,
+    pub first_identity: Vec<u8>,
     pub binders: At<Vec<At<Vec<u8>>>>,
 }
 
@@ -290,15 +291,21 @@ fn key_share<S: Sink>(r: &mut Reader<S>) -> Result<KeyShare, Error> {
 
 fn psk_offer<S: Sink>(r: &mut Reader<S>) -> Result<Body, Error> {
     let identities = r.list(field("identities", "The keys that the client holds."), 2, 7..=U16, |r| {
-        r.opaque(field("identity", "A ticket, or the name of an external key."), 2, 1..=U16)?;
-        r.number(field("obfuscated_ticket_age", "The ticket's age in milliseconds, plus its ticket_age_add."), 4)
+        let identity =
+            r.opaque(field("identity", "A ticket, or the name of an external key."), 2, 1..=U16).map(owned)?;
+        r.number(field("obfuscated_ticket_age", "The ticket's age in milliseconds, plus its ticket_age_add."), 4)?;
+        Ok(identity.value)
     })?;
     let binder =
         field("binder", "A MAC of the ClientHello up to the binders, which proves that the client has the key.");
     let binders = r.list(field("binders", "One proof for each identity."), 2, 33..=U16, |r| {
         r.opaque(binder, 1, 32..=U8).map(owned)
     })?;
-    Ok(Body::PskOffer(PskOffer { identities: identities.len(), binders }))
+    Ok(Body::PskOffer(PskOffer {
+        identities: identities.len(),
+        first_identity: identities.first().cloned().unwrap_or_default(),
+        binders,
+    }))
 }
 
 /// GREASE and draft forms of the extension vary, so only what has the final layout is taken apart.

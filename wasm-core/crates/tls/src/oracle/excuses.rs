@@ -40,6 +40,9 @@ impl Oracle {
 
     /// A stream with no SYN may begin at a second hello, and nothing then marks the first round as missing.
     pub(super) fn excuse_unseen_retry(&mut self) {
+        let reason = "The capture lacks the connection's start, and a HelloRetryRequest there would explain this.";
+        let saw_start = self.directions.client.ending.saw_start;
+        self.ledger.excuse(reason, self.recording.as_mut(), |rule, _| rule == Rule::CookieUnasked && !saw_start);
         if !self.session.is_tls13() {
             return;
         }
@@ -55,7 +58,6 @@ impl Oracle {
             && !self.session.was_retried()
             && !self.checks.has_verified_transcript()
             && (may_start_at_second_hello || client.has_gap);
-        let reason = "The capture lacks the connection's start, and a HelloRetryRequest there would explain this.";
         self.ledger.excuse(reason, self.recording.as_mut(), |rule, _| {
             let rests_on_hello = matches!(
                 rule,

@@ -152,7 +152,9 @@ catalogue! {
     EarlyDataOffer "early-data-offer" Violation V13 ["RFC 8446 4.2.10"] "Early data comes with a PSK"
         "Early data is encrypted under the first PSK, and cannot be offered again after a HelloRetryRequest.";
     EarlyDataAcceptance "early-data-acceptance" Violation V13 ["RFC 8446 4.2.10"] "Early data is accepted with the first PSK"
-        "The server may accept early data only if it selects the key that encrypted it.";
+        "The server may accept early data only if it selects the key that encrypted it. Where the ticket's own connection is in the capture, the cipher suite and application protocol must be the same as there.";
+    CookieUnasked "cookie-unasked" Violation V13 ["RFC 8446 4.2.2"] "A first ClientHello has no cookie"
+        "A cookie answers one HelloRetryRequest, and must not be kept for a later connection.";
     RetryPointless "retry-pointless" Violation V13 ["RFC 8446 4.1.4"] "The retry asks for a change"
         "A HelloRetryRequest must bring a cookie, or ask for a supported group that has no share yet.";
     RetryChangedHello "retry-changed-hello" Violation V13 ["RFC 8446 4.1.2"] "The second ClientHello changes only what was asked"

@@ -58,7 +58,8 @@ impl Rule {
         match (self, later) {
             (
                 VersionNotOffered | SuiteNotOffered | SuiteVersion,
-                MessageMalformed | KeyShareValue | CertificateKeyType | CertificateKeyUsage | ResumptionParameters,
+                MessageMalformed | KeyShareValue | CertificateKeyType | CertificateKeyUsage | ResumptionParameters
+                | EarlyDataAcceptance,
             ) => true,
             (VersionNotOffered | SuiteNotOffered | SuiteVersion, _) => later.concerns_order(),
             (GroupNotOffered, KeyShareValue)

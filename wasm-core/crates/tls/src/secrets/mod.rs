@@ -19,6 +19,14 @@ pub(crate) struct Parent {
     pub extended_master_secret: bool,
 }
 
+/// What the connection that issued a TLS 1.3 ticket had agreed on. Early data under the ticket is bound to it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TicketTerms {
+    pub suite: u16,
+    /// The server's ALPN extension.
+    pub protocol: Option<Vec<u8>>,
+}
+
 /// The digest of a session id or a ticket.
 pub(crate) type SessionKey = Vec<u8>;
 
@@ -34,6 +42,7 @@ pub struct Secrets {
     rsa_keys: Vec<RsaPrivateKey>,
     psks: Vec<Vec<u8>>,
     sessions: HashMap<SessionKey, Parent>,
+    tickets: HashMap<SessionKey, TicketTerms>,
     /// Sessions that a connection resumed before they were known.
     sought: HashSet<SessionKey>,
 }
@@ -66,7 +75,7 @@ impl Secrets {
 
     /// Whether some connection was judged before the session that it resumed, so that another pass would do better.
     pub fn take_late_sessions(&mut self) -> bool {
-        std::mem::take(&mut self.sought).iter().any(|key| self.sessions.contains_key(key))
+        std::mem::take(&mut self.sought).iter().any(|key| self.knows(key))
     }
 
     pub(crate) fn has_keylog(&self) -> bool {
@@ -89,8 +98,18 @@ impl Secrets {
         self.sessions.get(key)
     }
 
+    pub(crate) fn ticket(&self, key: &SessionKey) -> Option<&TicketTerms> {
+        self.tickets.get(key)
+    }
+
+    fn knows(&self, key: &SessionKey) -> bool {
+        self.sessions.contains_key(key) || self.tickets.contains_key(key)
+    }
+
     pub(crate) fn learn(&mut self, lessons: Lessons) {
-        self.sought.extend(lessons.sought.into_iter().filter(|key| !self.sessions.contains_key(key)));
+        let unknown: Vec<_> = lessons.sought.into_iter().filter(|key| !self.knows(key)).collect();
+        self.sought.extend(unknown);
+        self.tickets.extend(lessons.tickets);
         self.sessions.extend(lessons.issued);
     }
 }
@@ -99,6 +118,7 @@ impl Secrets {
 #[derive(Default)]
 pub(crate) struct Lessons {
     pub issued: Vec<(SessionKey, Parent)>,
+    pub tickets: Vec<(SessionKey, TicketTerms)>,
     pub sought: Vec<SessionKey>,
 }
 

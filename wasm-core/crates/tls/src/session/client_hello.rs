@@ -35,6 +35,12 @@ impl Session {
         } else if self.shake.retry.is_none() {
             policy::judge_offer(hello, message.ssl2_format, checks);
         }
+        let is_first = self.shake.client_hello.is_none() && self.shake.retry.is_none() && !self.shake.offer_in_doubt;
+        if let Some(cookie) =
+            hello.extensions.find(ext::COOKIE).filter(|_| is_first && hello.lists_version(Version::TLS13))
+        {
+            checks.fail(Rule::CookieUnasked, &cookie.at, "The client's first hello has a cookie.".to_owned());
+        }
         self.check_client_binding(hello, checks);
         self.check_binders(hello, message.bytes, world.secrets);
 

@@ -43,7 +43,8 @@ impl Session {
             (Client, Ok(Handshake::ClientHello(hello))) => self.on_client_hello(hello, message, world),
             (Server, Ok(Handshake::ServerHello(hello))) => self.on_server_hello(hello, world),
             (Server, Ok(Handshake::EncryptedExtensions(answers))) => {
-                self.on_encrypted_extensions(answers, world.checks)
+                self.on_encrypted_extensions(answers, world.checks);
+                self.check_early_data_terms(answers, world);
             }
             (Server, Ok(Handshake::CertificateRequest(request))) => self.on_certificate_request(request, world.checks),
             (_, Ok(Handshake::Certificate(chain))) => self.on_certificate(sender, chain, world),

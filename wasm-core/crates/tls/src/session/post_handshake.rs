@@ -118,6 +118,7 @@ impl Session {
         });
         extensions::check_block(Server, &ticket.extensions, |_| true, checks);
         extensions::check_placement(Server, Host::NewSessionTicket, &ticket.extensions, checks);
+        self.remember_ticket(ticket);
     }
 
     fn on_late_request(&mut self, request: &CertificateRequest, bytes: &[u8], checks: &mut Checks) {

@@ -1,11 +1,12 @@
-//! Resumption up to TLS 1.2: telling an abbreviated handshake from a full one, and tying it to its parent.
+//! Resumption: telling an abbreviated handshake from a full one up to TLS 1.2, and tying a connection to its parent.
 
 use super::order::{Await, Flow, Order};
 use super::{Session, World};
 use crate::checks::{Checks, Earlier};
 use crate::codes::{extension as ext, handshake};
+use crate::message::{Extensions, Ticket};
 use crate::rules::Rule;
-use crate::secrets::{Parent, session_key};
+use crate::secrets::{Parent, TicketTerms, session_key};
 use wire::Side;
 
 const SERVER_HELLO: Earlier = Earlier::Handshake(Side::Server, handshake::SERVER_HELLO);
@@ -114,6 +115,35 @@ impl Session {
                     format!("The session was made {then} the extended master secret, and the server resumes it {now}.")
                 },
             );
+        });
+    }
+
+    fn terms(&self, answers: &Extensions) -> Option<TicketTerms> {
+        Some(TicketTerms {
+            suite: self.shake.suite?.code,
+            protocol: answers.find(ext::ALPN).map(|alpn| alpn.raw.clone()),
+        })
+    }
+
+    pub(super) fn remember_ticket(&mut self, ticket: &Ticket) {
+        // A shorter one might be issued twice.
+        const UNIQUE_LEN: usize = 16;
+        let is_telling = ticket.extensions.has(ext::EARLY_DATA) && ticket.ticket.len() >= UNIQUE_LEN;
+        let terms =
+            self.shake.encrypted_extensions.as_ref().filter(|_| is_telling).and_then(|answers| self.terms(answers));
+        self.lessons.tickets.extend(terms.map(|terms| (session_key(&ticket.ticket), terms)));
+    }
+
+    pub(super) fn check_early_data_terms(&mut self, answers: &Extensions, world: &mut World) {
+        let offer = self.shake.offer().and_then(|offer| offer.extensions.psk_offer());
+        let (Some(early), Some(offer), Some(now)) = (answers.find(ext::EARLY_DATA), offer, self.terms(answers)) else {
+            return;
+        };
+        let key = session_key(&offer.first_identity);
+        let Some(then) = world.secrets.ticket(&key) else { return self.lessons.sought.push(key) };
+        world.checks.require(Rule::EarlyDataAcceptance, *then == now, &early.at, || {
+            let what = if then.suite == now.suite { "application protocol" } else { "cipher suite" };
+            format!("The server accepts early data with another {what} than its ticket was issued for.")
         });
     }
 

@@ -210,6 +210,18 @@ fn pre_shared_keys(table: &mut Table) {
 
     table.extend(EarlyDataOffer, BASIC_13, CLIENT_HELLO, EARLY_DATA, &[]);
     table.extend(EarlyDataOffer, "tls13-early-data-hello-retry", CLIENT_HELLO.nth(1), EARLY_DATA, &[]);
+    table.edit(CookieUnasked, BASIC_13, CLIENT_HELLO, Extension(COOKIE), |t, it| {
+        t.add_extension(it, COOKIE, &vector(2, b"old"))
+    });
+    table.edit(EarlyDataAcceptance, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(EARLY_DATA), |t, it| {
+        for message in [CLIENT_HELLO, it] {
+            t.add_extension(message, ALPN, &vector(2, &vector(1, b"h2")));
+        }
+    });
+    table.edit(EarlyDataAcceptance, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(EARLY_DATA), |t, _| {
+        t.append(CLIENT_HELLO, Suites, &[0x13, 0x03]);
+        t.select_suite(0x1303);
+    });
     table.edit(EarlyDataAcceptance, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(EARLY_DATA), |t, _| {
         let identities = t.get(CLIENT_HELLO, List(PRE_SHARED_KEY, 2)).repeat(2);
         let binders = t.get(CLIENT_HELLO, Tail(33)).repeat(2);
