@@ -10,6 +10,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 720 },
     launchOptions: { executablePath: findChromium() },
+    // Saving the whole app in every test would cost time. offline.spec.ts allows it.
+    serviceWorkers: "block",
     trace: "retain-on-failure",
   },
 });

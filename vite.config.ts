@@ -1,10 +1,12 @@
 import react from "@vitejs/plugin-react";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
+import { offline } from "./web/offline-plugin.ts";
 import { captureSamples, certificateSamples } from "./web/samples-plugin.ts";
 import { CONTENT_SECURITY_POLICY } from "./web/security-policy.ts";
 
 const inProject = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+const outDir = inProject("dist/web");
 
 /** The page carries the policy itself, for hosts that send no such header. */
 const securityPolicy: Plugin = {
@@ -25,8 +27,9 @@ export default defineConfig({
     securityPolicy,
     captureSamples(inProject("traces")),
     certificateSamples(inProject("protocols/certificates")),
+    offline(outDir),
   ],
   worker: { format: "es" },
   // The policy forbids data: URLs, so nothing may be inlined.
-  build: { outDir: inProject("dist/web"), emptyOutDir: true, assetsInlineLimit: 0 },
+  build: { outDir, emptyOutDir: true, assetsInlineLimit: 0 },
 });

@@ -31,8 +31,8 @@ function wasm() {
 }
 
 function web() {
-  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols/certificates"];
-  return whenStale({ name: "web", title: "App", inputs, outputs: ["dist/web/index.html"] }, () => {
+  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols"];
+  return whenStale({ name: "web", title: "App", inputs, outputs: ["dist/web/index.html", "dist/web/sw.js"] }, () => {
     npx("vite", ["build"]);
   });
 }

@@ -6,6 +6,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { OfflineCopy } from "./app/offline/copy";
 
 // Every query asks the worker, not a network. Its key names all that the answer depends on,
 // which is what keeps a late answer from overwriting a newer one.
@@ -15,10 +16,14 @@ const queries = new QueryClient({
   },
 });
 
+const offlineCopy = new OfflineCopy();
+// Saving waits for the first screen, so that the two never compete. The development server has no worker.
+if (import.meta.env.PROD) addEventListener("load", () => offlineCopy.start());
+
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <QueryClientProvider client={queries}>
-      <App />
+      <App offlineCopy={offlineCopy} />
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -3,6 +3,8 @@ import { Boundary } from "../ui/Boundary";
 import { Placeholder } from "../ui/Placeholder";
 import { RoomIsShown } from "../ui/room";
 import { roomAddress, useAddress } from "./navigation";
+import type { OfflineCopy } from "./offline/copy";
+import { OfflineStatus } from "./offline/OfflineStatus";
 import { ROOMS, type Room } from "./rooms";
 import { supportsWasmSimd } from "./support";
 import { ThemeToggle } from "./ThemeToggle";
@@ -38,7 +40,7 @@ function Unsupported() {
   );
 }
 
-export function App() {
+export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
   const address = useAddress();
   const shown = ROOMS.find(({ id }) => roomAddress(id) === address) ?? ROOMS[0];
   useEffect(() => {
@@ -58,6 +60,7 @@ export function App() {
           ))}
         </nav>
         <span className="app-promise">Your files stay in this browser</span>
+        <OfflineStatus copy={offlineCopy} />
         <ThemeToggle />
       </header>
       {supported ? (
