@@ -52,6 +52,16 @@ test.each(["/../web-private.txt", "/%2e%2e/web-private.txt", "/..%2fweb-private.
   },
 );
 
+test("a rebuilt service worker is never hidden by a cache", async () => {
+  writeFileSync(join(root, "sw.js"), "// one");
+  const { headers } = await fetch(`${server.url}sw.js`);
+  expect(headers.get("cache-control")).toBe("no-cache");
+  const revalidate = () => statusOf("/sw.js", { headers: { "if-none-match": headers.get("etag") } });
+  expect(await revalidate()).toBe(304);
+  writeFileSync(join(root, "sw.js"), "// another");
+  expect(await revalidate()).toBe(200);
+});
+
 test("a backward range gets the whole file, and a POST is refused", async () => {
   expect(await statusOf("/app.js", { headers: { range: "bytes=5-2" } })).toBe(200);
   expect(await statusOf("/", { method: "POST" })).toBe(405);

@@ -27,6 +27,7 @@ export async function serve(root: string, port: number): Promise<{ url: string; 
     throw new Error(`${root} holds no built app. Run "npm run build" first.`);
   }
   // `dev` looks a file up at each request, so a rebuild needs no restart.
+  // With `etag` it sends `no-cache`, so a browser sees a new sw.js at once.
   const files = sirv(root, { dev: true, etag: true });
   const server = createServer((request, response) => {
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);

@@ -1,0 +1,60 @@
+// Copies of the built app, on a server that a test can really stop. Its tests run with service workers allowed.
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { serve } from "../cli/serve.js";
+import { test as base, expect, inProject } from "./lab.js";
+
+export const offlineStatus = (page) => page.getByTestId("offline-status");
+export const expectReadyOffline = (page) => expect(offlineStatus(page)).toHaveText("Ready offline");
+
+/** Visits the app once, waits until it is saved, and stops the server. The page is not reloaded. */
+export async function goOffline(page, host, url = host.url) {
+  await page.goto(url);
+  await expectReadyOffline(page);
+  await host.stop();
+}
+
+export const test = base.extend({
+  serviceWorkers: "allow",
+
+  // Fails a test on an error in any tab, and on a request to another origin, the service worker's included.
+  context: async ({ context, host }, use) => {
+    const faults = [];
+    context.on("weberror", (fault) => faults.push(fault.error().message));
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(host.url).origin) faults.push(`request to ${request.url()}`);
+    });
+    context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+    await use(context);
+    expect(faults).toEqual([]);
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  host: async ({}, use) => {
+    const root = mkdtempSync(join(tmpdir(), "handshake-lab-"));
+    cpSync(inProject("dist/web"), root, { recursive: true });
+    let server = await serve(root, 0);
+    const { url } = server;
+    await use({
+      url,
+      /** The folder that is served, for a test to alter. */
+      root,
+      /** Adds a copy of the app under a path such as "talks/lab/", and gives its address. */
+      copyTo(path) {
+        cpSync(inProject("dist/web"), join(root, path), { recursive: true });
+        return url + path;
+      },
+      async stop() {
+        await server.close();
+        server = undefined;
+        await expect(fetch(url)).rejects.toThrow();
+      },
+      async restart() {
+        server = await serve(root, Number(new URL(url).port));
+      },
+    });
+    await server?.close();
+    rmSync(root, { recursive: true });
+  },
+});
