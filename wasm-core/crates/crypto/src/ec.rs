@@ -1,11 +1,11 @@
-//! ECDSA on the NIST curves. ring verifies P-256 with the hashes it knows. RustCrypto does the rest,
+//! ECDSA and ECDH on the NIST curves. ring verifies P-256 with the hashes it knows. RustCrypto does the rest,
 //! P-384 included, where it is over twice as fast in WASM.
 
 use ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
 use ring::signature::{self as ring_algs, UnparsedPublicKey};
 
-use crate::HashAlg;
 use crate::integer::{left_pad, split_der_signature};
+use crate::{Generator, HashAlg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Curve {
@@ -47,20 +47,20 @@ impl Curve {
 
 const UNCOMPRESSED: u8 = 4;
 
-/// Evaluates `$body` with `$library` naming the curve's own ECDSA module.
+/// Evaluates `$body` with `$library` naming the curve's own crate.
 macro_rules! on_curve {
     ($curve:expr, $library:ident => $body:expr) => {
         match $curve {
             Curve::P256 => {
-                use p256::ecdsa as $library;
+                use p256 as $library;
                 $body
             }
             Curve::P384 => {
-                use p384::ecdsa as $library;
+                use p384 as $library;
                 $body
             }
             Curve::P521 => {
-                use p521::ecdsa as $library;
+                use p521 as $library;
                 $body
             }
         }
@@ -70,7 +70,7 @@ macro_rules! on_curve {
 /// Whether `sec1` is a finite point of the curve in compressed, uncompressed or hybrid form.
 pub fn point_is_on_curve(curve: Curve, sec1: &[u8]) -> bool {
     standard_form(sec1)
-        .is_some_and(|point| on_curve!(curve, library => library::VerifyingKey::from_sec1_bytes(&point).is_ok()))
+        .is_some_and(|point| on_curve!(curve, library => library::ecdsa::VerifyingKey::from_sec1_bytes(&point).is_ok()))
 }
 
 /// Rewrites X9.62's hybrid form, which the library lacks, and refuses the compact form, which only the library has.
@@ -84,14 +84,35 @@ fn standard_form(point: &[u8]) -> Option<Vec<u8>> {
 
 pub(crate) fn public_point(curve: Curve, scalar: &[u8]) -> Option<Vec<u8>> {
     on_curve!(curve, library => {
-        Some(library::SigningKey::from_slice(scalar).ok()?.verifying_key().to_sec1_point(false).as_bytes().to_vec())
+        Some(library::ecdsa::SigningKey::from_slice(scalar).ok()?.verifying_key().to_sec1_point(false).as_bytes().to_vec())
+    })
+}
+
+/// Drawing until a value is below the group's order leaves no bias.
+pub(crate) fn random_pair(curve: Curve, generator: &mut Generator) -> (Vec<u8>, Vec<u8>) {
+    loop {
+        let mut scalar = generator.bytes(curve.scalar_len());
+        scalar[0] &= 0xff >> (8 * curve.scalar_len() - curve.bits());
+        if let Some(point) = public_point(curve, &scalar) {
+            return (scalar, point);
+        }
+    }
+}
+
+/// The x coordinate of the product. Only uncompressed points of the curve are taken.
+pub(crate) fn agree(curve: Curve, scalar: &[u8], point: &[u8]) -> Option<Vec<u8>> {
+    point.starts_with(&[UNCOMPRESSED]).then_some(())?;
+    on_curve!(curve, library => {
+        let own = library::SecretKey::from_slice(scalar).ok()?.to_nonzero_scalar();
+        let theirs = library::PublicKey::from_sec1_bytes(point).ok()?;
+        Some(library::ecdh::diffie_hellman(own, theirs.as_affine()).raw_secret_bytes().to_vec())
     })
 }
 
 /// Deterministic (RFC 6979), in DER.
 pub(crate) fn sign(curve: Curve, scalar: &[u8], digest: &[u8]) -> Option<Vec<u8>> {
     on_curve!(curve, library => {
-        let signature: library::Signature = library::SigningKey::from_slice(scalar).ok()?.sign_prehash(digest).ok()?;
+        let signature: library::ecdsa::Signature = library::ecdsa::SigningKey::from_slice(scalar).ok()?.sign_prehash(digest).ok()?;
         Some(signature.to_der().as_bytes().to_vec())
     })
 }
@@ -112,8 +133,8 @@ pub(crate) fn verify_digest(curve: Curve, point: &[u8], digest: &[u8], signature
         let scalars = [left_pad(r, scalar_len)?, left_pad(s, scalar_len)?].concat();
         let point = standard_form(point)?;
         on_curve!(curve, library => {
-            let key = library::VerifyingKey::from_sec1_bytes(&point).ok()?;
-            key.verify_prehash(digest, &library::Signature::from_slice(&scalars).ok()?).ok()
+            let key = library::ecdsa::VerifyingKey::from_sec1_bytes(&point).ok()?;
+            key.verify_prehash(digest, &library::ecdsa::Signature::from_slice(&scalars).ok()?).ok()
         })
     };
     check().is_some()

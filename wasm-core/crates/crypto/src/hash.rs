@@ -74,6 +74,11 @@ impl HashAlg {
     }
 }
 
+/// Compares two MACs without stopping at the first difference.
+pub fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).fold(0, |all, (a, b)| all | (a ^ b)) == 0
+}
+
 /// Declares the state enums, whose arms differ only in the library type behind each algorithm.
 macro_rules! hash_states {
     ($($alg:ident => $hash:ty),*) => {

@@ -1,6 +1,7 @@
 //! Cryptographic primitives behind small, non-generic types.
 //!
-//! These types judge recorded traffic, so they accept what old equipment sends and make no promise of constant time.
+//! These types judge recorded traffic and drive endpoints for study, so they accept what old equipment sends and make no
+//! promise of constant time.
 //! Randomness comes only from a [`Generator`] that the caller seeds.
 
 mod aead;
@@ -9,6 +10,8 @@ mod chacha20;
 mod chacha20_poly1305;
 mod dsa;
 mod ec;
+mod exchange;
+mod finite_field;
 mod generator;
 mod hash;
 mod integer;
@@ -24,8 +27,10 @@ mod simd;
 pub use aead::{Aead, AeadAlg};
 pub use cbc::{BlockAlg, Cbc};
 pub use ec::{Curve, point_is_on_curve};
+pub use exchange::{Ephemeral, Group};
+pub use finite_field::FiniteField;
 pub use generator::Generator;
-pub use hash::{HashAlg, Hasher, Hmac};
+pub use hash::{HashAlg, Hasher, Hmac, are_equal};
 pub use integer::without_leading_zeros;
 pub use password::{pbkdf2, scrypt};
 pub use private_key::{KeyKind, PrivateKey};

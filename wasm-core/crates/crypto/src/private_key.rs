@@ -35,12 +35,9 @@ impl PrivateKey {
                 };
                 RsaPrivateKey::new(components).map(Self::Rsa)
             }
-            // Drawing until a value is below the group's order leaves no bias.
             KeyKind::Ecdsa(curve) => {
-                std::iter::repeat_with(|| generator.bytes(curve.scalar_len())).find_map(|mut scalar| {
-                    scalar[0] &= 0xff >> (8 * curve.scalar_len() - curve.bits());
-                    Self::ecdsa(curve, &scalar)
-                })
+                let (scalar, point) = ec::random_pair(curve, generator);
+                Some(Self::Ecdsa { curve, scalar, point })
             }
             KeyKind::Ed25519 => Self::ed25519(&generator.bytes(32)),
         }
@@ -81,6 +78,26 @@ impl PrivateKey {
             Self::Ed25519 { seed, .. } => {
                 Some(Ed25519KeyPair::from_seed_unchecked(seed).ok()?.sign(message).as_ref().to_vec())
             }
+        }
+    }
+
+    /// `None` if the algorithm is not for this key, or an RSA key is too short for it.
+    pub fn sign_with(&self, algorithm: SignatureAlg, message: &[u8], generator: &mut Generator) -> Option<Vec<u8>> {
+        match (self, algorithm) {
+            (Self::Rsa(key), SignatureAlg::RsaPkcs1(hash)) => key.sign_pkcs1(hash, message),
+            (Self::Rsa(key), SignatureAlg::RsaPss(hash)) => key.sign_pss(hash, message, &generator.bytes(hash.size())),
+            (Self::Ecdsa { .. }, SignatureAlg::Ecdsa(hash)) => self.sign_digest(&hash.digest(&[message])),
+            (Self::Ed25519 { .. }, SignatureAlg::Ed25519) => self.sign(message),
+            _ => None,
+        }
+    }
+
+    /// The counterpart of [`PublicKey::verify_digest`].
+    pub fn sign_digest(&self, digest: &[u8]) -> Option<Vec<u8>> {
+        match self {
+            Self::Rsa(key) => key.sign_bare(digest),
+            Self::Ecdsa { curve, scalar, .. } => ec::sign(*curve, scalar, digest),
+            Self::Ed25519 { .. } => None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Public keys, and which verifier each signature goes to.
 
 use crate::integer::bit_len;
-use crate::{Curve, HashAlg, dsa, ec, rsa_public};
+use crate::{Curve, Generator, HashAlg, dsa, ec, rsa_public};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KeyFamily {
@@ -145,6 +145,12 @@ impl PublicKey {
             }
             _ => Verification::Invalid,
         }
+    }
+
+    /// RSAES-PKCS1-v1_5. `None` for a key that cannot encrypt this.
+    pub fn encrypt(&self, message: &[u8], generator: &mut Generator) -> Option<Vec<u8>> {
+        let Self::Rsa { modulus, exponent, pss_only: false } = self else { return None };
+        rsa_public::Key::new(modulus, exponent).encrypt(message, generator)
     }
 
     /// PSS as certificates use it, with a salt of any stated length.

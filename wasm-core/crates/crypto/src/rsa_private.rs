@@ -1,11 +1,13 @@
-//! RSA private keys, for reading recorded key exchanges and for signing. Not constant-time, and without blinding.
+//! RSA private keys, for key exchanges and for signing. Not constant-time, and without blinding.
 
 use std::fmt;
 
 use num_bigint::BigUint;
 
 use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
-use crate::rsa_public::{MAX_RSA_BITS, MIN_PADDING_LEN, NULL_PARAMETERS, digest_info, pad_for_signing};
+use crate::rsa_public::{
+    MAX_RSA_BITS, MIN_PADDING_LEN, NULL_PARAMETERS, digest_info, mask, pad_for_signing, salted_digest,
+};
 use crate::{HashAlg, PublicKey};
 
 /// The big-endian integers of a PKCS#1 key. Its other three values follow from these.
@@ -91,8 +93,37 @@ impl RsaPrivateKey {
 
     /// RSASSA-PKCS1-v1_5. `None` if the key is too short for the hash.
     pub fn sign_pkcs1(&self, hash: HashAlg, message: &[u8]) -> Option<Vec<u8>> {
-        let payload = digest_info(hash, NULL_PARAMETERS, &hash.digest(&[message]));
-        self.apply(&pad_for_signing(&payload, self.modulus.len())?)
+        self.sign_bare(&digest_info(hash, NULL_PARAMETERS, &hash.digest(&[message])))
+    }
+
+    pub(crate) fn sign_bare(&self, payload: &[u8]) -> Option<Vec<u8>> {
+        self.apply(&pad_for_signing(payload, self.modulus.len())?)
+    }
+
+    /// RSASSA-PSS, with MGF1 over the same hash.
+    pub(crate) fn sign_pss(&self, hash: HashAlg, message: &[u8], salt: &[u8]) -> Option<Vec<u8>> {
+        let bits = bit_len(&self.modulus) - 1;
+        let zeros = bits.div_ceil(8).checked_sub(hash.size() + salt.len() + 2)?;
+        let digest = salted_digest(hash, message, salt);
+        let mut block = [&vec![0; zeros][..], &[1], salt].concat();
+        mask(hash, &digest, &mut block, bits);
+        self.apply(&[&block[..], &digest, &[0xbc]].concat())
+    }
+
+    /// The message, if it is as long as `substitute` and starts with `prefix`, and otherwise `substitute`. Nothing
+    /// branches on the padding, so that a caller cannot become Bleichenbacher's oracle (RFC 5246 7.4.7.1).
+    pub fn decrypt_or(&self, ciphertext: &[u8], prefix: &[u8], substitute: &[u8]) -> Vec<u8> {
+        // The lengths and the ciphertext's range are public.
+        let is_usable =
+            ciphertext.len() == self.modulus.len() && ciphertext.len() >= substitute.len() + MIN_PADDING_LEN + 3;
+        let Some(encoded) = self.apply(ciphertext).filter(|_| is_usable) else { return substitute.to_vec() };
+        let (header, message) = encoded.split_at(encoded.len() - substitute.len());
+        let last = header.len() - 1;
+        let zeros = header[2..last].iter().map(|&byte| u8::from(byte == 0));
+        let differences = prefix.iter().zip(message).map(|(wanted, found)| wanted ^ found);
+        let faults = zeros.chain(differences).fold(header[0] | (header[1] ^ 2) | header[last], |all, one| all | one);
+        let keep = u8::from(std::hint::black_box(faults) != 0).wrapping_sub(1);
+        message.iter().zip(substitute).map(|(real, other)| (real & keep) | (other & !keep)).collect()
     }
 
     fn apply(&self, input: &[u8]) -> Option<Vec<u8>> {

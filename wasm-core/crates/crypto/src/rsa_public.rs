@@ -1,11 +1,11 @@
-//! RSA verification (RFC 8017). ring answers for common keys; what it refuses is decided here by the arithmetic
+//! RSA verification and encryption (RFC 8017). ring answers for common keys; what it refuses is decided here by the arithmetic
 //! alone, since libraries turn down small keys, old hashes and unusual exponents that real equipment uses.
 
 use ring::signature::{self as ring_algs, RsaParameters, RsaPublicKeyComponents};
 
 use crate::cbc::xor;
 use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
-use crate::{HashAlg, Verification};
+use crate::{Generator, HashAlg, Verification};
 
 pub const MAX_RSA_BITS: usize = 16384;
 pub(crate) const MIN_PADDING_LEN: usize = 8;
@@ -57,6 +57,16 @@ impl<'a> Key<'a> {
     /// Type 1 padding around `digest` itself, with no DigestInfo.
     pub fn verify_bare(&self, digest: &[u8], signature: &[u8]) -> Verification {
         self.check(signature, &|encoded| is_padded(encoded, digest))
+    }
+
+    /// RSAES-PKCS1-v1_5. `None` if the key is too short for the message, or too costly.
+    pub fn encrypt(&self, message: &[u8], generator: &mut Generator) -> Option<Vec<u8>> {
+        let bits = bit_len(self.modulus);
+        (bits <= MAX_RSA_BITS && exponentiation_is_affordable(bits, bit_len(self.exponent))).then_some(())?;
+        let padding_len = self.modulus.len().checked_sub(message.len() + 3).filter(|&len| len >= MIN_PADDING_LEN)?;
+        let padding = std::iter::repeat_with(|| generator.bytes(64)).flatten().filter(|&byte| byte != 0);
+        let encoded = [&[2], &padding.take(padding_len).collect::<Vec<_>>()[..], &[0], message].concat();
+        left_pad(&big(&encoded).modpow(&big(self.exponent), &big(self.modulus)).to_bytes_be(), self.modulus.len())
     }
 
     fn ring_accepts(&self, alg: Option<&RsaParameters>, message: &[u8], signature: &[u8]) -> bool {
@@ -118,12 +128,23 @@ fn pss_matches(hash: HashAlg, salt_len: usize, message: &[u8], encoded: &[u8], b
     }
     let encoded = left_pad(encoded, bits.div_ceil(8))?;
     let body = encoded.strip_suffix(&[0xbc])?;
-    let (masked, salted_digest) = body.split_at(body.len().checked_sub(hash.size())?);
+    let (masked, digest) = body.split_at(body.len().checked_sub(hash.size())?);
     let mut block = masked.to_vec();
-    for (counter, chunk) in (0u32..).zip(block.chunks_mut(hash.size())) {
-        xor(chunk, &hash.digest(&[salted_digest, &counter.to_be_bytes()]));
-    }
-    *block.first_mut()? &= 0xff >> (8 * encoded.len() - bits);
+    mask(hash, digest, &mut block, bits);
     let salt = without_leading_zeros(&block).strip_prefix(&[1])?;
-    Some(salt.len() == salt_len && hash.digest(&[&[0; 8], &hash.digest(&[message]), salt]) == salted_digest)
+    Some(salt.len() == salt_len && salted_digest(hash, message, salt) == digest)
+}
+
+pub(crate) fn salted_digest(hash: HashAlg, message: &[u8], salt: &[u8]) -> Vec<u8> {
+    hash.digest(&[&[0; 8], &hash.digest(&[message]), salt])
+}
+
+/// Applies MGF1, and clears the top bits that an encoding of `bits` bits has no room for.
+pub(crate) fn mask(hash: HashAlg, seed: &[u8], block: &mut [u8], bits: usize) {
+    for (counter, chunk) in (0u32..).zip(block.chunks_mut(hash.size())) {
+        xor(chunk, &hash.digest(&[seed, &counter.to_be_bytes()]));
+    }
+    if let Some(first) = block.first_mut() {
+        *first &= 0xff >> (bits.next_multiple_of(8) - bits);
+    }
 }
