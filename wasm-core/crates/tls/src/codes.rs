@@ -55,16 +55,21 @@ codes!(handshake: u8 {
 });
 
 codes!(alert: u8 {
-    0 "close_notify" => CLOSE_NOTIFY, 10 "unexpected_message", 20 "bad_record_mac", 21 "decryption_failed",
-    22 "record_overflow", 30 "decompression_failure", 40 "handshake_failure", 41 "no_certificate" => NO_CERTIFICATE,
-    42 "bad_certificate", 43 "unsupported_certificate", 44 "certificate_revoked", 45 "certificate_expired",
-    46 "certificate_unknown", 47 "illegal_parameter", 48 "unknown_ca", 49 "access_denied", 50 "decode_error",
-    51 "decrypt_error", 60 "export_restriction", 70 "protocol_version", 71 "insufficient_security",
-    80 "internal_error", 86 "inappropriate_fallback", 90 "user_canceled" => USER_CANCELED,
-    100 "no_renegotiation" => NO_RENEGOTIATION, 109 "missing_extension", 110 "unsupported_extension",
+    0 "close_notify" => CLOSE_NOTIFY, 10 "unexpected_message" => UNEXPECTED_MESSAGE,
+    20 "bad_record_mac" => BAD_RECORD_MAC, 21 "decryption_failed", 22 "record_overflow" => RECORD_OVERFLOW,
+    30 "decompression_failure", 40 "handshake_failure" => HANDSHAKE_FAILURE, 41 "no_certificate" => NO_CERTIFICATE,
+    42 "bad_certificate" => BAD_CERTIFICATE, 43 "unsupported_certificate" => UNSUPPORTED_CERTIFICATE,
+    44 "certificate_revoked" => CERTIFICATE_REVOKED, 45 "certificate_expired" => CERTIFICATE_EXPIRED,
+    46 "certificate_unknown", 47 "illegal_parameter" => ILLEGAL_PARAMETER, 48 "unknown_ca" => UNKNOWN_CA,
+    49 "access_denied", 50 "decode_error" => DECODE_ERROR, 51 "decrypt_error" => DECRYPT_ERROR, 60 "export_restriction",
+    70 "protocol_version" => PROTOCOL_VERSION, 71 "insufficient_security" => INSUFFICIENT_SECURITY,
+    80 "internal_error" => INTERNAL_ERROR, 86 "inappropriate_fallback" => INAPPROPRIATE_FALLBACK,
+    90 "user_canceled" => USER_CANCELED, 100 "no_renegotiation" => NO_RENEGOTIATION,
+    109 "missing_extension" => MISSING_EXTENSION, 110 "unsupported_extension" => UNSUPPORTED_EXTENSION,
     111 "certificate_unobtainable", 112 "unrecognized_name", 113 "bad_certificate_status_response",
-    114 "bad_certificate_hash_value", 115 "unknown_psk_identity", 116 "certificate_required", 117 "general_error",
-    120 "no_application_protocol", 121 "ech_required",
+    114 "bad_certificate_hash_value", 115 "unknown_psk_identity" => UNKNOWN_PSK_IDENTITY,
+    116 "certificate_required" => CERTIFICATE_REQUIRED, 117 "general_error",
+    120 "no_application_protocol" => NO_APPLICATION_PROTOCOL, 121 "ech_required",
 });
 
 codes!(level: u8 { 1 "warning" => WARNING, 2 "fatal" => FATAL });
@@ -116,8 +121,10 @@ codes!(group: u16 {
     22 "secp256k1", 23 "secp256r1" => SECP256R1, 24 "secp384r1" => SECP384R1, 25 "secp521r1" => SECP521R1,
     26 "brainpoolP256r1", 27 "brainpoolP384r1", 28 "brainpoolP512r1", 29 "x25519" => X25519, 30 "x448" => X448,
     31 "brainpoolP256r1tls13", 32 "brainpoolP384r1tls13", 33 "brainpoolP512r1tls13", 41 "curveSM2",
-    256 "ffdhe2048", 257 "ffdhe3072", 258 "ffdhe4096", 259 "ffdhe6144", 260 "ffdhe8192",
-    512 "MLKEM512", 513 "MLKEM768", 514 "MLKEM1024", 4587 "SecP256r1MLKEM768", 4588 "X25519MLKEM768",
+    256 "ffdhe2048" => FFDHE2048, 257 "ffdhe3072" => FFDHE3072, 258 "ffdhe4096" => FFDHE4096,
+    259 "ffdhe6144", 260 "ffdhe8192",
+    512 "MLKEM512", 513 "MLKEM768", 514 "MLKEM1024", 4587 "SecP256r1MLKEM768",
+    4588 "X25519MLKEM768" => X25519_MLKEM768,
     4589 "SecP384r1MLKEM1024", 25497 "X25519Kyber768Draft00", 25498 "SecP256r1Kyber768Draft00",
 });
 

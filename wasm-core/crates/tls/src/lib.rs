@@ -1,7 +1,9 @@
-//! SSL 3.0 to TLS 1.3: messages, records, key schedules, rules, and the oracle that judges a recorded connection.
+//! SSL 3.0 to TLS 1.3: messages, records, key schedules, rules, the oracle that judges a recorded connection,
+//! and the client and server that run on the same state machine.
 
 mod checks;
 pub mod codes;
+pub mod endpoint;
 pub mod limits;
 pub mod message;
 mod oracle;
@@ -17,4 +19,4 @@ pub use oracle::{Ending, GapCause, Job, Moment, Options, Oracle, Recording, Star
 pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
 pub use rules::Rule;
 pub use secrets::{KeylogSummary, Secrets, looks_like_keylog};
-pub use suite::Suite;
+pub use suite::{Cipher, KeyExchange, Suite};

@@ -141,6 +141,10 @@ impl Suite {
         SUITES.binary_search_by_key(&code, |suite| suite.code).ok().map(|index| &SUITES[index])
     }
 
+    pub fn all() -> &'static [Suite] {
+        &SUITES
+    }
+
     pub fn name_of(code: u16) -> String {
         Self::find(code).map_or_else(|| unnamed(code), |suite| suite.name.to_owned())
     }

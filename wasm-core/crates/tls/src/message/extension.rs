@@ -26,9 +26,14 @@ pub struct KeyShare {
 }
 
 #[derive(Clone, Debug)]
+pub struct PskIdentity {
+    pub name: Vec<u8>,
+    pub obfuscated_age: u32,
+}
+
+#[derive(Clone, Debug)]
 pub struct PskOffer {
-    pub identities: usize,
-    pub first_identity: Vec<u8>,
+    pub identities: Vec<PskIdentity>,
     pub binders: At<Vec<At<Vec<u8>>>>,
 }
 
@@ -293,19 +298,16 @@ fn psk_offer<S: Sink>(r: &mut Reader<S>) -> Result<Body, Error> {
     let identities = r.list(field("identities", "The keys that the client holds."), 2, 7..=U16, |r| {
         let identity =
             r.opaque(field("identity", "A ticket, or the name of an external key."), 2, 1..=U16).map(owned)?;
-        r.number(field("obfuscated_ticket_age", "The ticket's age in milliseconds, plus its ticket_age_add."), 4)?;
-        Ok(identity.value)
+        let age =
+            r.number(field("obfuscated_ticket_age", "The ticket's age in milliseconds, plus its ticket_age_add."), 4)?;
+        Ok(PskIdentity { name: identity.value, obfuscated_age: age.value })
     })?;
     let binder =
         field("binder", "A MAC of the ClientHello up to the binders, which proves that the client has the key.");
     let binders = r.list(field("binders", "One proof for each identity."), 2, 33..=U16, |r| {
         r.opaque(binder, 1, 32..=U8).map(owned)
     })?;
-    Ok(Body::PskOffer(PskOffer {
-        identities: identities.len(),
-        first_identity: identities.first().cloned().unwrap_or_default(),
-        binders,
-    }))
+    Ok(Body::PskOffer(PskOffer { identities: identities.value, binders }))
 }
 
 /// GREASE and draft forms of the extension vary, so only what has the final layout is taken apart.

@@ -7,10 +7,12 @@ use crate::suite::Suite;
 use wire::{At, Error, Field, Reader, Sink, field};
 
 /// SHA-256 of "HelloRetryRequest".
-const RETRY_RANDOM: [u8; 32] = [
+pub const RETRY_RANDOM: [u8; 32] = [
     0xcf, 0x21, 0xad, 0x74, 0xe5, 0x9a, 0x61, 0x11, 0xbe, 0x1d, 0x8c, 0x02, 0x1e, 0x65, 0xb8, 0x91, 0xc2, 0xa2, 0x11,
     0x16, 0x7a, 0xbb, 0x8c, 0x5e, 0x07, 0x9e, 0x09, 0xe2, 0xc8, 0xa8, 0x33, 0x9c,
 ];
+/// Ends a server's random, before one last byte, when it could have done better (RFC 8446 4.1.3).
+pub const DOWNGRADE_MARKER: &[u8] = b"DOWNGRD";
 const VERSION: Field = field(
     "version",
     "Up to TLS 1.2, the client's highest version or the server's choice. TLS 1.3 leaves it at TLS 1.2 and uses supported_versions.",

@@ -8,7 +8,7 @@ use std::ops::Range;
 use wire::text::printable;
 use wire::{At, Error, Field, Reader, Sink, field};
 
-const NAMED_CURVE: u8 = 3;
+pub const NAMED_CURVE: u8 = 3;
 const POINT: Field = field("public_point", "The sender's ephemeral public key on the curve.");
 const DH_PUBLIC: Field =
     field("public_value", "The generator raised to the sender's secret exponent, modulo the prime.");
@@ -24,6 +24,7 @@ pub struct Signature {
 pub enum Params {
     Dh {
         prime: At<Vec<u8>>,
+        generator: Vec<u8>,
         public: At<Vec<u8>>,
     },
     Ecdh {
@@ -69,8 +70,9 @@ pub(super) fn server<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<Se
     let params = match exchange {
         Dhe | DhePsk => {
             let prime = owned(r.opaque(field("prime", "The modulus of the Diffie-Hellman group."), 2, 1..=U16)?);
-            r.opaque(field("generator", "The base that both sides raise to their secret exponents."), 2, 1..=U16)?;
-            Params::Dh { prime, public: owned(r.opaque(DH_PUBLIC, 2, 1..=U16)?) }
+            let generator =
+                r.opaque(field("generator", "The base that both sides raise to their secret exponents."), 2, 1..=U16)?;
+            Params::Dh { prime, generator: generator.to_vec(), public: owned(r.opaque(DH_PUBLIC, 2, 1..=U16)?) }
         }
         // Curve types 1 and 2 spell out the curve's equation.
         Ecdhe | EcdhePsk if !matches!(r.unread().first(), Some(1 | 2)) => {

@@ -11,10 +11,10 @@ mod words;
 
 pub use certificate::{CertificateEntry, CertificateRequest, Certificates, Compressed};
 pub use control::{Alert, Heartbeat, parse_alert, parse_change_cipher_spec, parse_heartbeat};
-pub use extension::{Body, Extension, Extensions, Host, KeyShare, PskOffer};
-pub use hello::{ClientHello, ServerHello};
+pub use extension::{Body, Extension, Extensions, Host, KeyShare, PskIdentity, PskOffer};
+pub use hello::{ClientHello, DOWNGRADE_MARKER, RETRY_RANDOM, ServerHello};
 pub use inflate::Failure as InflateFailure;
-pub use key_exchange::{ClientKeyExchange, Params, ServerKeyExchange, Signature};
+pub use key_exchange::{ClientKeyExchange, NAMED_CURVE, Params, ServerKeyExchange, Signature};
 pub use ssl2::parse_ssl2;
 pub use words::{explain_handshake, summarise};
 
@@ -53,6 +53,7 @@ impl Context {
 
 pub struct Ticket {
     pub lifetime: At<u32>,
+    pub age_add: u32,
     pub nonce: At<Vec<u8>>,
     pub ticket: Vec<u8>,
     pub extensions: Extensions,
@@ -146,13 +147,19 @@ fn ticket<S: Sink>(r: &mut Reader<S>, context: &Context) -> Result<Ticket, Error
         r.uint(field("ticket_lifetime", "How long the ticket may be used."), 4, |n| format!("{n} seconds"))?;
     if !context.is_tls13() {
         let ticket = r.opaque(TICKET, 2, 0..=U16)?.to_vec();
-        return Ok(Ticket { lifetime, nonce: At::default(), ticket, extensions: Extensions::default() });
+        return Ok(Ticket { lifetime, age_add: 0, nonce: At::default(), ticket, extensions: Extensions::default() });
     }
-    r.number(
+    let age_add = r.number(
         field("ticket_age_add", "Added to the ticket's age when it is used, so that observers cannot link the two."),
         4,
     )?;
     let nonce = owned(r.opaque(field("ticket_nonce", "Gives this ticket a key of its own."), 1, 0..=U8)?);
     let ticket = r.opaque(TICKET, 2, 1..=U16)?.to_vec();
-    Ok(Ticket { lifetime, nonce, ticket, extensions: extension::block(r, Host::NewSessionTicket)? })
+    Ok(Ticket {
+        lifetime,
+        age_add: age_add.value,
+        nonce,
+        ticket,
+        extensions: extension::block(r, Host::NewSessionTicket)?,
+    })
 }

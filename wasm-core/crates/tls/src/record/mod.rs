@@ -35,6 +35,11 @@ impl Header {
             && (1..=MAX_CIPHERTEXT).contains(&self.length)
     }
 
+    pub fn bytes(&self) -> [u8; HEADER_LEN] {
+        let ([major, minor], [high, low]) = (self.version.0.to_be_bytes(), (self.length as u16).to_be_bytes());
+        [self.content_type, major, minor, high, low]
+    }
+
     pub fn record_len(&self) -> usize {
         HEADER_LEN + self.length
     }

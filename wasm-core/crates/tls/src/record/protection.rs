@@ -1,10 +1,11 @@
-//! Opening protected records, for every kind of cipher and every version.
+//! Opening and sealing protected records, for every kind of cipher and every version.
 
-use super::{HEADER_LEN, Layout};
-use crate::codes::Version;
+use super::{HEADER_LEN, Header, Layout};
+use crate::codes::{Version, content};
 use crate::schedule::{TrafficKeys, legacy::ssl3_mac};
 use crate::suite::{Bulk, Cipher};
-use crypto::{Aead, AeadAlg, Cbc, HashAlg, Hmac, Rc4};
+use crypto::{Aead, AeadAlg, Cbc, Generator, HashAlg, Hmac, Rc4};
+use std::borrow::Cow;
 
 const TRUNCATED_MAC_LEN: usize = 10;
 
@@ -101,8 +102,13 @@ impl Protection {
 
     pub fn aead_input(&self, sequence: u64, record: &[u8]) -> Option<AeadInput> {
         let Layout { prefix, suffix } = self.keys.scheme.layout();
+        self.aead_input_for(sequence, record, record.len().checked_sub(HEADER_LEN + prefix + suffix)?)
+    }
+
+    /// Of `record`, only the header and the explicit nonce are read.
+    fn aead_input_for(&self, sequence: u64, record: &[u8], length: usize) -> Option<AeadInput> {
+        let prefix = self.keys.scheme.layout().prefix;
         let start = HEADER_LEN + prefix;
-        let length = record.len().checked_sub(start + suffix)?;
         let mut nonce: [u8; 12] = [&self.keys.traffic.iv, &record[HEADER_LEN..start]].concat().try_into().ok()?;
         if prefix == 0 {
             xor_sequence(&mut nonce, sequence);
@@ -125,9 +131,14 @@ impl Protection {
             Engine::Cbc { chained_iv, .. } if self.keys.scheme.encrypt_then_mac => {
                 let blocks = self.strip_mac(sequence, record, body.to_vec())?;
                 // This MAC passes under a wrong IV too, which would garble the first block unnoticed.
-                (chained_iv.is_empty() || self.follows_previous(sequence)).then(|| self.decrypt_blocks(&blocks))?
+                let (plain, is_padded) = self.decrypt_blocks(&blocks)?;
+                (is_padded && (chained_iv.is_empty() || self.follows_previous(sequence))).then_some(plain)
             }
-            Engine::Cbc { .. } => self.strip_mac(sequence, record, self.decrypt_blocks(body)?),
+            Engine::Cbc { .. } => {
+                // The MAC is computed whatever the padding, so that the two faults end alike (RFC 5246 6.2.3.2).
+                let (plain, is_padded) = self.decrypt_blocks(body)?;
+                self.strip_mac(sequence, record, plain).filter(|_| is_padded)
+            }
             Engine::Rc4(state) => {
                 let mut plain = body.to_vec();
                 state.clone().apply(&mut plain);
@@ -141,6 +152,47 @@ impl Protection {
                 xor_sequence(&mut nonce, sequence);
                 (hash.hmac(&self.keys.traffic.key, &[&nonce, signed]) == tag).then(|| signed[HEADER_LEN..].to_vec())
             }
+        }
+    }
+
+    /// A whole record. `None` for the ciphers that are only ever read: those that are neither AEAD nor CBC.
+    pub fn seal(
+        &mut self,
+        sequence: u64,
+        content_type: u8,
+        contents: &[u8],
+        generator: &mut Generator,
+    ) -> Option<Vec<u8>> {
+        let scheme = self.keys.scheme;
+        let Layout { prefix, suffix } = scheme.layout();
+        let header =
+            |content_type, length| Header { content_type, version: scheme.version.min(Version::TLS12), length }.bytes();
+        match &*self.engine {
+            Engine::Aead(aead) => {
+                let (outer_type, plain) = match scheme.version {
+                    Version::TLS13 => (content::APPLICATION_DATA, Cow::from([contents, &[content_type]].concat())),
+                    _ => (content_type, Cow::from(contents)),
+                };
+                let length = prefix + plain.len() + suffix;
+                let mut record = [&header(outer_type, length)[..], &sequence.to_be_bytes()[..prefix]].concat();
+                let input = self.aead_input_for(sequence, &record, plain.len())?;
+                record.extend(aead.seal(&input.nonce, &input.aad, &plain));
+                Some(record)
+            }
+            Engine::Cbc { cipher, block_len, chained_iv } => {
+                let typed = header(content_type, 0);
+                let inner_mac = if scheme.encrypt_then_mac { Vec::new() } else { self.mac(sequence, &typed, contents) };
+                let mut body = [&generator.bytes(prefix)[..], contents, &inner_mac].concat();
+                let padding = block_len - body.len() % block_len;
+                body.resize(body.len() + padding, padding as u8 - 1);
+                let (explicit_iv, blocks) = body.split_at_mut(prefix);
+                cipher.encrypt(if prefix == 0 { chained_iv } else { explicit_iv }, blocks);
+                let outer_mac = if scheme.encrypt_then_mac { self.mac(sequence, &typed, &body) } else { Vec::new() };
+                let record = [&header(content_type, body.len() + outer_mac.len())[..], &body, &outer_mac].concat();
+                self.advance(&record);
+                Some(record)
+            }
+            Engine::Rc4(_) | Engine::Null | Engine::IntegrityOnly => None,
         }
     }
 
@@ -165,7 +217,8 @@ impl Protection {
         }
     }
 
-    fn decrypt_blocks(&self, body: &[u8]) -> Option<Vec<u8>> {
+    /// The contents, and whether their padding was sound. If it was not, it counts as empty.
+    fn decrypt_blocks(&self, body: &[u8]) -> Option<(Vec<u8>, bool)> {
         let Engine::Cbc { cipher, block_len, chained_iv } = &*self.engine else { return None };
         let (iv, blocks) =
             if chained_iv.is_empty() { body.split_at_checked(*block_len)? } else { (&chained_iv[..], body) };
@@ -175,27 +228,31 @@ impl Protection {
         let mut plain = blocks.to_vec();
         cipher.decrypt(iv, &mut plain);
         let padding = *plain.last()?;
-        let length = plain.len().checked_sub(usize::from(padding) + 1)?;
+        let length = plain.len().checked_sub(usize::from(padding) + 1);
         // SSL 3.0 leaves the padding's contents open, which is what POODLE exploits.
-        let is_padded =
-            self.keys.scheme.version == Version::SSL3 || plain[length..].iter().all(|&byte| byte == padding);
-        plain.truncate(length);
-        is_padded.then_some(plain)
+        let is_open = self.keys.scheme.version == Version::SSL3;
+        let length =
+            length.filter(|&length| is_open || plain[length..].iter().fold(0, |all, byte| all | (byte ^ padding)) == 0);
+        plain.truncate(length.unwrap_or(plain.len() - 1));
+        Some((plain, length.is_some()))
     }
 
     fn strip_mac(&self, sequence: u64, record: &[u8], mut data: Vec<u8>) -> Option<Vec<u8>> {
         let length = data.len().checked_sub(self.keys.scheme.mac_len())?;
         let (covered, found) = data.split_at(length);
-        let (sequence, length_bytes) = (sequence.to_be_bytes(), (length as u16).to_be_bytes());
-        let expected = match &self.hmac {
+        let is_authentic = crypto::are_equal(&self.mac(sequence, record, covered)[..found.len()], found);
+        data.truncate(length);
+        is_authentic.then_some(data)
+    }
+
+    fn mac(&self, sequence: u64, record: &[u8], covered: &[u8]) -> Vec<u8> {
+        let (sequence, length_bytes) = (sequence.to_be_bytes(), (covered.len() as u16).to_be_bytes());
+        match &self.hmac {
             Some(hmac) => hmac.tag(&[&sequence, &record[..3], &length_bytes, covered]),
             None => {
                 let parts = [&sequence, &record[..1], &length_bytes, covered];
                 ssl3_mac(self.keys.scheme.hash, &self.keys.traffic.mac_key, &[], &parts)
             }
-        };
-        let is_authentic = expected.starts_with(found);
-        data.truncate(length);
-        is_authentic.then_some(data)
+        }
     }
 }

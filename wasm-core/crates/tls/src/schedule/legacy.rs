@@ -66,7 +66,7 @@ impl Schedule<'_> {
         p_hash(Md5, &secret[..half], &seed, length).iter().zip(sha1).map(|(a, b)| a ^ b).collect()
     }
 
-    fn transcript_hash(&self, transcript: &[u8]) -> Vec<u8> {
+    pub(crate) fn transcript_hash(&self, transcript: &[u8]) -> Vec<u8> {
         match self.version {
             Version::TLS12 => self.suite.handshake_hash().digest(&[transcript]),
             _ => md5_and_sha1(&[transcript]),

@@ -1,7 +1,13 @@
 //! The key schedules, as pure functions.
 
+mod journal;
+mod ladder;
 pub mod legacy;
 pub mod tls13;
+
+pub use journal::{Journal, KeyRole, KeyValue};
+pub use ladder::Ladder;
+pub(crate) use ladder::traffic_secret_name;
 
 /// One direction's record keys.
 #[derive(Clone, Debug, Default, PartialEq)]

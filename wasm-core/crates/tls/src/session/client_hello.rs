@@ -98,7 +98,7 @@ impl Session {
     }
 
     /// The rules that bind a ClientHello only once TLS 1.3 is chosen.
-    pub(super) fn judge_tls13_hello(&self, checks: &mut Checks) {
+    pub fn judge_tls13_hello(&self, checks: &mut Checks) {
         let hello = self.shake.client_hello.as_ref().filter(|hello| hello.lists_version(Version::TLS13));
         let Some(hello) = hello.filter(|_| !self.shake.offer_in_doubt) else { return };
         let is_second = self.shake.retry.is_some();
@@ -165,7 +165,7 @@ fn check_psk_offer(hello: &ClientHello, is_second: bool, checks: &mut Checks) {
             _ if psk.at.end != hello.extensions.at.end => {
                 Some("The client's pre_shared_key is not its last extension.")
             }
-            Some(offer) if offer.identities != offer.binders.len() => {
+            Some(offer) if offer.identities.len() != offer.binders.len() => {
                 Some("The client's PSK identities and binders differ in number.")
             }
             _ => None,

@@ -24,7 +24,7 @@ pub(super) fn compare(
 ) {
     match (expected, doubt) {
         (None, _) => checks.skip(Rule::FinishedMismatch, "it was not sent under keys that are known"),
-        (Some(expected), _) if expected == found.value => checks.pass(Rule::FinishedMismatch, &found.at),
+        (Some(expected), _) if crypto::are_equal(&expected, found) => checks.pass(Rule::FinishedMismatch, &found.at),
         (Some(_), Some(doubt)) => checks.skip(Rule::FinishedMismatch, doubt),
         (Some(expected), None) => {
             let why = format!("The {sender}'s Finished does not match the handshake, which gives {}.", hex(&expected));

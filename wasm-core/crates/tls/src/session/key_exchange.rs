@@ -68,7 +68,7 @@ impl Session {
                 policy::judge_curve(code, checks);
                 self.agreed.group = self.agreed.group.or((self.renegotiations == 0).then_some(code.value));
             }
-            Params::Dh { prime, public } => {
+            Params::Dh { prime, public, .. } => {
                 policy::judge_prime(prime, checks);
                 policy::judge_dh_value(Server, prime, public, checks);
             }

@@ -47,7 +47,7 @@ impl Stage {
         }
     }
 
-    fn label(self, side: Side) -> Label {
+    pub(crate) fn label(self, side: Side) -> Label {
         match self {
             Stage::Early => Label::Early,
             Stage::Handshake => Label::Handshake(side),
@@ -263,7 +263,7 @@ impl Session {
         Some(tls13::derive_secret(hash, &secret, &label, transcript.up_to(end)))
     }
 
-    pub(super) fn legacy_schedule(&self) -> Option<Schedule<'_>> {
+    pub fn legacy_schedule(&self) -> Option<Schedule<'_>> {
         let randoms = Sides {
             client: &self.shake.client_hello.as_ref()?.random[..],
             server: &self.shake.server_hello.as_ref()?.random[..],

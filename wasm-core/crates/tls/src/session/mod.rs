@@ -17,16 +17,21 @@ mod resumption;
 mod server_hello;
 mod signatures;
 mod trust;
+mod viewpoint;
 
 pub use keys::Stage;
+pub use negotiation::{Credential, Negotiation};
+pub use order::{Await, Flow};
+pub use server_hello::signals_secure_renegotiation;
+pub use signatures::{legacy_signed_part, tls13_signed, unfitness};
+pub use viewpoint::Viewpoint;
 
 use crate::checks::Checks;
 use crate::codes::{self, Version, alert, extension as ext, handshake as kind, heartbeat};
 use crate::message::{Context, Handshake};
 use crate::rules::Rule;
 use crate::secrets::{Lessons, Secrets};
-use negotiation::Negotiation;
-use order::{Await, Flow, Order};
+use order::Order;
 use post_handshake::PostHandshake;
 use wire::{Side, Sides};
 
@@ -104,6 +109,8 @@ pub struct Agreed {
 }
 
 pub struct Session {
+    /// None for an observer.
+    viewpoint: Option<Viewpoint>,
     order: Order,
     shake: Negotiation,
     /// How many renegotiations have begun.
@@ -127,6 +134,7 @@ pub struct Session {
 impl Session {
     pub fn new() -> Self {
         Self {
+            viewpoint: None,
             order: Order::new(Flow::Hellos),
             shake: Negotiation::default(),
             renegotiations: 0,
@@ -282,7 +290,7 @@ impl Session {
     }
 
     /// The first message that either side still owes.
-    pub fn awaited(&self) -> Option<(Side, impl std::fmt::Display)> {
+    pub fn awaited(&self) -> Option<(Side, Await)> {
         self.first_owed(|_| true)
     }
 

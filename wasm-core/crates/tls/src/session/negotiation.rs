@@ -73,6 +73,8 @@ pub struct Negotiation {
     pub downgrade_signalled: bool,
     pub request: Option<CertificateRequest>,
     pub credentials: Sides<Credential>,
+    /// The subject of the peer's certificate, once an endpoint has accepted its chain.
+    pub authenticated: Option<String>,
     pub server_params: Option<Params>,
     pub premasters: Vec<(Vec<u8>, &'static str)>,
     pub deferred_signature: Option<DeferredSignature>,

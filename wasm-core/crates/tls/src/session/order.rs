@@ -73,7 +73,7 @@ pub enum Flow {
 
 impl Flow {
     #[rustfmt::skip]
-    fn script(self) -> &'static [(Side, Await)] {
+    pub fn script(self) -> &'static [(Side, Await)] {
         match self {
             Flow::Hellos => &[(Client, ClientHello), (Server, ServerHello)],
             Flow::Full => &[
@@ -158,6 +158,16 @@ impl Order {
         let own = [message.and_then(|message| self.slot(side, message)), self.owed(side, needs)];
         let own = own.into_iter().flatten().map(|slot| slot.index).min().unwrap_or(usize::MAX);
         self.owed(side.peer(), needs).filter(|slot| slot.index < own).map(|slot| slot.message)
+    }
+
+    /// What `side` is to send now: the next message that is required, or that is optional and wanted.
+    pub fn due(&self, side: Side, needs: &impl Needs, is_wanted: impl Fn(Await) -> bool) -> Option<Await> {
+        let next = self.ahead(side).map(|slot| slot.message).find(|&message| match needs.need(side, message) {
+            Need::Required => true,
+            Need::Optional => is_wanted(message),
+            Need::Forbidden => false,
+        })?;
+        self.owed_by_peer(side, Some(next), needs).is_none().then_some(next)
     }
 
     pub fn has_begun(&self, side: Side) -> bool {

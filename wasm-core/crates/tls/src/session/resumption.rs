@@ -12,7 +12,7 @@ use wire::Side;
 const SERVER_HELLO: Earlier = Earlier::Handshake(Side::Server, handshake::SERVER_HELLO);
 
 impl Session {
-    fn offered_ticket(&self) -> Option<&[u8]> {
+    pub fn offered_ticket(&self) -> Option<&[u8]> {
         let ticket = self.shake.client_hello.as_ref()?.extensions.bytes(ext::SESSION_TICKET)?;
         (!ticket.is_empty()).then_some(&ticket[..])
     }
@@ -135,11 +135,11 @@ impl Session {
     }
 
     pub(super) fn check_early_data_terms(&mut self, answers: &Extensions, world: &mut World) {
-        let offer = self.shake.offer().and_then(|offer| offer.extensions.psk_offer());
+        let offer = self.shake.offer().and_then(|offer| offer.extensions.psk_offer()?.identities.first());
         let (Some(early), Some(offer), Some(now)) = (answers.find(ext::EARLY_DATA), offer, self.terms(answers)) else {
             return;
         };
-        let key = session_key(&offer.first_identity);
+        let key = session_key(&offer.name);
         let Some(then) = world.secrets.ticket(&key) else { return self.lessons.sought.push(key) };
         world.checks.require(Rule::EarlyDataAcceptance, *then == now, &early.at, || {
             let what = if then.suite == now.suite { "application protocol" } else { "cipher suite" };

@@ -4,14 +4,13 @@ use super::order::{Flow, Order};
 use super::{Session, World, extensions, key_exchange, policy};
 use crate::checks::{Checks, Earlier, Place};
 use crate::codes::{Version, compression, extension as ext, group, handshake, is_grease, psk_mode};
-use crate::message::{ClientHello, Host, ServerHello};
+use crate::message::{ClientHello, DOWNGRADE_MARKER, Host, ServerHello};
 use crate::rules::Rule;
 use crate::secrets::{Label, Secrets};
 use crate::suite::{RENEGOTIATION_SCSV, Suite};
 use wire::Side::{self, Server};
 use wire::Writer;
 
-const DOWNGRADE_MARKER: &[u8] = b"DOWNGRD";
 const MESSAGE_HASH: u64 = 254;
 
 impl Session {
@@ -23,7 +22,7 @@ impl Session {
             self.agreed.version = Some(version.value);
             self.agreed.suite = hello.suite.as_ref().map(|suite| suite.value);
         }
-        if version.value == Version::TLS13 && self.shake.retry.is_none() {
+        if version.value == Version::TLS13 && self.shake.retry.is_none() && self.viewpoint.is_none() {
             self.doubt_offer_if_ech(world.secrets, checks);
         }
         if let Some(offer) = self.shake.offer().filter(|_| version.value != Version::SSL2) {
@@ -268,7 +267,7 @@ impl Session {
     }
 }
 
-pub(super) fn signals_secure_renegotiation(offer: &ClientHello) -> bool {
+pub fn signals_secure_renegotiation(offer: &ClientHello) -> bool {
     offer.extensions.has(ext::RENEGOTIATION_INFO) || offer.offers_suite(RENEGOTIATION_SCSV)
 }
 
@@ -316,8 +315,8 @@ fn check_key_agreement(offer: &ClientHello, hello: &ServerHello, suite: Option<&
     let mode = if hello.extensions.has(ext::KEY_SHARE) { psk_mode::WITH_KEY_SHARE } else { psk_mode::PSK_ONLY };
     let hash_size = suite.and_then(|suite| suite.hash).map(crypto::HashAlg::size);
     let fault = match psks.binders.get(index.value as usize) {
-        _ if index.value as usize >= psks.identities => {
-            Some(format!("selects PSK {} of {}", index.value, psks.identities))
+        _ if index.value as usize >= psks.identities.len() => {
+            Some(format!("selects PSK {} of {}", index.value, psks.identities.len()))
         }
         Some(binder) if hash_size.is_some_and(|size| size != binder.len()) => {
             Some("picks a suite whose hash is not the PSK's".to_owned())

@@ -14,7 +14,7 @@ use wire::{At, Side};
 const MD5_LEN: usize = 16;
 
 /// Why a scheme cannot be used with this key in this version.
-fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Option<&'static str> {
+pub fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Option<&'static str> {
     let is_pss_key = matches!(key, PublicKey::Rsa { pss_only: true, .. });
     let is_legacy_client_scheme = code & 0xff == 0x20 && sender == Side::Client;
     let curve_hash = |curve: Curve| match curve {
@@ -40,8 +40,17 @@ fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Option<&'
 }
 
 /// Before TLS 1.2, RSA signs both digests and the others sign the SHA-1 alone.
+pub fn legacy_signed_part<'a>(key: &PublicKey, digests: &'a [u8]) -> &'a [u8] {
+    if key.family() == KeyFamily::Rsa { digests } else { &digests[MD5_LEN..] }
+}
+
 fn verify_digests(key: &PublicKey, digests: &[u8], signature: &[u8]) -> Verification {
-    key.verify_digest(if key.family() == KeyFamily::Rsa { digests } else { &digests[MD5_LEN..] }, signature)
+    key.verify_digest(legacy_signed_part(key, digests), signature)
+}
+
+/// What a TLS 1.3 CertificateVerify signs.
+pub fn tls13_signed(sender: Side, transcript_hash: &[u8]) -> Vec<u8> {
+    [&[b' '; 64], format!("TLS 1.3, {sender} CertificateVerify\0").as_bytes(), transcript_hash].concat()
 }
 
 impl Session {
@@ -164,8 +173,7 @@ impl Session {
         doubt: Option<&str>,
         checks: &mut Checks,
     ) {
-        let signed =
-            [&[b' '; 64], format!("TLS 1.3, {sender} CertificateVerify\0").as_bytes(), transcript_hash].concat();
+        let signed = tls13_signed(sender, transcript_hash);
         self.check_signature(Rule::CertificateVerifySignature, sender, signature, &signed, doubt, checks);
     }
 

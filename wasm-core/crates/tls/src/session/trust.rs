@@ -22,7 +22,7 @@ pub(super) struct Chain {
     summary: String,
 }
 
-fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
+pub(super) fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
     match predicate {
         "trust-anchor" => Rule::CertificateUntrusted,
         "host-name" => Rule::CertificateName,
@@ -94,6 +94,9 @@ impl Session {
     /// Returns the sender's own certificate, if it can be read.
     pub(super) fn judge_chain(&mut self, sender: Side, list: &Certificates, world: &mut World) -> Option<Certificate> {
         let entries = &list.entries[..list.entries.len().min(CHAIN_CERTIFICATES)];
+        if self.viewpoint.is_some() {
+            return self.authenticate(sender, entries, world);
+        }
         let mut certificates = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             match Certificate::parse(&entry.der) {

@@ -34,7 +34,7 @@ impl Host {
         }
     }
 
-    fn matches(&self, name: &GeneralName) -> bool {
+    pub fn matches(&self, name: &GeneralName) -> bool {
         match (self, name) {
             (Self::Dns(host), GeneralName::Dns(pattern)) => matches_pattern(host, &pattern.0),
             (Self::Ip(address), GeneralName::Ip(listed)) => IpAddress::from(*address) == *listed,

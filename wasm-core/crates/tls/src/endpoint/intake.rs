@@ -1,0 +1,140 @@
+//! From the peer's records to messages, and what an endpoint does about those that are not part of a handshake.
+
+use super::channel::Record;
+use super::failure::{Fallible, abort, broken};
+use super::{Abort, Endpoint, EndpointEvent, Role, Surroundings};
+use crate::codes::{alert, content, handshake as kind, level};
+use crate::message::HEADER_LEN;
+use crate::rules::Rule;
+use crate::session::{Closure, Message, Stage};
+
+/// Room for any real chain. A peer cannot make us hold more.
+const LONGEST_MESSAGE: usize = 256 << 10;
+
+impl Endpoint {
+    pub(super) fn read_records(&mut self, around: &mut Surroundings) -> Fallible {
+        while self.is_reading()
+            && let Some(header) = self.party.channel.next_header()?
+        {
+            let record = self.party.channel.read(header);
+            let is_skipped = matches!(record, Ok(None));
+            let outcome = record.and_then(|record| record.map_or(Ok(false), |record| self.on_record(record, around)));
+            self.party.note_passage(self.party.side.peer(), header.record_len(), is_skipped);
+            if outcome? && !self.has_closed() {
+                self.send_key_update(false, around)?;
+            }
+            self.proceed(around)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the peer asks this side to update its keys.
+    fn on_record(&mut self, record: Record, around: &mut Surroundings) -> Fallible<bool> {
+        let Record { content_type, contents, is_protected } = record;
+        let (peer, name) = (self.party.side.peer(), || content::name(content_type));
+        let interrupts = content_type != content::HANDSHAKE && self.party.session.is_tls13();
+        if interrupts && !self.party.partial.is_empty() {
+            return broken(
+                Rule::HandshakeInterleaved,
+                format!("The {peer} sent {} inside a handshake message.", name()),
+            );
+        }
+        match content_type {
+            content::APPLICATION_DATA => self.on_data(contents, around)?,
+            content::HANDSHAKE | content::ALERT if contents.is_empty() => {
+                return broken(Rule::RecordEmpty, format!("The {peer} sent an empty {} record.", name()));
+            }
+            content::HANDSHAKE => return self.on_handshake_bytes(&contents, around),
+            content::ALERT => self.on_alert_bytes(&contents, is_protected, around)?,
+            content::CHANGE_CIPHER_SPEC => {
+                let message = Message::ChangeCipherSpec { body: &contents, protected: is_protected };
+                let changes = self.party.step(peer, message, around)?;
+                self.party.change_keys(changes)?;
+            }
+            _ => {
+                return broken(Rule::RecordType, format!("The {peer} sent a protected record of type {content_type}."));
+            }
+        }
+        Ok(false)
+    }
+
+    fn on_data(&mut self, data: Vec<u8>, around: &mut Surroundings) -> Fallible {
+        let peer = self.party.side.peer();
+        self.party.step(peer, Message::Data, around)?;
+        if self.party.session.stage(peer) == Stage::Early {
+            let Some(left) = self.party.early_allowance.checked_sub(data.len()) else {
+                return abort(alert::UNEXPECTED_MESSAGE, "The client sent more early data than its ticket allows.");
+            };
+            self.party.early_allowance = left;
+        }
+        self.received.extend(data);
+        Ok(())
+    }
+
+    fn on_handshake_bytes(&mut self, bytes: &[u8], around: &mut Surroundings) -> Fallible<bool> {
+        self.party.partial.extend_from_slice(bytes);
+        let mut is_update_asked = false;
+        while let Some(&[code, a, b, c]) = self.party.partial.first_chunk() {
+            let size = HEADER_LEN + u32::from_be_bytes([0, a, b, c]) as usize;
+            if size > LONGEST_MESSAGE {
+                let (peer, name) = (self.party.side.peer(), kind::name(code));
+                return abort(
+                    alert::DECODE_ERROR,
+                    format!("The {peer}'s {name} claims {size} bytes, over the limit of 256 KiB."),
+                );
+            }
+            if size > self.party.partial.len() {
+                break;
+            }
+            let message: Vec<u8> = self.party.partial.drain(..size).collect();
+            self.party.receive_handshake(&message, self.role.composer(), around)?;
+            self.settle(around)?;
+            is_update_asked |= message == [kind::KEY_UPDATE, 0, 0, 1, 1];
+        }
+        Ok(is_update_asked)
+    }
+
+    fn on_alert_bytes(&mut self, bytes: &[u8], is_protected: bool, around: &mut Surroundings) -> Fallible {
+        if self.party.session.is_tls13() && bytes.len() != 2 {
+            let why = format!("The {} sent an alert record of {} bytes.", self.party.side.peer(), bytes.len());
+            return broken(Rule::AlertFraming, why);
+        }
+        for &byte in bytes {
+            self.partial_alert.push(byte);
+            if let [severity, code] = self.partial_alert[..] {
+                self.partial_alert.clear();
+                if self.is_reading() {
+                    self.on_alert(severity, code, is_protected, around)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn on_alert(&mut self, severity: u8, code: u8, protected: bool, around: &mut Surroundings) -> Fallible {
+        let (peer, name) = (self.party.side.peer(), alert::name(code));
+        let stepped = self.party.step(peer, Message::Alert { body: &[severity, code], protected }, around);
+        let reason = match self.party.session.closure(peer) {
+            // However it is framed, a peer that gives up gets no answer.
+            Some(Closure::Fatal(_)) => format!("The {peer} aborted with {name}."),
+            Some(Closure::CloseNotify) if !self.is_established => format!("The {peer} closed during the handshake."),
+            Some(Closure::CloseNotify) => return stepped.map(|_| self.party.events.push(EndpointEvent::PeerClosed)),
+            None => {
+                stepped?;
+                let is_refusal = (severity, code) == (level::WARNING, alert::NO_RENEGOTIATION) && self.is_established;
+                return if is_refusal { self.on_declined() } else { Ok(()) };
+            }
+        };
+        self.forget_session(around);
+        self.end(Abort { by: peer, alert: Some(name), rule: None, reason });
+        Ok(())
+    }
+
+    fn on_declined(&mut self) -> Fallible {
+        self.party.events.push(EndpointEvent::RenegotiationDeclined { by: self.party.side.peer() });
+        match &mut self.role {
+            Role::Server(server) => server.on_declined(),
+            Role::Client(_) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! A client and a server. Each passes its own and its peer's messages through the oracle's step, asks that what is
+//! due next, and aborts with the fitting alert when a check fails. They do no I/O: time and randomness are passed in.
+
+pub mod algorithms;
+mod channel;
+mod chart;
+mod client;
+mod compose;
+mod config;
+mod event;
+mod failure;
+mod identity;
+mod intake;
+mod keying;
+mod party;
+mod server;
+mod settings;
+mod store;
+
+pub use chart::{Chart, chart};
+pub use config::{ClientConfig, ConfigError, ServerConfig, ServerCredentials, suite_named};
+pub use event::{Abort, EarlyData, EndpointEvent, Passage, Resumption, Terms};
+pub use identity::Identity;
+pub use settings::{ClientAuth, ClientSettings, PskSetting, ServerSettings, VersionName};
+pub use store::{SavedSession, Store};
+
+use crate::codes::{Version, alert, handshake as kind, level};
+use crate::session::{Await, Viewpoint};
+use crate::suite::Suite;
+use client::Client;
+use crypto::Generator;
+use failure::{Failure, Fallible, known};
+use party::{Composer, Party};
+use server::Server;
+use std::rc::Rc;
+use wire::{Side, Writer};
+
+/// Well within what AES-GCM can bear under one key (RFC 8446 5.5).
+const RECORDS_PER_KEY: u64 = 1 << 23;
+
+/// All that an endpoint takes from outside, apart from bytes.
+pub struct Surroundings<'a> {
+    /// Milliseconds since 1970.
+    pub now_ms: i64,
+    pub generator: &'a mut Generator,
+    pub store: &'a mut Store,
+}
+
+enum Role {
+    Client(Client),
+    Server(Server),
+}
+
+impl Role {
+    fn composer(&mut self) -> &mut dyn Composer {
+        match self {
+            Role::Client(client) => client,
+            Role::Server(server) => server,
+        }
+    }
+}
+
+/// One side of one connection. After any call, take its output, data and events.
+pub struct Endpoint {
+    party: Party,
+    role: Role,
+    received: Vec<u8>,
+    /// The first byte of an alert that is split over two records.
+    partial_alert: Vec<u8>,
+    is_negotiating: bool,
+    is_established: bool,
+    wants_to_close: bool,
+    has_failed: bool,
+}
+
+impl Endpoint {
+    fn new(viewpoint: Viewpoint, role: Role, is_traced: bool) -> Self {
+        Self {
+            party: Party::new(viewpoint, is_traced),
+            role,
+            received: Vec::new(),
+            partial_alert: Vec::new(),
+            is_negotiating: true,
+            is_established: false,
+            wants_to_close: false,
+            has_failed: false,
+        }
+    }
+
+    /// Sends the hello, and offers the store's latest session if that is for this server.
+    ///
+    /// `early_data` must be safe to replay. It goes as 0-RTT data if the session allows, and else after the
+    /// handshake. If it is rejected it is sent again, unless another application protocol was agreed.
+    pub fn connect(config: &Rc<ClientConfig>, early_data: &[u8], is_traced: bool, around: &mut Surroundings) -> Self {
+        let (authenticator, host) = (Some(config.authenticator.clone()), Some(config.host.clone()));
+        let role = Role::Client(Client::new(config.clone(), early_data, around));
+        let mut endpoint = Self::new(Viewpoint { side: Side::Client, authenticator, host }, role, is_traced);
+        endpoint.attempt(around, |_, _| Ok(()));
+        endpoint
+    }
+
+    pub fn accept(config: &Rc<ServerConfig>, is_traced: bool) -> Self {
+        let viewpoint = Viewpoint { side: Side::Server, authenticator: config.authenticator.clone(), host: None };
+        Self::new(viewpoint, Role::Server(Server::new(config.clone())), is_traced)
+    }
+
+    /// Takes bytes from the peer, cut anywhere.
+    pub fn receive(&mut self, bytes: &[u8], around: &mut Surroundings) {
+        if self.is_reading() {
+            self.party.channel.push(bytes);
+            self.attempt(around, Self::read_records);
+        }
+    }
+
+    /// Takes note that the transport has nothing more to give.
+    pub fn end_of_input(&mut self) {
+        if self.is_reading() {
+            let peer = self.party.side.peer();
+            let reason = match self.party.session.awaited().filter(|_| !self.is_established) {
+                Some((_, message)) => format!("The {peer} went away during the handshake, before its {message}."),
+                None => format!("The {peer} went away without close_notify, so its data may be cut short."),
+            };
+            self.end(Abort { by: peer, alert: None, rule: None, reason });
+        }
+    }
+
+    /// Data waits while a handshake is under way. Like each request below, it is refused with a sentence.
+    pub fn send(&mut self, data: &[u8], around: &mut Surroundings) -> Result<(), String> {
+        self.check_writable()?;
+        self.party.queued.extend_from_slice(data);
+        self.attempt(around, |_, _| Ok(()));
+        Ok(())
+    }
+
+    /// Sends close_notify, after any handshake and data that are under way.
+    pub fn close(&mut self, around: &mut Surroundings) -> Result<(), String> {
+        self.check_writable()?;
+        self.wants_to_close = true;
+        self.attempt(around, |_, _| Ok(()));
+        Ok(())
+    }
+
+    /// With a suite, the new handshake offers or accepts only that one.
+    pub fn renegotiate(&mut self, suite: Option<&'static Suite>, around: &mut Surroundings) -> Result<(), String> {
+        let version = self.check_renegotiable()?;
+        if let Some(suite) = suite.filter(|suite| !suite.fits(version)) {
+            return Err(format!("{} does not exist in {version}.", suite.name));
+        }
+        self.attempt(around, |this, around| match &mut this.role {
+            Role::Client(client) => client.renegotiate(&mut this.party, suite, around),
+            Role::Server(server) => server.ask_to_renegotiate(&mut this.party, suite, around),
+        });
+        Ok(())
+    }
+
+    /// Makes a server require a certificate in every later handshake of this connection.
+    pub fn demand_certificate(&mut self) -> Result<(), String> {
+        match &mut self.role {
+            Role::Server(server) => server.demand_certificate(),
+            Role::Client(_) => Err("Only a server can demand a certificate.".to_owned()),
+        }
+    }
+
+    pub fn update_keys(&mut self, asks_peer: bool, around: &mut Surroundings) -> Result<(), String> {
+        self.check_keys_updatable()?;
+        self.attempt(around, |this, around| this.send_key_update(asks_peer, around));
+        Ok(())
+    }
+
+    pub fn check_writable(&self) -> Result<(), String> {
+        match () {
+            _ if self.has_failed => Err("The connection has failed.".to_owned()),
+            _ if self.wants_to_close => Err(format!("The {} has closed the connection.", self.party.side)),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_idle(&self) -> Result<Version, String> {
+        self.check_writable()?;
+        let version = self.party.session.version().filter(|_| !self.is_negotiating);
+        version.ok_or_else(|| "A handshake is under way.".to_owned())
+    }
+
+    pub fn check_renegotiable(&self) -> Result<Version, String> {
+        match self.check_idle()? {
+            Version::TLS13 => Err("TLS 1.3 has no renegotiation. It updates its keys instead.".to_owned()),
+            _ if !self.is_reading() => Err(format!("The {} has closed the connection.", self.party.side.peer())),
+            version => Ok(version),
+        }
+    }
+
+    pub fn check_keys_updatable(&self) -> Result<(), String> {
+        match self.check_idle()? {
+            Version::TLS13 => Ok(()),
+            version => Err(format!("{version} has no KeyUpdate. It gets new keys by renegotiating.")),
+        }
+    }
+
+    /// Whether a handshake is under way, so that what is sent now would wait.
+    pub fn is_negotiating(&self) -> bool {
+        self.is_negotiating && !self.has_failed
+    }
+
+    /// Whether this side has sent its last byte.
+    pub fn has_closed(&self) -> bool {
+        self.has_failed || self.party.session.closure(self.party.side).is_some()
+    }
+
+    /// Bytes for the peer.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.party.channel.outbox)
+    }
+
+    /// Authenticated data for the application.
+    pub fn take_data(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.received)
+    }
+
+    pub fn take_events(&mut self) -> Vec<EndpointEvent> {
+        std::mem::take(&mut self.party.events)
+    }
+
+    /// New lines for an SSLKEYLOGFILE.
+    pub fn take_keylog(&mut self) -> String {
+        std::mem::take(&mut self.party.keylog)
+    }
+
+    /// Empty unless the endpoint is traced. Those that it sent add up to its output.
+    pub fn take_passages(&mut self) -> Vec<Passage> {
+        self.party.passages.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    fn is_reading(&self) -> bool {
+        !self.has_failed && self.party.session.closure(self.party.side.peer()).is_none()
+    }
+
+    /// Does `work`, then sends all that has become due. A failure of either ends the connection.
+    fn attempt(&mut self, around: &mut Surroundings, work: impl FnOnce(&mut Self, &mut Surroundings) -> Fallible) {
+        let Err(Failure { alert, rule, reason }) = work(self, around).and_then(|()| self.proceed(around)) else {
+            return;
+        };
+        if !self.has_closed() {
+            drop(self.party.send_alert(level::FATAL, alert, around));
+        }
+        self.forget_session(around);
+        self.end(Abort {
+            by: self.party.side,
+            alert: Some(alert::name(alert)),
+            rule: rule.map(|rule| rule.id()),
+            reason,
+        });
+    }
+
+    fn forget_session(&self, around: &mut Surroundings) {
+        if let (Some(hello), Some(master)) = (&self.party.session.negotiation().server_hello, &self.party.keying.master)
+        {
+            around.store.forget(&hello.session_id, master);
+        }
+    }
+
+    fn end(&mut self, abort: Abort) {
+        self.has_failed = true;
+        self.party.events.push(EndpointEvent::Failed { abort });
+    }
+
+    fn proceed(&mut self, around: &mut Surroundings) -> Fallible {
+        while !self.has_closed() && self.is_reading() {
+            let party = &mut self.party;
+            let Some(message) = self.role.composer().due(party) else { break };
+            self.is_negotiating = true;
+            if party.owes_dummy_ccs && party.session.is_tls13() {
+                party.send_change_cipher_spec(around)?;
+            }
+            match message {
+                Await::ChangeCipherSpec => party.send_change_cipher_spec(around)?,
+                Await::Finished => {
+                    let value =
+                        known(party.keying.verify_data(party.side, &party.session, &mut party.journal), "keys")?;
+                    party.send_handshake(&compose::message(kind::FINISHED, Writer::new().bytes(&value)), around)?;
+                }
+                _ => self.role.composer().send(party, message, around)?,
+            }
+        }
+        if self.has_failed {
+            return Ok(());
+        }
+        self.settle(around)?;
+        self.flush(around)
+    }
+
+    /// Notices that a handshake has begun or ended.
+    fn settle(&mut self, around: &mut Surroundings) -> Fallible {
+        let was_negotiating = std::mem::replace(&mut self.is_negotiating, self.party.session.awaited().is_some());
+        // A renegotiation that was declined has no terms.
+        let terms = (was_negotiating && !self.is_negotiating).then(|| self.party.terms()).flatten();
+        let Some(terms) = terms else { return Ok(()) };
+        self.is_established = true;
+        self.party.events.push(EndpointEvent::Established { terms });
+        self.role.composer().on_established(&mut self.party, around)
+    }
+
+    fn flush(&mut self, around: &mut Surroundings) -> Fallible {
+        let (session, side) = (&self.party.session, self.party.side);
+        let is_settled = !self.is_negotiating || (self.is_established && !self.is_reading());
+        // A TLS 1.3 server may answer right after its Finished, unless it has yet to learn who the client is.
+        let may_answer = session.is_tls13() && session.has_finished(side) && session.negotiation().request.is_none();
+        if self.has_closed() || !(is_settled || may_answer) {
+            return Ok(());
+        }
+        if !self.party.queued.is_empty() {
+            if session.is_tls13() && self.party.channel.records_sent() >= RECORDS_PER_KEY {
+                self.send_key_update(false, around)?;
+            }
+            let data = std::mem::take(&mut self.party.queued);
+            self.party.send_data(&data, around)?;
+        }
+        if self.wants_to_close && is_settled {
+            self.party.send_alert(level::WARNING, alert::CLOSE_NOTIFY, around)?;
+        }
+        Ok(())
+    }
+
+    fn send_key_update(&mut self, asks_peer: bool, around: &mut Surroundings) -> Fallible {
+        self.party.send_handshake(&compose::message(kind::KEY_UPDATE, Writer::new().uint(1, asks_peer.into())), around)
+    }
+}

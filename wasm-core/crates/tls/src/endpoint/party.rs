@@ -1,0 +1,323 @@
+//! What a client and a server have in common: every message, sent or received, goes through the step here.
+
+use super::channel::{Channel, Record};
+use super::failure::{self, Fallible, broken, known};
+use super::keying::{self, Keying};
+use super::store::{LIFETIME_SECONDS, SavedSession};
+use super::{EarlyData, EndpointEvent, Passage, Resumption, Surroundings, Terms, chart};
+use crate::checks::Checks;
+use crate::codes::{Version, content, extension as ext, handshake as kind};
+use crate::message::{Extensions, Handshake, parse_handshake};
+use crate::record::{MAX_PLAINTEXT, Protection};
+use crate::rules::Rule;
+use crate::schedule::Journal;
+use crate::secrets::Secrets;
+use crate::session::{Await, HandshakeMessage, Message, Session, Stage, Viewpoint, World};
+use wire::text::{hex, printable};
+use wire::{Side, Sides, Silent};
+
+/// The part of an endpoint that chooses. What may be sent and what is accepted is the step's business.
+pub(super) trait Composer {
+    /// Turns down a message of the peer's before the step sees it.
+    fn screen(&self, _party: &Party, _message: &Handshake) -> Fallible {
+        Ok(())
+    }
+    /// Acts on a message of the peer's that the step has accepted.
+    fn react(&mut self, party: &mut Party, message: &Handshake, bytes: &[u8], around: &mut Surroundings) -> Fallible;
+    fn due(&self, party: &Party) -> Option<Await>;
+    /// Sends what is due, other than ChangeCipherSpec and Finished.
+    fn send(&mut self, party: &mut Party, message: Await, around: &mut Surroundings) -> Fallible;
+    fn on_established(&mut self, party: &mut Party, around: &mut Surroundings) -> Fallible;
+}
+
+pub(super) type KeyChanges = Sides<Option<Stage>>;
+
+pub(super) struct Party {
+    pub side: Side,
+    pub session: Session,
+    checks: Checks,
+    pub secrets: Secrets,
+    pub channel: Channel,
+    pub keying: Keying,
+    pub journal: Journal,
+    /// The start of a handshake message that has not all come.
+    pub partial: Vec<u8>,
+    /// Application data that waits for the handshake.
+    pub queued: Vec<u8>,
+    /// How much more early data the server will take.
+    pub early_allowance: usize,
+    pub owes_dummy_ccs: bool,
+    pub resumption: Option<Resumption>,
+    /// The peer of the session that is being resumed.
+    pub resumed_peer: Option<String>,
+    pub events: Vec<EndpointEvent>,
+    pub keylog: String,
+    /// None unless the endpoint is traced.
+    pub passages: Option<Vec<Passage>>,
+    passed: Option<String>,
+}
+
+impl Party {
+    pub fn new(viewpoint: Viewpoint, is_traced: bool) -> Self {
+        Self {
+            side: viewpoint.side,
+            channel: Channel::new(viewpoint.side),
+            session: Session::from_viewpoint(viewpoint),
+            checks: Checks::default(),
+            secrets: Secrets::default(),
+            keying: Keying::default(),
+            journal: Journal::new(is_traced),
+            partial: Vec::new(),
+            queued: Vec::new(),
+            early_allowance: 0,
+            owes_dummy_ccs: false,
+            resumption: None,
+            resumed_peer: None,
+            events: Vec::new(),
+            keylog: String::new(),
+            passages: is_traced.then(Vec::new),
+            passed: None,
+        }
+    }
+
+    /// The keys in use stay with the channel until each side's ChangeCipherSpec.
+    pub fn begin_handshake(&mut self) {
+        (self.secrets, self.keying) = Default::default();
+        (self.resumption, self.resumed_peer) = (None, None);
+    }
+
+    pub fn step(&mut self, sender: Side, message: Message, around: &Surroundings) -> Fallible<KeyChanges> {
+        self.log_secrets();
+        let mut world = World { secrets: &self.secrets, now: around.now_ms.div_euclid(1000), checks: &mut self.checks };
+        let changes = self.session.step(sender, message, &mut world);
+        self.session.take_lessons();
+        failure::judge(self.checks.take(), self.side, sender)?;
+        let awaited = match message {
+            Message::Handshake(message) => Await::of(message.kind, self.session.is_tls13()),
+            Message::ChangeCipherSpec { .. } => Some(Await::ChangeCipherSpec),
+            _ => None,
+        };
+        let awaited = awaited.filter(|_| self.passages.is_some());
+        self.passed = awaited.and_then(|message| chart::node_id(self.session.flow(), sender, message));
+        Ok(changes)
+    }
+
+    /// Holds the client's hello to the rules of TLS 1.3, before the server builds on it.
+    pub fn judge_tls13_hello(&mut self) -> Fallible {
+        self.session.judge_tls13_hello(&mut self.checks);
+        failure::judge(self.checks.take(), self.side, Side::Client)
+    }
+
+    fn log_secrets(&mut self) {
+        let Some(hello) = &self.session.negotiation().client_hello else { return };
+        for (label, secret) in self.journal.take_logged() {
+            let line = format!("{label} {} {}\n", hex(&hello.random), hex(&secret));
+            self.secrets.add_keylog(line.as_bytes());
+            self.keylog += &line;
+        }
+    }
+
+    fn step_handshake(
+        &mut self,
+        sender: Side,
+        message: HandshakeMessage,
+        around: &Surroundings,
+    ) -> Fallible<KeyChanges> {
+        if message.kind == kind::FINISHED && self.session.awaited() == Some((sender, Await::Finished)) {
+            if sender != self.side && self.journal.keeps_values() {
+                self.keying.verify_data(sender, &self.session, &mut self.journal);
+            }
+            // The step moves to the application keys with this message, so it needs their secrets now.
+            if let Some(ladder) = self.keying.ladder.as_mut().filter(|_| sender == Side::Server) {
+                let transcript = [&self.session.negotiation().transcript.bytes[..], message.bytes];
+                ladder.after_server_finished(&transcript, &mut self.journal);
+            }
+        }
+        self.step(sender, Message::Handshake(message), around)
+    }
+
+    /// Works out the secrets that a message has settled.
+    fn derive_after(&mut self, sender: Side, code: u8, changes: &mut KeyChanges) -> Fallible {
+        let (session, journal) = (&mut self.session, &mut self.journal);
+        match (sender, code, &mut self.keying.ladder) {
+            (_, kind::SERVER_HELLO, _) if !session.awaits_server_hello() => {
+                self.keying.after_server_hello(session, journal)?
+            }
+            (_, kind::CLIENT_KEY_EXCHANGE, _) => self.keying.after_client_key_exchange(session, journal)?,
+            (Side::Client, kind::FINISHED, Some(ladder)) => {
+                ladder.after_client_finished(&session.negotiation().transcript.bytes, journal)
+            }
+            (_, kind::ENCRYPTED_EXTENSIONS, _)
+                if session.stage(Side::Client) == Stage::Early && !session.accepted_early_data() =>
+            {
+                let mut world = World { secrets: &self.secrets, now: 0, checks: &mut self.checks };
+                session.jump(Side::Client, Stage::Handshake, 0, &mut world);
+                changes.client = Some(Stage::Handshake);
+            }
+            (_, kind::KEY_UPDATE, _) => self.events.push(EndpointEvent::KeysUpdated { side: sender }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn change_keys(&mut self, changes: KeyChanges) -> Fallible {
+        self.log_secrets();
+        for (side, stage) in Side::BOTH.into_iter().filter_map(|side| Some((side, changes[side]?))) {
+            if side != self.side && !self.partial.is_empty() {
+                return broken(Rule::HandshakeSpansKeys, format!("A message from the {side} spans a change of keys."));
+            }
+            let early_bulk = self.keying.early_suite.and_then(|suite| suite.bulk);
+            if stage == Stage::Plain || (stage == Stage::Early && early_bulk.is_none()) {
+                self.channel.protect(side, None);
+                continue;
+            }
+            let mut candidates = self.session.keys_for(side, stage, &self.secrets).unwrap_or_default().into_iter();
+            let keys =
+                known(candidates.find(|keys| stage != Stage::Early || Some(keys.scheme.bulk) == early_bulk), "keys")?;
+            self.session.confirm(side, &keys, &mut self.checks);
+            keying::note_stage(side, stage, &keys, &mut self.journal);
+            self.channel.protect(side, Some(known(Protection::new(keys), "a cipher")?));
+        }
+        Ok(())
+    }
+
+    pub fn receive_handshake(
+        &mut self,
+        bytes: &[u8],
+        composer: &mut dyn Composer,
+        around: &mut Surroundings,
+    ) -> Fallible {
+        let (peer, code) = (self.side.peer(), bytes[0]);
+        let parsed = parse_handshake(bytes, &self.session.context(peer), &mut Silent);
+        parsed.iter().try_for_each(|message| composer.screen(self, message))?;
+        let message = HandshakeMessage {
+            kind: code,
+            bytes,
+            parsed: &parsed,
+            ends_record: self.partial.is_empty(),
+            ssl2_format: false,
+        };
+        let mut changes = self.step_handshake(peer, message, around)?;
+        parsed.iter().try_for_each(|message| composer.react(self, message, bytes, around))?;
+        self.derive_after(peer, code, &mut changes)?;
+        self.change_keys(changes)
+    }
+
+    /// Nothing is written unless the step accepts it.
+    pub fn send_handshake(&mut self, bytes: &[u8], around: &mut Surroundings) -> Fallible {
+        let (side, code) = (self.side, bytes[0]);
+        let parsed = parse_handshake(bytes, &self.session.context(side), &mut Silent);
+        let message = HandshakeMessage { kind: code, bytes, parsed: &parsed, ends_record: true, ssl2_format: false };
+        let mut changes = self.step_handshake(side, message, around)?;
+        self.derive_after(side, code, &mut changes)?;
+        let fragments: Vec<_> = bytes.chunks(MAX_PLAINTEXT).collect();
+        let (last, earlier) = known(fragments.split_last(), "a message")?;
+        earlier
+            .iter()
+            .try_for_each(|fragment| self.write(content::HANDSHAKE, fragment, KeyChanges::default(), around))?;
+        self.write(content::HANDSHAKE, last, changes, around)
+    }
+
+    pub fn send_change_cipher_spec(&mut self, around: &mut Surroundings) -> Fallible {
+        self.owes_dummy_ccs = false;
+        let protected = self.is_protected(content::CHANGE_CIPHER_SPEC);
+        let changes = self.step(self.side, Message::ChangeCipherSpec { body: &[1], protected }, around)?;
+        self.write(content::CHANGE_CIPHER_SPEC, &[1], changes, around)
+    }
+
+    pub fn send_alert(&mut self, level: u8, code: u8, around: &mut Surroundings) -> Fallible {
+        let body = [level, code];
+        // After a failed step the session may be at another stage than the channel, so its word counts for nothing.
+        drop(self.step(self.side, Message::Alert { body: &body, protected: true }, around));
+        self.write(content::ALERT, &body, KeyChanges::default(), around)
+    }
+
+    pub fn send_data(&mut self, data: &[u8], around: &mut Surroundings) -> Fallible {
+        // A first record of one byte makes the next IV unpredictable, which defeats BEAST.
+        let (first, rest) = data.split_at(usize::from(self.channel.chains_ivs()).min(data.len()));
+        for contents in first.chunks(1).chain(rest.chunks(MAX_PLAINTEXT)) {
+            let changes = self.step(self.side, Message::Data, around)?;
+            self.write(content::APPLICATION_DATA, contents, changes, around)?;
+        }
+        Ok(())
+    }
+
+    fn is_protected(&self, content_type: u8) -> bool {
+        let is_dummy =
+            content_type == content::CHANGE_CIPHER_SPEC && self.session.version().is_none_or(|v| v == Version::TLS13);
+        self.channel.protects(self.side) && !is_dummy
+    }
+
+    /// Writes one record under the old keys, then changes to the new.
+    fn write(&mut self, content_type: u8, contents: &[u8], changes: KeyChanges, around: &mut Surroundings) -> Fallible {
+        // Before a version is agreed, the lowest gets past the most peers.
+        let unagreed = if content_type == content::CHANGE_CIPHER_SPEC { Version::TLS12 } else { Version::TLS10 };
+        let version = self.session.version().map_or(unagreed, |version| version.clamp(Version::TLS10, Version::TLS12));
+        let record =
+            Record { content_type, contents: contents.to_vec(), is_protected: self.is_protected(content_type) };
+        let length = self.channel.write(&record, version, around.generator)?;
+        let changed = self.change_keys(changes);
+        self.note_passage(self.side, length, false);
+        changed
+    }
+
+    pub fn note_passage(&mut self, sender: Side, length: usize, is_skipped: bool) {
+        if let Some(passages) = &mut self.passages {
+            let (state, state_in_words) = chart::state_of(&self.session, self.side);
+            let (passed, derived) = (self.passed.take(), self.journal.take_values());
+            passages.push(Passage { sender, length, passed, state, state_in_words, is_skipped, derived });
+        }
+    }
+
+    pub fn peer(&self) -> Option<String> {
+        self.session.negotiation().authenticated.clone().or_else(|| self.resumed_peer.clone())
+    }
+
+    /// Empty if none was agreed.
+    pub fn protocol(&self) -> &[u8] {
+        let chosen = self.session.negotiation().answers().find_map(|answers| answers.protocols()?.first());
+        chosen.map_or(&[], |name| name)
+    }
+
+    /// This handshake's session, before it has an id or a ticket.
+    pub fn saved_session(&self, secret: Vec<u8>, server_name: &[u8], now_ms: i64) -> Fallible<SavedSession> {
+        let shake = self.session.negotiation();
+        Ok(SavedSession {
+            version: known(shake.version, "a version")?,
+            suite: known(shake.suite, "a suite")?,
+            secret,
+            server_name: server_name.to_vec(),
+            protocol: self.protocol().to_vec(),
+            peer: self.peer(),
+            issued_ms: now_ms,
+            lifetime_seconds: LIFETIME_SECONDS,
+            age_add: 0,
+            most_early_data: 0,
+            id: Vec::new(),
+            ticket: Vec::new(),
+        })
+    }
+
+    pub fn terms(&self) -> Option<Terms> {
+        let shake = self.session.negotiation();
+        let (offer, hello) = (shake.client_hello.as_ref()?, shake.server_hello.as_ref()?);
+        let binding =
+            |block: &Extensions| block.bytes(ext::RENEGOTIATION_INFO).map(|bytes| hex(bytes)).unwrap_or_default();
+        let early_data = if self.session.accepted_early_data() { EarlyData::Accepted } else { EarlyData::Rejected };
+        Some(Terms {
+            version: shake.version?.to_string(),
+            suite: shake.suite?.name,
+            group: self.keying.group.clone(),
+            server_name: offer.server_name().map(printable),
+            alpn: Some(printable(self.protocol())).filter(|name| !name.is_empty()),
+            peer: self.peer(),
+            resumption: self.resumption,
+            early_data: shake.early_data_offered.then_some(early_data),
+            retried: shake.retry.is_some(),
+            extended_master_secret: shake.agreed(ext::EXTENDED_MASTER_SECRET),
+            is_renegotiation: self.session.renegotiations() > 0,
+            finished: Sides::from_fn(|side| hex(self.session.verify_data(side))),
+            binding: Sides { client: binding(&offer.extensions), server: binding(&hello.extensions) },
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! What the state machine offers an endpoint beyond what it offers an observer.
+
+use super::trust::rule_for;
+use super::{Await, Flow, Negotiation, Session, World};
+use crate::message::CertificateEntry;
+use crate::rules::Rule;
+use std::rc::Rc;
+use wire::Side;
+use x509::{Authenticator, Certificate, Host, Purpose, Question};
+
+/// An endpoint misses nothing, and has its own mind about whom to trust.
+pub struct Viewpoint {
+    pub side: Side,
+    pub authenticator: Option<Rc<Authenticator>>,
+    /// The name that the peer's certificate must have.
+    pub host: Option<Host>,
+}
+
+impl Session {
+    pub fn from_viewpoint(viewpoint: Viewpoint) -> Self {
+        Self { viewpoint: Some(viewpoint), ..Self::new() }
+    }
+
+    pub fn negotiation(&self) -> &Negotiation {
+        &self.shake
+    }
+
+    pub fn flow(&self) -> Flow {
+        self.order.flow
+    }
+
+    pub fn due(&self, side: Side, is_wanted: impl Fn(Await) -> bool) -> Option<Await> {
+        self.order.due(side, &self.shake, is_wanted)
+    }
+
+    pub fn renegotiations(&self) -> u32 {
+        self.renegotiations
+    }
+
+    /// The latest Finished from `side`. Empty before the first.
+    pub fn verify_data(&self, side: Side) -> &[u8] {
+        self.parties[side].verify_data.as_deref().unwrap_or_default()
+    }
+
+    /// Fails one rule for each obstacle in the peer's chain. Returns the sender's certificate, if it can be read.
+    pub(super) fn authenticate(
+        &mut self,
+        sender: Side,
+        entries: &[CertificateEntry],
+        world: &mut World,
+    ) -> Option<Certificate> {
+        let (viewpoint, (first, rest)) = (self.viewpoint.as_ref()?, entries.split_first()?);
+        let mut fail = |rule, why: String| world.checks.fail(rule, &first.der.at, why);
+        let unreadable = |error: &_| format!("The {sender}'s certificate cannot be read: {error}.");
+        let leaf = Certificate::parse(&first.der);
+        let leaf = leaf.inspect_err(|error| fail(Rule::CertificateUnreadable, unreadable(error))).ok()?;
+        if sender == viewpoint.side {
+            return Some(leaf);
+        }
+        let Some(authenticator) = &viewpoint.authenticator else {
+            fail(Rule::CertificateUntrusted, format!("The {} trusts no certificate.", viewpoint.side));
+            return Some(leaf);
+        };
+        let others: Vec<_> = rest.iter().filter_map(|entry| Certificate::parse(&entry.der).ok()).collect();
+        let purpose = if sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
+        let question = Question { purpose, host: viewpoint.host.as_ref(), ..Question::new(&leaf, &others, world.now) };
+        let judgement = authenticator.judge(question);
+        for (link, predicate, ruling) in judgement.best().obstacles() {
+            fail(rule_for(predicate.id, ruling.outcome), format!("In the {sender}'s chain, {}", link.sentence(ruling)));
+        }
+        self.shake.authenticated = judgement.is_valid().then(|| leaf.subject.to_string());
+        Some(leaf)
+    }
+}
