@@ -4,6 +4,8 @@ import type {
   FieldNode,
   FileKind,
   Item,
+  LiveCatalogue,
+  LiveView,
   MadeFile,
   MakeRequest,
   ObjectKind,
@@ -12,12 +14,15 @@ import type {
   PredicateInfo,
   Query,
   RuleInfo,
+  Scenario,
   SecretOutcome,
+  SetupFault,
   Side,
   Step,
   StepDetail,
   Trace,
   VerifyRequest,
+  Viewpoint,
 } from "../pkg/wasm.js";
 
 export type * from "../pkg/wasm.js";
@@ -66,4 +71,29 @@ export interface CertificateCalls {
   make(request: MakeRequest): Promise<MadeFile[]>;
   /** The checks that `verify` makes. */
   pathChecks(): Promise<PredicateInfo[]>;
+}
+
+/** All that a run depends on. The same request always gives the same bytes. */
+export interface RunRequest {
+  scenario: Scenario;
+  seed: number;
+}
+
+export interface RunFiles {
+  pcapng: Uint8Array;
+  keylog: string;
+  /** The lab's authority, which issued the run's certificates. */
+  rootPem: string;
+}
+
+/** The live lab. No call depends on an earlier one. */
+export interface LiveCalls {
+  /** Fills in every default. It rejects with a clause that names the fault. */
+  readScenario(file: Blob): Promise<Scenario>;
+  /** Why a side cannot be built. With any such fault, the three calls that take a request reject with a sentence. */
+  checkScenario(scenario: Scenario): Promise<SetupFault[]>;
+  liveCatalogue(): Promise<LiveCatalogue>;
+  liveView(request: RunRequest, viewpoint: Viewpoint): Promise<LiveView>;
+  liveDetail(request: RunRequest, viewpoint: Viewpoint, step: number): Promise<StepDetail>;
+  liveFiles(request: RunRequest): Promise<RunFiles>;
 }

@@ -1,15 +1,16 @@
 import { proxy, wrap } from "comlink";
-import type { CertificateCalls, Engine } from "./api.js";
+import type { CertificateCalls, Engine, LiveCalls } from "./api.js";
 import type { Call } from "./worker.js";
 
 export interface RunningEngine {
   engine: Engine;
   certificates: CertificateCalls;
+  live: LiveCalls;
   /** Ends the worker. Calls that are still pending reject with an AbortError. */
   stop(): void;
 }
 
-type Calls = Engine & CertificateCalls;
+type Calls = Engine & CertificateCalls & LiveCalls;
 
 function abortError(): Error {
   return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
@@ -64,9 +65,18 @@ export function startEngine(): RunningEngine {
     make: (request) => call("make", request),
     pathChecks: () => call("pathChecks"),
   };
+  const live: LiveCalls = {
+    readScenario: (file) => call("readScenario", file),
+    checkScenario: (scenario) => call("checkScenario", scenario),
+    liveCatalogue: () => call("liveCatalogue"),
+    liveView: (request, viewpoint) => call("liveView", request, viewpoint),
+    liveDetail: (request, viewpoint, step) => call("liveDetail", request, viewpoint, step),
+    liveFiles: (request) => call("liveFiles", request),
+  };
   return {
     engine,
     certificates,
+    live,
     stop: () => {
       end(abortError());
     },

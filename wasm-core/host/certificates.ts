@@ -1,14 +1,10 @@
 import { itemFields, makeFiles, pathChecks, readItems, verifyCertificate } from "../pkg/wasm.js";
 import type { CertificateCalls } from "./api.js";
+import { later } from "./later.js";
 
 const SEED_BYTES = 32;
 /** One byte past the core's limit, which it then names. */
 const MOST_BYTES_READ = 32 * 2 ** 20 + 1;
-
-/** Errors become rejections. */
-function later<T>(work: () => T): Promise<T> {
-  return Promise.resolve().then(work);
-}
 
 /** The WASM module must have been initialised. */
 export const certificates: CertificateCalls = {

@@ -1,9 +1,10 @@
 import { createDecipheriv, createSecretKey } from "node:crypto";
 import { type FileHandle, open, readFile } from "node:fs/promises";
 import { initSync } from "../pkg/wasm.js";
-import type { CertificateCalls } from "./api.js";
+import type { CertificateCalls, LiveCalls } from "./api.js";
 import { certificates } from "./certificates.js";
 import { CoreEngine, type EngineOptions } from "./engine.js";
+import { live } from "./live.js";
 import type { GcmBackend } from "./offload.js";
 import type { Source } from "./source.js";
 
@@ -35,6 +36,11 @@ async function load(wasm: URL): Promise<WebAssembly.Memory> {
 export async function loadCertificates(wasm: URL): Promise<CertificateCalls> {
   await load(wasm);
   return certificates;
+}
+
+export async function loadLive(wasm: URL): Promise<LiveCalls> {
+  await load(wasm);
+  return live;
 }
 
 /** An engine in this thread, on the WASM file at `wasm`. */

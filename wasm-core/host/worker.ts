@@ -2,6 +2,7 @@ import { expose } from "comlink";
 import init from "../pkg/wasm.js";
 import { certificates } from "./certificates.js";
 import { CoreEngine } from "./engine.js";
+import { live } from "./live.js";
 import { webCryptoBackend } from "./offload.js";
 
 const ready = init().then(({ memory }) => new CoreEngine(memory, { gcm: webCryptoBackend() }));
@@ -11,7 +12,7 @@ type Method = (...args: unknown[]) => Promise<unknown>;
 /** Exposed at once, so that no call is lost while the module loads. */
 async function call(method: string, ...args: unknown[]): Promise<unknown> {
   const engine = await ready;
-  const owner = method in certificates ? certificates : engine;
+  const owner = [certificates, live].find((calls) => method in calls) ?? engine;
   return (owner as unknown as Record<string, Method | undefined>)[method]?.(...args);
 }
 

@@ -1,4 +1,4 @@
-//! Writes TCP segments as a pcap file that other tools open.
+//! Writes TCP segments as a pcap or pcapng file that other tools open.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
@@ -65,6 +65,45 @@ impl Pcap {
             self.bytes.extend(field.to_le_bytes());
         }
         self.bytes.extend_from_slice(saved);
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+/// A little-endian pcapng file of one Ethernet interface, with microsecond times.
+pub struct PcapNg {
+    bytes: Vec<u8>,
+}
+
+impl Default for PcapNg {
+    fn default() -> Self {
+        const SECTION: u32 = 0x0a0d_0d0a;
+        const INTERFACE: u32 = 1;
+        let mut file = Self { bytes: Vec::new() };
+        // The byte order, version 1.0, and a section length that is not stated.
+        file.block(SECTION, &[0x1a2b_3c4d, 1, u32::MAX, u32::MAX], &[]);
+        file.block(INTERFACE, &[LINK_ETHERNET, 0], &[]);
+        file
+    }
+}
+
+impl PcapNg {
+    fn block(&mut self, kind: u32, fields: &[u32], data: &[u8]) {
+        let length = (12 + 4 * fields.len() + data.len().next_multiple_of(4)) as u32;
+        self.bytes.extend([kind, length].iter().chain(fields).flat_map(|field| field.to_le_bytes()));
+        self.bytes.extend_from_slice(data);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        self.bytes.extend(length.to_le_bytes());
+    }
+
+    /// Adds one frame, for a payload of at most [`MAX_PAYLOAD`] bytes.
+    pub fn segment(&mut self, time_us: u64, segment: &Segment<'_>) {
+        const ENHANCED_PACKET: u32 = 6;
+        let frame = segment.ethernet_frame();
+        let length = frame.len() as u32;
+        self.block(ENHANCED_PACKET, &[0, (time_us >> 32) as u32, time_us as u32, length, length], &frame);
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -1,9 +1,11 @@
-//! What the app and the command ask for: capture analysis, which joins the capture decoder to the TLS oracle, and
-//! the work on certificates.
+//! What the app and the command ask for: capture analysis, which joins the capture decoder to the TLS oracle, the
+//! work on certificates, and endpoints on a simulated link or on the host's sockets.
 
 mod analysis;
 pub mod certificates;
 mod files;
+pub mod live;
+pub mod sockets;
 mod view;
 
 pub use analysis::{Analysis, Inspection, Offload, Options, Pass};

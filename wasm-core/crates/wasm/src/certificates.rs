@@ -3,11 +3,7 @@
 use lab::certificates;
 use wasm_bindgen::prelude::*;
 
-use crate::{Value, from_json, to_js};
-
-fn answer(result: Result<impl serde::Serialize, String>) -> Value {
-    to_js(&result.map_err(|why| JsError::new(&why))?)
-}
+use crate::{Value, answer, from_json, to_js};
 
 #[wasm_bindgen(js_name = readItems, unchecked_return_type = "Item[]")]
 pub fn read_items(bytes: &[u8]) -> Value {

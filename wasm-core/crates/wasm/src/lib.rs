@@ -2,6 +2,8 @@
 
 mod certificates;
 mod jobs;
+mod live;
+mod sockets;
 
 use jobs::Batch;
 use lab::{Analysis, Inspection, Offload, Options, Pass, Vault};
@@ -19,6 +21,15 @@ fn to_js(value: &impl Serialize) -> Value {
 
 fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, JsError> {
     Ok(serde_json::from_str(json)?)
+}
+
+/// A refusal becomes an exception.
+fn answer(result: Result<impl Serialize, String>) -> Value {
+    to_js(&or_throw(result)?)
+}
+
+fn or_throw<T>(result: Result<T, String>) -> Result<T, JsError> {
+    result.map_err(|why| JsError::new(&why))
 }
 
 fn missing(what: &str) -> JsError {

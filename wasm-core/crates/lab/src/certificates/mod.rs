@@ -54,7 +54,7 @@ impl NamedFile {
 }
 
 /// Reads an object with `parse`. The error is a clause.
-fn parsed<T>(object: &Object, parse: fn(&[u8]) -> Result<T, asn1::Error>) -> Result<T, String> {
+pub(crate) fn parsed<T>(object: &Object, parse: fn(&[u8]) -> Result<T, asn1::Error>) -> Result<T, String> {
     match &object.damage {
         Some(damage) => Err(damage.clone()),
         None => parse(&object.der).map_err(|error| error.to_string()),

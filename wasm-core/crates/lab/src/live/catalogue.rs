@@ -1,0 +1,54 @@
+//! What the configuration forms offer.
+
+use serde::Serialize;
+use tls::codes::{Version, group};
+use tls::endpoint::{Chart, VersionName, algorithms, chart};
+use tls::{KeyExchange, Suite};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct SuiteChoice {
+    pub name: &'static str,
+    /// "TLS 1.3", "ECDHE", "DHE" or "RSA".
+    pub family: &'static str,
+    pub versions: Vec<VersionName>,
+    pub is_forward_secret: bool,
+    pub is_aead: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveCatalogue {
+    pub suites: Vec<SuiteChoice>,
+    pub groups: Vec<String>,
+    /// What `suites: null` means, favourite first.
+    pub default_suites: Vec<&'static str>,
+    /// The same, for a side whose lowest version is 1.0 or 1.1.
+    pub default_old_suites: Vec<&'static str>,
+    pub default_groups: Vec<String>,
+    pub chart: Chart,
+}
+
+pub fn catalogue() -> LiveCatalogue {
+    let describe = |suite: &Suite| SuiteChoice {
+        name: suite.name,
+        family: match suite.key_exchange {
+            KeyExchange::Separate => "TLS 1.3",
+            KeyExchange::Ecdhe => "ECDHE",
+            KeyExchange::Dhe => "DHE",
+            _ => "RSA",
+        },
+        versions: VersionName::ALL.into_iter().filter(|name| suite.fits(name.version())).collect(),
+        is_forward_secret: suite.key_exchange != KeyExchange::Rsa,
+        is_aead: suite.is_aead(),
+    };
+    let defaults = |lowest| algorithms::default_suites(lowest).iter().map(|suite| suite.name).collect();
+    LiveCatalogue {
+        suites: Suite::all().iter().filter(|suite| algorithms::is_spoken(suite)).map(describe).collect(),
+        groups: algorithms::GROUPS.map(group::name).to_vec(),
+        default_suites: defaults(Version::TLS12),
+        default_old_suites: defaults(Version::TLS10),
+        default_groups: algorithms::DEFAULT_GROUPS.iter().copied().map(group::name).collect(),
+        chart: chart(),
+    }
+}

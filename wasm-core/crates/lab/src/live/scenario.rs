@@ -1,0 +1,212 @@
+//! The scenario format: two configurations, a link, and what the two applications do. `docs/scenarios.md` describes it.
+
+use serde::{Deserialize, Serialize};
+use tls::endpoint::{ClientSettings, ServerSettings};
+use wire::Side;
+
+pub const FORMAT: u64 = 1;
+pub const MOST_ACTIONS: usize = 100;
+const LONGEST_FILE: usize = 1 << 20;
+const MOST_LATENCY_MS: u32 = 5000;
+const LONGEST_TEXT: usize = 32 << 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum ScenarioKind {
+    #[default]
+    Tls,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum LabKey {
+    Rsa,
+    EcdsaP256,
+    EcdsaP384,
+    Ed25519,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum CertificateState {
+    Valid,
+    Expired,
+    SelfSigned,
+}
+
+/// How the client decides to trust the server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum LabTrust {
+    LabRoot,
+    Fingerprint,
+    Mozilla,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+pub struct LabCertificates {
+    /// The server has a certificate for each, favourite first.
+    pub server: Vec<LabKey>,
+    /// The hosts that those are for.
+    pub names: Vec<String>,
+    pub state: CertificateState,
+    /// What the client shows when it is asked.
+    pub client: Option<LabKey>,
+    pub trust: LabTrust,
+}
+
+impl Default for LabCertificates {
+    fn default() -> Self {
+        Self {
+            server: vec![LabKey::EcdsaP256, LabKey::Rsa],
+            names: vec!["lab.example".to_owned()],
+            state: CertificateState::Valid,
+            client: Some(LabKey::EcdsaP256),
+            trust: LabTrust::LabRoot,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "do", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Deed {
+    /// The peer's application answers with `reply` as soon as it has the text.
+    Send {
+        side: Side,
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reply: Option<String>,
+    },
+    Renegotiate {
+        side: Side,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        suite: Option<String>,
+        /// Whether the server demands one.
+        #[serde(default)]
+        client_certificate: bool,
+    },
+    UpdateKeys {
+        side: Side,
+        #[serde(default)]
+        ask_peer: bool,
+    },
+    /// Closes the connection if it is open, and connects again with the client's latest session.
+    Resume {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        early_data: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reply: Option<String>,
+    },
+    Close {
+        side: Side,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Action {
+    /// Whether it happens at the same instant as what comes before it. Otherwise it waits until the link is quiet.
+    #[serde(default)]
+    pub together: bool,
+    /// Shown in place of the caption of the first record that it causes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caption: Option<String>,
+    #[serde(flatten)]
+    pub deed: Deed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+pub struct Scenario {
+    pub format: u64,
+    pub kind: ScenarioKind,
+    pub title: String,
+    pub description: String,
+    /// One way.
+    pub latency_ms: u32,
+    pub client: ClientSettings,
+    pub server: ServerSettings,
+    pub certificates: LabCertificates,
+    pub actions: Vec<Action>,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            kind: ScenarioKind::Tls,
+            title: String::new(),
+            description: String::new(),
+            latency_ms: 40,
+            client: ClientSettings::default(),
+            server: ServerSettings::default(),
+            certificates: LabCertificates::default(),
+            actions: Vec::new(),
+        }
+    }
+}
+
+/// UTF-8, or the UTF-16 that Windows shells write, each with or without a byte-order mark.
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let wide = |read: fn([u8; 2]) -> u16| {
+        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| read(pair)).collect::<Vec<_>>()).ok()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => wide(u16::from_be_bytes),
+        _ => String::from_utf8(bytes.to_vec()).ok(),
+    };
+    text.map(|text| text.trim_start_matches('\u{feff}').to_owned())
+        .ok_or_else(|| "it is not UTF-8 or UTF-16 text".to_owned())
+}
+
+impl Scenario {
+    /// Fills in what the file leaves out. The error is a clause. [`super::check`] judges the configurations.
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
+        if bytes.len() > LONGEST_FILE {
+            return Err("it is larger than the limit of 1 MiB for a scenario".to_owned());
+        }
+        let text = decode(bytes)?;
+        let complain = |error: serde_json::Error| wire::text::shortened(error.to_string(), 400);
+        let whole: serde_json::Value =
+            serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {}", complain(error)))?;
+        match whole.get("format").and_then(serde_json::Value::as_u64) {
+            Some(FORMAT) => {}
+            Some(newer) if newer > FORMAT => {
+                return Err(format!("it has format {newer}, and this version of Handshake Lab reads format {FORMAT}"));
+            }
+            _ => return Err(format!("it is not a scenario: it lacks \"format\": {FORMAT}")),
+        }
+        let scenario: Self = serde_json::from_str(&text).map_err(complain)?;
+        scenario.check_limits().map(|()| scenario)
+    }
+
+    fn check_limits(&self) -> Result<(), String> {
+        if self.latency_ms > MOST_LATENCY_MS {
+            return Err(format!("its latency is over the limit of {MOST_LATENCY_MS} ms"));
+        }
+        if self.actions.len() > MOST_ACTIONS {
+            return Err(format!("it has more than {MOST_ACTIONS} actions"));
+        }
+        let is_too_long = |action: &Action| {
+            let texts = match &action.deed {
+                Deed::Send { text, reply, .. } => [Some(text), reply.as_ref()],
+                Deed::Resume { early_data, reply } => [early_data.as_ref(), reply.as_ref()],
+                _ => [None, None],
+            };
+            texts.into_iter().flatten().any(|text| text.len() > LONGEST_TEXT)
+        };
+        match self.actions.iter().position(is_too_long) {
+            Some(index) => Err(format!("action {} has a text of more than 32 KiB", index + 1)),
+            None => Ok(()),
+        }
+    }
+}

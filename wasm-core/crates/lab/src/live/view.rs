@@ -1,0 +1,142 @@
+//! A run as the app and the command see it. A step is one record, and has the same index from either viewpoint.
+
+use crate::Connection;
+use serde::{Deserialize, Serialize};
+use tls::endpoint::{Abort, Terms};
+use tls::schedule::KeyRole;
+use wire::{Finding, Side, Sides, Step};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Viewpoint {
+    Endpoints,
+    /// Has the wire and no secret.
+    Eavesdropper,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveStep {
+    /// What the oracle makes of the record.
+    pub step: Step,
+    pub connection: usize,
+    /// The latest handshake that had begun.
+    pub handshake: usize,
+    pub sent_ms: u64,
+    pub arrived_ms: u64,
+    pub wire_bytes: usize,
+    /// What happens here and why, in a sentence or two.
+    pub caption: String,
+    /// The action that it is the first result of.
+    pub action: Option<usize>,
+    /// Whether the receiver dropped it unread: rejected early data, or what came after the end.
+    pub is_dropped: bool,
+}
+
+/// An endpoint sending a step, if it is the step's sender, or else taking it in. A dropped step may have no arrival.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveMoment {
+    pub time_ms: u64,
+    pub side: Side,
+    pub step: usize,
+    /// The chart's node for this message, if it has one.
+    pub passed: Option<String>,
+    /// The chart's node at which `side` stands afterwards. Before its first moment it is at the first node.
+    pub state: String,
+    pub state_in_words: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveHandshake {
+    pub connection: usize,
+    /// The handshake that this one renegotiates, whose Finished values its hellos repeat.
+    pub previous: Option<usize>,
+    pub first_step: usize,
+    pub hello_steps: Sides<Option<usize>>,
+    pub change_cipher_spec_steps: Sides<Option<usize>>,
+    pub finished_steps: Sides<Option<usize>>,
+    pub established_ms: Sides<Option<u64>>,
+    /// As the client has them. None unless both sides completed it.
+    pub terms: Option<Terms>,
+    /// The subject of the certificate that the client proved to hold.
+    pub client_identity: Option<String>,
+    pub is_declined: bool,
+}
+
+/// One value of the key schedule, as the client worked it out. Inputs come before it, and are of the same handshake.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveKey {
+    pub handshake: usize,
+    /// The step with whose sending or arrival the client had it.
+    pub step: usize,
+    pub role: KeyRole,
+    pub name: String,
+    /// For an eavesdropper, None unless the value crossed the wire in the clear.
+    pub hex: Option<String>,
+    pub formula: String,
+    /// Indices into the view's keys.
+    pub inputs: Vec<usize>,
+}
+
+/// For each button, why it can do nothing at the end of the run. None if it can.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Obstacles {
+    pub send: Option<String>,
+    pub renegotiate: Option<String>,
+    pub update_keys: Option<String>,
+    pub close: Option<String>,
+    pub resume: Option<String>,
+}
+
+/// An action that could not be done, and was passed over.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Refusal {
+    pub action: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveConnection {
+    pub first_step: usize,
+    /// The oracle's verdict. Its findings' steps are those of the view.
+    pub judged: Connection,
+    /// Why it failed, in the words of the side that gave up first.
+    pub abort: Option<Abort>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum RunOutcome {
+    Completed,
+    /// Some connection ended in a fatal alert.
+    Aborted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct LiveView {
+    pub outcome: RunOutcome,
+    /// In the order in which they were sent.
+    pub steps: Vec<LiveStep>,
+    /// In the order in which they happened.
+    pub moments: Vec<LiveMoment>,
+    pub connections: Vec<LiveConnection>,
+    /// Those of all connections.
+    pub findings: Vec<Finding>,
+    pub handshakes: Vec<LiveHandshake>,
+    pub keys: Vec<LiveKey>,
+    pub refusals: Vec<Refusal>,
+    pub obstacles: Obstacles,
+    /// The suites that a renegotiation could move to.
+    pub renegotiation_suites: Vec<&'static str>,
+    /// Whether the client holds a session. Without one, resuming is a full handshake.
+    pub has_session: bool,
+}

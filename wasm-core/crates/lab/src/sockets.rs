@@ -1,0 +1,135 @@
+//! Endpoints for a host that has real sockets, from the files that people keep their keys in.
+
+use asn1::{Asn1, Integer, Several};
+use crypto::{FiniteField, Generator};
+use std::cell::RefCell;
+use std::rc::Rc;
+use tls::endpoint::*;
+use x509::{Authenticator, Certificate, Fingerprint, ObjectKind, Trust};
+
+const SESSION_LABEL: &str = "HANDSHAKE LAB SESSION";
+
+/// Each error is a clause about the file or text that was given.
+#[derive(Default)]
+pub struct Credentials {
+    roots: Option<Trust>,
+    fingerprints: Vec<Fingerprint>,
+    chain: Vec<Certificate>,
+    identities: Vec<Identity>,
+    field: Option<FiniteField>,
+}
+
+fn sound(certificates: Vec<Result<Certificate, String>>) -> Result<Vec<Certificate>, String> {
+    match certificates.into_iter().collect::<Result<Vec<_>, _>>() {
+        Ok(all) if all.is_empty() => Err("it holds no certificate".to_owned()),
+        all => all.map_err(|why| format!("a certificate in it is malformed: {why}")),
+    }
+}
+
+impl Credentials {
+    /// These take the place of Mozilla's roots.
+    pub fn add_roots(&mut self, file: &[u8]) -> Result<(), String> {
+        let roots = sound(crate::certificates::roots_in(file)?)?;
+        roots.into_iter().for_each(|root| self.roots.get_or_insert_with(Trust::nobody).add(root));
+        Ok(())
+    }
+
+    pub fn add_fingerprint(&mut self, text: &str) -> Result<(), String> {
+        Fingerprint::parse(text).map(|fingerprint| self.fingerprints.push(fingerprint))
+    }
+
+    /// The chain for the next key.
+    pub fn add_chain(&mut self, file: &[u8]) -> Result<(), String> {
+        let objects = x509::find_objects(file)?;
+        let certificates = objects.iter().filter(|object| object.kind == ObjectKind::Certificate);
+        self.chain =
+            sound(certificates.map(|object| crate::certificates::parsed(object, Certificate::parse)).collect())?;
+        Ok(())
+    }
+
+    pub fn add_key(&mut self, file: &[u8], password: Option<&str>) -> Result<(), String> {
+        let key = x509::load_signing_key(file, password).map_err(|error| error.to_string())?;
+        Identity::new(std::mem::take(&mut self.chain), key).map(|identity| self.identities.push(identity))
+    }
+
+    /// PKCS#3, as `openssl dhparam` writes it.
+    pub fn set_dh_parameters(&mut self, file: &[u8]) -> Result<(), String> {
+        let block = asn1::pem::blocks(file).into_iter().find(|block| block.label == "DH PARAMETERS");
+        let integers = Several::<Integer>::from_der(
+            block.as_ref().and_then(|block| block.contents.as_deref().ok()).unwrap_or(file),
+        );
+        let field = match integers.as_deref().map(|integers| &integers[..]) {
+            Ok([prime, generator] | [prime, generator, _]) => FiniteField::new(prime.digits(), generator.digits()),
+            _ => return Err("it holds no DH PARAMETERS".to_owned()),
+        };
+        self.field = Some(field.ok_or("its group is not valid, or has more than 8192 bits")?);
+        Ok(())
+    }
+
+    fn authenticator(&mut self) -> Result<Option<Authenticator>, String> {
+        match (self.roots.take(), std::mem::take(&mut self.fingerprints)) {
+            (roots, pins) if pins.is_empty() => Ok(roots.map(Authenticator::Path)),
+            (None, pins) => Ok(Some(Authenticator::Fingerprint(pins))),
+            (Some(_), _) => Err("The peer is judged by roots or by fingerprints, and not by both.".to_owned()),
+        }
+    }
+}
+
+enum Config {
+    Client(Rc<ClientConfig>),
+    Server(Rc<ServerConfig>),
+}
+
+/// A client or a server, with the generator and the sessions that its connections share.
+pub struct Station {
+    config: Config,
+    shared: RefCell<(Generator, Store)>,
+}
+
+impl Station {
+    fn new(config: Config, seed: &[u8]) -> Self {
+        Self { config, shared: RefCell::new((Generator::new(seed), Store::default())) }
+    }
+
+    /// With neither roots nor fingerprints, it trusts Mozilla's roots. The error is a sentence.
+    pub fn client(settings: ClientSettings, mut credentials: Credentials, seed: &[u8]) -> Result<Self, String> {
+        let authenticator = credentials.authenticator()?.unwrap_or_else(|| Authenticator::Path(Trust::default()));
+        let config = ClientConfig::new(settings, authenticator, credentials.identities.into_iter().next());
+        Ok(Self::new(Config::Client(config.map_err(|error| error.message)?), seed))
+    }
+
+    pub fn server(settings: ServerSettings, mut credentials: Credentials, seed: &[u8]) -> Result<Self, String> {
+        let authenticator = credentials.authenticator()?;
+        let credentials =
+            ServerCredentials { identities: credentials.identities, authenticator, own_field: credentials.field };
+        Ok(Self::new(Config::Server(ServerConfig::new(settings, credentials).map_err(|error| error.message)?), seed))
+    }
+
+    pub fn at<T>(&self, now_ms: i64, work: impl FnOnce(&mut Surroundings) -> T) -> T {
+        let (generator, store) = &mut *self.shared.borrow_mut();
+        work(&mut Surroundings { now_ms, generator, store })
+    }
+
+    /// A server has no use for `early_data`.
+    pub fn open(&self, early_data: &[u8], now_ms: i64) -> Endpoint {
+        match &self.config {
+            Config::Client(config) => self.at(now_ms, |around| Endpoint::connect(config, early_data, false, around)),
+            Config::Server(config) => Endpoint::accept(config, false),
+        }
+    }
+
+    /// The session that a client would resume, as PEM. It holds a secret.
+    pub fn session(&self) -> Option<String> {
+        self.shared.borrow().1.latest.as_ref().map(|session| asn1::pem::encode(SESSION_LABEL, &session.encode()))
+    }
+
+    /// The error is a clause.
+    pub fn set_session(&self, file: &[u8]) -> Result<(), String> {
+        let block = asn1::pem::blocks(file).into_iter().find(|block| block.label == SESSION_LABEL);
+        let block = block.ok_or(format!("it holds no {SESSION_LABEL}"))?;
+        let session = block.contents.ok().and_then(|bytes| SavedSession::decode(&bytes));
+        let session = session.ok_or("its session is damaged, or from a later version")?;
+        self.shared.borrow_mut().1.latest = Some(session);
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! Endpoints for the host's own sockets. Each `now` is in milliseconds since 1970.
+
+use lab::sockets::{Credentials, Station};
+use std::rc::Rc;
+use tls::endpoint::{Endpoint, Surroundings, suite_named};
+use wasm_bindgen::prelude::*;
+
+use crate::{Value, from_json, or_throw, to_js};
+
+type Done = Result<(), JsError>;
+
+/// Each method throws a clause about what it was given.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct TlsCredentials(Credentials);
+
+#[wasm_bindgen]
+impl TlsCredentials {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[wasm_bindgen(js_name = addRoots)]
+    pub fn add_roots(&mut self, file: &[u8]) -> Done {
+        or_throw(self.0.add_roots(file))
+    }
+
+    #[wasm_bindgen(js_name = addFingerprint)]
+    pub fn add_fingerprint(&mut self, text: &str) -> Done {
+        or_throw(self.0.add_fingerprint(text))
+    }
+
+    /// The chain for the next `addKey`.
+    #[wasm_bindgen(js_name = addChain)]
+    pub fn add_chain(&mut self, file: &[u8]) -> Done {
+        or_throw(self.0.add_chain(file))
+    }
+
+    #[wasm_bindgen(js_name = addKey)]
+    pub fn add_key(&mut self, file: &[u8], password: Option<String>) -> Done {
+        or_throw(self.0.add_key(file, password.as_deref()))
+    }
+
+    #[wasm_bindgen(js_name = setDhParameters)]
+    pub fn set_dh_parameters(&mut self, file: &[u8]) -> Done {
+        or_throw(self.0.set_dh_parameters(file))
+    }
+}
+
+#[wasm_bindgen]
+pub struct TlsStation(Rc<Station>);
+
+#[wasm_bindgen]
+impl TlsStation {
+    /// Takes `ClientSettings` as JSON, and uses up the credentials. The seed must be secret and fresh.
+    pub fn client(settings: &str, credentials: TlsCredentials, seed: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(Rc::new(or_throw(Station::client(from_json(settings)?, credentials.0, seed))?)))
+    }
+
+    /// The same, with `ServerSettings`.
+    pub fn server(settings: &str, credentials: TlsCredentials, seed: &[u8]) -> Result<Self, JsError> {
+        Ok(Self(Rc::new(or_throw(Station::server(from_json(settings)?, credentials.0, seed))?)))
+    }
+
+    /// A client's hello waits in the new connection's output. The caller frees the connection.
+    pub fn open(&self, early_data: &[u8], now: f64) -> TlsConnection {
+        TlsConnection { endpoint: self.0.open(early_data, now as i64), station: self.0.clone() }
+    }
+
+    /// The session that a client would resume, as PEM.
+    pub fn session(&self) -> Option<String> {
+        self.0.session()
+    }
+
+    #[wasm_bindgen(js_name = setSession)]
+    pub fn set_session(&self, file: &[u8]) -> Done {
+        or_throw(self.0.set_session(file))
+    }
+}
+
+/// After any call, take the output, the data and the events. A request that cannot be met throws a sentence.
+#[wasm_bindgen]
+pub struct TlsConnection {
+    endpoint: Endpoint,
+    station: Rc<Station>,
+}
+
+#[wasm_bindgen]
+impl TlsConnection {
+    fn request(&mut self, now: f64, work: impl FnOnce(&mut Endpoint, &mut Surroundings) -> Result<(), String>) -> Done {
+        or_throw(self.station.at(now as i64, |around| work(&mut self.endpoint, around)))
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], now: f64) {
+        self.station.at(now as i64, |around| self.endpoint.receive(bytes, around));
+    }
+
+    #[wasm_bindgen(js_name = endOfInput)]
+    pub fn end_of_input(&mut self) {
+        self.endpoint.end_of_input();
+    }
+
+    /// The data waits while `isNegotiating`.
+    pub fn send(&mut self, data: &[u8], now: f64) -> Done {
+        self.request(now, |endpoint, around| endpoint.send(data, around))
+    }
+
+    pub fn close(&mut self, now: f64) -> Done {
+        self.request(now, Endpoint::close)
+    }
+
+    pub fn renegotiate(&mut self, suite: Option<String>, now: f64) -> Done {
+        self.request(now, |endpoint, around| {
+            endpoint.renegotiate(suite.as_deref().map(suite_named).transpose()?, around)
+        })
+    }
+
+    /// Makes a server require a certificate in every later handshake.
+    #[wasm_bindgen(js_name = demandCertificate)]
+    pub fn demand_certificate(&mut self) -> Done {
+        or_throw(self.endpoint.demand_certificate())
+    }
+
+    #[wasm_bindgen(js_name = updateKeys)]
+    pub fn update_keys(&mut self, asks_peer: bool, now: f64) -> Done {
+        self.request(now, |endpoint, around| endpoint.update_keys(asks_peer, around))
+    }
+
+    #[wasm_bindgen(js_name = isNegotiating)]
+    pub fn is_negotiating(&self) -> bool {
+        self.endpoint.is_negotiating()
+    }
+
+    /// Whether this side has put its last byte in the output.
+    #[wasm_bindgen(js_name = hasClosed)]
+    pub fn has_closed(&self) -> bool {
+        self.endpoint.has_closed()
+    }
+
+    #[wasm_bindgen(js_name = takeOutput)]
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.endpoint.take_output()
+    }
+
+    #[wasm_bindgen(js_name = takeData)]
+    pub fn take_data(&mut self) -> Vec<u8> {
+        self.endpoint.take_data()
+    }
+
+    #[wasm_bindgen(js_name = takeEvents, unchecked_return_type = "EndpointEvent[]")]
+    pub fn take_events(&mut self) -> Value {
+        to_js(&self.endpoint.take_events())
+    }
+
+    /// New lines for a key log. They pile up until they are taken.
+    #[wasm_bindgen(js_name = takeKeylog)]
+    pub fn take_keylog(&mut self) -> String {
+        self.endpoint.take_keylog()
+    }
+}
