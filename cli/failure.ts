@@ -1,9 +1,19 @@
-export const EXIT = { fine: 0, violation: 1, unusable: 2 } as const;
+export const EXIT = { fine: 0, violation: 1, failedConnection: 1, unusable: 2 } as const;
 
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder, not a file",
   EACCES: "permission is denied",
+  EADDRINUSE: "the port is in use",
+  EADDRNOTAVAIL: "this machine has no such address",
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the peer reset the connection",
+  EPIPE: "the other end has closed",
+  EHOSTUNREACH: "the host cannot be reached",
+  ENETUNREACH: "the network cannot be reached",
+  ENOTFOUND: "there is no such host",
+  EAI_AGAIN: "the host's name could not be looked up",
+  ETIMEDOUT: "the peer does not answer",
 };
 
 export function describeError(error: unknown): string {
@@ -13,7 +23,7 @@ export function describeError(error: unknown): string {
 }
 
 /** Runs `work`, and names the file in any error that it throws. */
-export async function about<T>(file: string, work: () => Promise<T>): Promise<T> {
+export async function about<T>(file: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {

@@ -6,7 +6,9 @@ import { collect, wholeNumber } from "./arguments.js";
 import { addCertCommands } from "./cert/commands.js";
 import { type CheckOptions, check } from "./check.js";
 import { EXIT, describeError } from "./failure.js";
+import { addScenarioCommands } from "./scenarios.js";
 import { serve } from "./serve.js";
+import { addSocketCommands } from "./sockets/commands.js";
 import { printable } from "./terminal.js";
 
 const DEFAULT_PORT = 4433;
@@ -43,6 +45,8 @@ program
   });
 
 addCertCommands(program, WASM);
+addScenarioCommands(program, WASM, new URL("scenarios/", import.meta.url));
+addSocketCommands(program, WASM);
 
 // A reader such as `head` may close the pipe early; the exit status still stands.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

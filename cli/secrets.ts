@@ -12,10 +12,13 @@ export interface SecretOptions {
   ca?: string[];
 }
 
+/** The mode of a new file that holds a secret. */
+export const OWNER_ONLY = 0o600;
+
+export const PASSWORD_NEEDED = "the key needs a password. Give it with --password-file or in HANDSHAKE_LAB_PASSWORD.";
+
 function requireLoaded({ status, message }: SecretOutcome): void {
-  if (status === "password-needed") {
-    throw new Error("the key needs a password. Give it with --password-file or in HANDSHAKE_LAB_PASSWORD.");
-  }
+  if (status === "password-needed") throw new Error(PASSWORD_NEEDED);
   if (status !== "loaded") throw new Error(message);
 }
 

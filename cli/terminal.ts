@@ -17,6 +17,11 @@ export function printLines(lines: string[]): void {
   process.stdout.write(`${lines.map(printable).join("\n")}\n`);
 }
 
+/** For people, beside the data on stdout. */
+export function log(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
 const CLEAR_LINE = "\r\x1b[K";
 
 export function showProgress({ bytesRead, bytesTotal, connections }: Progress): void {

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { CertificateCalls, KeyType, MakeKind } from "../../wasm-core/host/api.js";
 import { about } from "../failure.js";
-import { givenPassword } from "../secrets.js";
+import { OWNER_ONLY, givenPassword } from "../secrets.js";
 import { printJson, printLines } from "../terminal.js";
 import { namedFile } from "./files.js";
 
@@ -21,8 +21,6 @@ export interface NewOptions {
   passwordFile?: string;
   json?: boolean;
 }
-
-const OWNER_ONLY = 0o600;
 
 export async function create(calls: CertificateCalls, kind: MakeKind, options: NewOptions): Promise<void> {
   const optional = async (path: string | undefined) => (path === undefined ? null : namedFile(path));

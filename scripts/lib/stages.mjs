@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { npm, npx, run, runTasks } from "./process.mjs";
 import { CORE, ROOT } from "./project.mjs";
@@ -8,6 +8,7 @@ import { wasmPackEnvironment } from "./toolchain.mjs";
 export const COMMAND = "dist/cli/main.js";
 
 const WASM = "wasm-core/pkg/wasm_bg.wasm";
+const SCENARIOS = "protocols/scenarios";
 const BUNDLE_INPUTS = ["package-lock.json", "tsconfig.json", "scripts/lib", "wasm-core/host", "wasm-core/pkg"];
 
 function packages() {
@@ -38,7 +39,7 @@ function web() {
 }
 
 function cli() {
-  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts"];
+  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts", SCENARIOS];
   const wasmCopy = "dist/cli/wasm_bg.wasm";
   return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, wasmCopy] }, async () => {
     const { build } = await import("esbuild");
@@ -57,6 +58,7 @@ function cli() {
     });
     chmodSync(join(ROOT, COMMAND), 0o755);
     copyFileSync(join(ROOT, WASM), join(ROOT, wasmCopy));
+    cpSync(join(ROOT, SCENARIOS), join(ROOT, "dist/cli/scenarios"), { recursive: true });
   });
 }
 

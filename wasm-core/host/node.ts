@@ -28,24 +28,25 @@ export const nodeBackend: GcmBackend = (bytes) => {
   };
 };
 
-async function load(wasm: URL): Promise<WebAssembly.Memory> {
+/** Makes the classes and functions of the WASM module usable. */
+export async function loadCore(wasm: URL): Promise<WebAssembly.Memory> {
   // The asynchronous loader looks at `Response`, which makes Node load all of fetch.
   return initSync({ module: await readFile(wasm) }).memory;
 }
 
 export async function loadCertificates(wasm: URL): Promise<CertificateCalls> {
-  await load(wasm);
+  await loadCore(wasm);
   return certificates;
 }
 
 export async function loadLive(wasm: URL): Promise<LiveCalls> {
-  await load(wasm);
+  await loadCore(wasm);
   return live;
 }
 
 /** An engine in this thread, on the WASM file at `wasm`. */
 export async function loadEngine(wasm: URL, options: EngineOptions = {}): Promise<CoreEngine> {
-  return new CoreEngine(await load(wasm), { gcm: nodeBackend, sliceBytes: SLICE_BYTES, ...options });
+  return new CoreEngine(await loadCore(wasm), { gcm: nodeBackend, sliceBytes: SLICE_BYTES, ...options });
 }
 
 function fileSource(handle: FileHandle, size: number): Source {

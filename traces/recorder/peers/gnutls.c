@@ -8,6 +8,7 @@
 static gnutls_certificate_credentials_t certificates;
 static gnutls_session_t session;
 static gnutls_datum_t ticket_key, last_session;
+static gnutls_datum_t cached_session;
 static int last_result;
 
 static bool succeeds(int result) { return (last_result = result) >= 0; }
@@ -52,6 +53,34 @@ static void use_srp(void) {
 }
 #endif
 
+/* A cache of one session, for resumption by id. */
+static int cache_session(void *unused, gnutls_datum_t id, gnutls_datum_t data) {
+  cached_session = (gnutls_datum_t){memcpy(malloc(data.size), data.data, data.size), data.size};
+  return 0;
+}
+
+static gnutls_datum_t find_session(void *unused, gnutls_datum_t id) {
+  if (!cached_session.data) return cached_session;
+  unsigned size = cached_session.size;
+  return (gnutls_datum_t){memcpy(gnutls_malloc(size), cached_session.data, size), size};
+}
+
+static int find_psk(gnutls_session_t s, const char *identity, gnutls_datum_t *key) {
+  return gnutls_hex_decode2(&(gnutls_datum_t){(unsigned char *)option("psk"), strlen(option("psk"))}, key);
+}
+
+static void use_psk(void) {
+  gnutls_psk_server_credentials_t server;
+  gnutls_psk_client_credentials_t client;
+  gnutls_datum_t key;
+  find_psk(session, NULL, &key);
+  gnutls_psk_allocate_server_credentials(&server);
+  gnutls_psk_set_server_credentials_function(server, find_psk);
+  gnutls_psk_allocate_client_credentials(&client);
+  gnutls_psk_set_client_credentials(client, "student", &key, GNUTLS_PSK_KEY_RAW);
+  gnutls_credentials_set(session, GNUTLS_CRD_PSK, is_server ? (void *)server : (void *)client);
+}
+
 bool tls_configure(char **options) {
   gnutls_certificate_allocate_credentials(&certificates);
   gnutls_session_ticket_key_generate(&ticket_key);
@@ -65,6 +94,9 @@ void tls_open(int socket) {
   gnutls_transport_set_int(session, socket);
   gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, certificates);
   if (is_server) gnutls_session_ticket_enable_server(session, &ticket_key);
+  if (option("cache")) gnutls_db_set_store_function(session, cache_session);
+  if (option("cache")) gnutls_db_set_retrieve_function(session, find_session);
+  if (option("psk")) use_psk();
   if (is_server && option("verify")) gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUIRE);
   if (!is_server) gnutls_server_name_set(session, GNUTLS_NAME_DNS, "lab.example", 11);
   if (last_session.data) gnutls_session_set_data(session, last_session.data, last_session.size);
@@ -124,7 +156,10 @@ bool tls_send_close(void) { return succeeds(gnutls_bye(session, GNUTLS_SHUT_WR))
 bool tls_step(const char *name, const char *argument) {
   char byte;
   if (!strcmp(name, "heartbeat")) return succeeds(gnutls_heartbeat_ping(session, 48, 5, GNUTLS_HEARTBEAT_WAIT));
-  if (!strcmp(name, "renegotiate")) return run_handshake();
+  if (!strcmp(name, "renegotiate")) return (!is_server || succeeds(gnutls_rehandshake(session))) && run_handshake();
+#if GNUTLS_VERSION_NUMBER >= 0x030704
+  if (!strcmp(name, "key-update")) return succeeds(gnutls_session_key_update(session, argument ? GNUTLS_KU_PEER : 0));
+#endif
   if (!strcmp(name, "hello-request"))
     return succeeds(gnutls_rehandshake(session)) && gnutls_handshake(session) == GNUTLS_E_WARNING_ALERT_RECEIVED;
   if (!strcmp(name, "decline"))

@@ -45,6 +45,8 @@ func configure(options map[string]string) *tls.Config {
 		case "version":
 			config.MinVersion = uint16(must(strconv.ParseUint(value, 0, 16)))
 			config.MaxVersion = config.MinVersion
+		case "group":
+			config.CurvePreferences = []tls.CurveID{tls.CurveID(must(strconv.ParseUint(value, 0, 16)))}
 		case "verify":
 			config.ClientAuth = tls.RequireAndVerifyClientCert
 		case "ech-configs":

@@ -6,6 +6,7 @@ pub mod certificates;
 mod files;
 pub mod live;
 pub mod sockets;
+pub mod starttls;
 mod view;
 
 pub use analysis::{Analysis, Inspection, Offload, Options, Pass};

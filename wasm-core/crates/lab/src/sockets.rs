@@ -5,7 +5,7 @@ use crypto::{FiniteField, Generator};
 use std::cell::RefCell;
 use std::rc::Rc;
 use tls::endpoint::*;
-use x509::{Authenticator, Certificate, Fingerprint, ObjectKind, Trust};
+use x509::{Authenticator, Certificate, Fingerprint, KeyFileError, ObjectKind, Trust};
 
 const SESSION_LABEL: &str = "HANDSHAKE LAB SESSION";
 
@@ -47,9 +47,14 @@ impl Credentials {
         Ok(())
     }
 
-    pub fn add_key(&mut self, file: &[u8], password: Option<&str>) -> Result<(), String> {
-        let key = x509::load_signing_key(file, password).map_err(|error| error.to_string())?;
-        Identity::new(std::mem::take(&mut self.chain), key).map(|identity| self.identities.push(identity))
+    /// Returns false, and changes nothing, if the key needs a password and none is given.
+    pub fn add_key(&mut self, file: &[u8], password: Option<&str>) -> Result<bool, String> {
+        let key = match x509::load_signing_key(file, password) {
+            Err(KeyFileError::PasswordNeeded) => return Ok(false),
+            loaded => loaded.map_err(|error| error.to_string())?,
+        };
+        self.identities.push(Identity::new(std::mem::take(&mut self.chain), key)?);
+        Ok(true)
     }
 
     /// PKCS#3, as `openssl dhparam` writes it.

@@ -1,6 +1,7 @@
 //! Endpoints for the host's own sockets. Each `now` is in milliseconds since 1970.
 
 use lab::sockets::{Credentials, Station};
+use lab::starttls::StartTls;
 use std::rc::Rc;
 use tls::endpoint::{Endpoint, Surroundings, suite_named};
 use wasm_bindgen::prelude::*;
@@ -37,8 +38,9 @@ impl TlsCredentials {
         or_throw(self.0.add_chain(file))
     }
 
+    /// Returns false if the key needs a password and none is given.
     #[wasm_bindgen(js_name = addKey)]
-    pub fn add_key(&mut self, file: &[u8], password: Option<String>) -> Done {
+    pub fn add_key(&mut self, file: &[u8], password: Option<String>) -> Result<bool, JsError> {
         or_throw(self.0.add_key(file, password.as_deref()))
     }
 
@@ -157,5 +159,27 @@ impl TlsConnection {
     #[wasm_bindgen(js_name = takeKeylog)]
     pub fn take_keylog(&mut self) -> String {
         self.endpoint.take_keylog()
+    }
+}
+
+#[wasm_bindgen]
+pub struct StartTlsTalk(StartTls);
+
+#[wasm_bindgen]
+impl StartTlsTalk {
+    /// Takes a `StartTlsProtocol` as JSON.
+    #[wasm_bindgen(constructor)]
+    pub fn new(protocol: &str, domain: &str) -> Result<Self, JsError> {
+        Ok(Self(StartTls::new(from_json(protocol)?, domain)))
+    }
+
+    /// Returns whether TLS may begin. It throws a sentence.
+    pub fn receive(&mut self, bytes: &[u8]) -> Result<bool, JsError> {
+        or_throw(self.0.receive(bytes))
+    }
+
+    #[wasm_bindgen(js_name = takeOutput)]
+    pub fn take_output(&mut self) -> String {
+        self.0.take_output()
     }
 }

@@ -9,6 +9,7 @@ use tls::{KeyExchange, Suite};
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct SuiteChoice {
     pub name: &'static str,
+    pub code: u16,
     /// "TLS 1.3", "ECDHE", "DHE" or "RSA".
     pub family: &'static str,
     pub versions: Vec<VersionName>,
@@ -32,6 +33,7 @@ pub struct LiveCatalogue {
 pub fn catalogue() -> LiveCatalogue {
     let describe = |suite: &Suite| SuiteChoice {
         name: suite.name,
+        code: suite.code,
         family: match suite.key_exchange {
             KeyExchange::Separate => "TLS 1.3",
             KeyExchange::Ecdhe => "ECDHE",

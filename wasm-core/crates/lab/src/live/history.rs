@@ -2,9 +2,10 @@
 
 use super::simulation::{Occurrence, Simulation};
 use super::view::{LiveHandshake, LiveKey};
-use tls::endpoint::{Abort, EndpointEvent};
-use wire::Side;
+use tls::codes::Version;
+use tls::endpoint::{Abort, EndpointEvent, Terms};
 use wire::text::hex;
+use wire::{Side, Sides};
 
 /// The name of the message that an occurrence took through the chart.
 fn message_of(occurrence: &Occurrence) -> &str {
@@ -57,6 +58,21 @@ pub fn handshakes(run: &Simulation) -> Vec<LiveHandshake> {
         .filter(|handshake| handshake.established_ms.server.is_none())
         .for_each(|handshake| handshake.terms = None);
     all
+}
+
+/// Leaves of a handshake's values only those that crossed the wire in the clear.
+pub fn hide_the_encrypted(handshake: &mut LiveHandshake) {
+    handshake.terms.take_if(|terms| terms.is_renegotiation);
+    let is_hidden = |terms: &Terms| terms.version == Version::TLS13.to_string() || terms.resumption.is_some();
+    if handshake.terms.as_ref().is_none_or(is_hidden) {
+        handshake.client_identity = None;
+    }
+    if let Some(terms) = &mut handshake.terms {
+        terms.finished = Sides::default();
+        if is_hidden(terms) {
+            (terms.peer, terms.alpn, terms.early_data) = (None, None, None);
+        }
+    }
 }
 
 pub fn abort(run: &Simulation, connection: usize) -> Option<Abort> {

@@ -137,7 +137,7 @@ impl Run {
             let authored = record.action.and_then(|action| self.scenario.actions[action].caption.clone());
             live.caption = authored.filter(|_| sees_all).unwrap_or_else(|| {
                 let is_tls13 = connection.judged.report.version.as_deref() == Some("TLS 1.3");
-                let abort = connection.abort.as_ref().filter(|_| sees_all);
+                let abort = connection.abort.as_ref();
                 captions::caption(&Scene { live: &live, handshake: &handshakes[live.handshake], abort, is_tls13 })
             });
             live
@@ -163,7 +163,12 @@ impl Run {
 
     pub fn view(&self, viewpoint: Viewpoint) -> LiveView {
         let run = &self.simulation;
-        let (connections, handshakes) = (self.connections(viewpoint), history::handshakes(run));
+        let (mut connections, mut handshakes) = (self.connections(viewpoint), history::handshakes(run));
+        let has_abort = connections.iter().any(|connection| connection.abort.is_some());
+        if viewpoint == Viewpoint::Eavesdropper {
+            connections.iter_mut().for_each(|connection| connection.abort = None);
+            handshakes.iter_mut().for_each(history::hide_the_encrypted);
+        }
         let in_the_clear =
             || run.crossings.iter().zip(&self.with_secrets.steps).filter(|(_, step)| !step.epoch.encrypted);
         let is_known = |value: &[u8]| {
@@ -181,7 +186,6 @@ impl Run {
         });
         let version = run.link().endpoints.client.check_renegotiable().ok();
         let suites = run.setup.server.suites_shared_with(&run.setup.client);
-        let has_abort = connections.iter().any(|connection| connection.abort.is_some());
         LiveView {
             outcome: if has_abort { RunOutcome::Aborted } else { RunOutcome::Completed },
             steps: self.steps(viewpoint, &connections, &handshakes),

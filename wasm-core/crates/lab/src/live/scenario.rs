@@ -130,6 +130,8 @@ pub struct Scenario {
     pub kind: ScenarioKind,
     pub title: String,
     pub description: String,
+    /// Whether a failed connection is what it means to show.
+    pub aborts_on_purpose: bool,
     /// One way.
     pub latency_ms: u32,
     pub client: ClientSettings,
@@ -145,6 +147,7 @@ impl Default for Scenario {
             kind: ScenarioKind::Tls,
             title: String::new(),
             description: String::new(),
+            aborts_on_purpose: false,
             latency_ms: 40,
             client: ClientSettings::default(),
             server: ServerSettings::default(),

@@ -59,7 +59,8 @@ pub struct LiveHandshake {
     pub change_cipher_spec_steps: Sides<Option<usize>>,
     pub finished_steps: Sides<Option<usize>>,
     pub established_ms: Sides<Option<u64>>,
-    /// As the client has them. None unless both sides completed it.
+    /// As the client has them. None unless both sides completed it. An eavesdropper has only what was in the clear,
+    /// and so none for a renegotiation.
     pub terms: Option<Terms>,
     /// The subject of the certificate that the client proved to hold.
     pub client_identity: Option<String>,
@@ -107,7 +108,7 @@ pub struct LiveConnection {
     pub first_step: usize,
     /// The oracle's verdict. Its findings' steps are those of the view.
     pub judged: Connection,
-    /// Why it failed, in the words of the side that gave up first.
+    /// Why it failed, in the words of the side that gave up first. An eavesdropper never has it.
     pub abort: Option<Abort>,
 }
 

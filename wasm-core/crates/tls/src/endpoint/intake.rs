@@ -39,6 +39,18 @@ impl Endpoint {
                 format!("The {peer} sent {} inside a handshake message.", name()),
             );
         }
+        // Half an alert, slipped in before the keys, would otherwise shift every protected alert after it.
+        if content_type != content::ALERT && !self.partial_alert.is_empty() {
+            return abort(alert::UNEXPECTED_MESSAGE, format!("The {peer} sent {} inside an alert.", name()));
+        }
+        // Anyone can forge this. Until its Finished, though, a peer may lack the keys for an alert.
+        if content_type == content::ALERT
+            && !is_protected
+            && self.party.session.is_tls13()
+            && self.party.session.has_finished(peer)
+        {
+            return broken(Rule::RecordUnprotected, format!("An alert came in the clear after the {peer}'s Finished."));
+        }
         match content_type {
             content::APPLICATION_DATA => self.on_data(contents, around)?,
             content::HANDSHAKE | content::ALERT if contents.is_empty() => {

@@ -67,6 +67,8 @@ pub struct Endpoint {
     received: Vec<u8>,
     /// The first byte of an alert that is split over two records.
     partial_alert: Vec<u8>,
+    /// The id and master secret of each session of TLS 1.2 or earlier that this connection has had, latest last.
+    sessions: Vec<(Vec<u8>, Vec<u8>)>,
     is_negotiating: bool,
     is_established: bool,
     wants_to_close: bool,
@@ -80,6 +82,7 @@ impl Endpoint {
             role,
             received: Vec::new(),
             partial_alert: Vec::new(),
+            sessions: Vec::new(),
             is_negotiating: true,
             is_established: false,
             wants_to_close: false,
@@ -143,6 +146,7 @@ impl Endpoint {
     /// With a suite, the new handshake offers or accepts only that one.
     pub fn renegotiate(&mut self, suite: Option<&'static Suite>, around: &mut Surroundings) -> Result<(), String> {
         let version = self.check_renegotiable()?;
+        let suite = suite.map(|suite| suite_named(suite.name)).transpose()?;
         if let Some(suite) = suite.filter(|suite| !suite.fits(version)) {
             return Err(format!("{} does not exist in {version}.", suite.name));
         }
@@ -153,9 +157,10 @@ impl Endpoint {
         Ok(())
     }
 
-    /// Makes a server require a certificate in every later handshake of this connection.
+    /// Makes a server require a certificate in every later handshake of this connection. What it sends waits for one.
     pub fn demand_certificate(&mut self) -> Result<(), String> {
         match &mut self.role {
+            _ if self.party.session.is_tls13() => Err("TLS 1.3 has no later handshake to demand one in.".to_owned()),
             Role::Server(server) => server.demand_certificate(),
             Role::Client(_) => Err("Only a server can demand a certificate.".to_owned()),
         }
@@ -198,7 +203,7 @@ impl Endpoint {
 
     /// Whether a handshake is under way, so that what is sent now would wait.
     pub fn is_negotiating(&self) -> bool {
-        self.is_negotiating && !self.has_failed
+        (self.is_negotiating || self.awaits_certificate()) && !self.has_failed
     }
 
     /// Whether this side has sent its last byte.
@@ -251,11 +256,21 @@ impl Endpoint {
         });
     }
 
-    fn forget_session(&self, around: &mut Surroundings) {
+    fn note_session(&mut self) {
         if let (Some(hello), Some(master)) = (&self.party.session.negotiation().server_hello, &self.party.keying.master)
         {
-            around.store.forget(&hello.session_id, master);
+            self.sessions.drain(..self.sessions.len().saturating_sub(store::CACHED_SESSIONS));
+            self.sessions.push((hello.session_id.value.clone(), master.clone()));
         }
+    }
+
+    fn forget_session(&mut self, around: &mut Surroundings) {
+        self.note_session();
+        self.sessions.drain(..).for_each(|(id, master)| around.store.forget(&id, &master));
+    }
+
+    fn awaits_certificate(&self) -> bool {
+        matches!(&self.role, Role::Server(server) if server.awaits_certificate)
     }
 
     fn end(&mut self, abort: Abort) {
@@ -295,11 +310,18 @@ impl Endpoint {
         let terms = (was_negotiating && !self.is_negotiating).then(|| self.party.terms()).flatten();
         let Some(terms) = terms else { return Ok(()) };
         self.is_established = true;
+        self.note_session();
         self.party.events.push(EndpointEvent::Established { terms });
         self.role.composer().on_established(&mut self.party, around)
     }
 
     fn flush(&mut self, around: &mut Surroundings) -> Fallible {
+        if self.awaits_certificate() {
+            if self.is_reading() {
+                return Ok(());
+            }
+            self.party.queued.clear();
+        }
         let (session, side) = (&self.party.session, self.party.side);
         let is_settled = !self.is_negotiating || (self.is_established && !self.is_reading());
         // A TLS 1.3 server may answer right after its Finished, unless it has yet to learn who the client is.

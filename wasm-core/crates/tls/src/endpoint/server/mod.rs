@@ -61,7 +61,7 @@ pub(super) struct Server {
     /// Set from a HelloRequest to its answer.
     has_asked: bool,
     /// Set from a demand for a certificate to the handshake that meets it.
-    awaits_certificate: bool,
+    pub awaits_certificate: bool,
     /// The one suite that the next handshake may pick.
     only_suite: Option<&'static Suite>,
 }
@@ -120,7 +120,8 @@ impl Server {
     ) -> Fallible {
         let earlier = self.plan.take().filter(|plan| plan.is_retry);
         let is_renegotiation = party.session.renegotiations() > 0;
-        if is_renegotiation && !std::mem::take(&mut self.has_asked) && !self.config.settings.renegotiation {
+        let is_wanted = std::mem::take(&mut self.has_asked) || self.awaits_certificate;
+        if is_renegotiation && !is_wanted && !self.config.settings.renegotiation {
             return Ok(());
         }
         party.begin_handshake();

@@ -1,0 +1,172 @@
+// `scenarios` and `run` as a user runs them, and their exports as tshark reads them.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { run as runProgram } from "../traces/recorder/tools.ts";
+import { plaintexts } from "../traces/recorder/tshark.ts";
+import { isAvailable } from "./interop/available.ts";
+import { run, scratchFile, scratchFolder } from "./run-command.ts";
+
+const listed = JSON.parse(run(["scenarios", "--json"]).stdout);
+const fileOf = (name) => JSON.parse(readFileSync(new URL(`../protocols/scenarios/${name}.json`, import.meta.url)));
+
+function exportRun(name, ...flags) {
+  const folder = scratchFolder();
+  const [capturePath, keylogPath, root] = ["run.pcapng", "run.keys", "root.pem"].map((file) => join(folder, file));
+  const { status, stdout } = run([
+    "run",
+    name,
+    "--pcap",
+    capturePath,
+    "--keylog",
+    keylogPath,
+    "--root",
+    root,
+    "--json",
+    ...flags,
+  ]);
+  return { status, result: JSON.parse(stdout), capturePath, keylogPath, root };
+}
+
+/** What the scenario has each side's application say, for each connection. */
+function scripted({ actions = [] }) {
+  const connections = [{ client: "", server: "" }];
+  for (const { do: deed, side = "client", text, early_data, reply } of actions) {
+    if (deed === "resume") connections.push({ client: "", server: "" });
+    connections.at(-1)[side] += text ?? early_data ?? "";
+    connections.at(-1)[side === "client" ? "server" : "client"] += reply ?? "";
+  }
+  return connections;
+}
+
+test("the list has at least twelve scenarios, for programs and for people", () => {
+  expect(listed.length).toBeGreaterThanOrEqual(12);
+  expect(listed[0]).toMatchObject({ name: "tls13", kind: "tls" });
+  expect(run(["scenarios"]).stdout).toMatch(/^renegotiation +Renegotiation$/m);
+});
+
+const hasTshark = isAvailable("tshark");
+
+describe.for(listed.map(({ name }) => name))("%s", (name) => {
+  test("conforms, by the oracle's reading of the exported files", () => {
+    const { status, result, capturePath, keylogPath, root } = exportRun(name);
+    expect([status, result.outcome]).toEqual([0, fileOf(name).aborts_on_purpose ? "aborted" : "completed"]);
+    const { connections } = JSON.parse(
+      run(["check", capturePath, "--keylog", keylogPath, "--ca", root, "--json"]).stdout,
+    );
+    expect(connections.map(({ verdict }) => verdict)).toEqual(scripted(fileOf(name)).map(() => "conforms"));
+  });
+
+  test.runIf(hasTshark)("is read by tshark: each message, and the scripted text", () => {
+    const exported = exportRun(name);
+    const options = [
+      "-o",
+      `tls.keylog_file:${exported.keylogPath}`,
+      "-o",
+      "tcp.check_checksum:TRUE",
+      "-o",
+      "ip.check_checksum:TRUE",
+    ];
+    const fields = [
+      "tls.handshake.type",
+      "tls.alert_message.desc",
+      "_ws.malformed",
+      "tcp.analysis.flags",
+      "tcp.checksum.status",
+    ];
+    const args = [
+      "-n",
+      "-r",
+      exported.capturePath,
+      ...options,
+      "-Y",
+      "tcp.len > 0",
+      "-Tfields",
+      ...fields.map((field) => `-e${field}`),
+    ];
+    const frames = runProgram("tshark", args)
+      .trimEnd()
+      .split("\n")
+      .map((line) => line.split("\t"));
+    const TYPES = {
+      HelloRequest: 0,
+      ClientHello: 1,
+      ServerHello: 2,
+      HelloRetryRequest: 2,
+      NewSessionTicket: 4,
+      EndOfEarlyData: 5,
+      EncryptedExtensions: 8,
+      Certificate: 11,
+      ServerKeyExchange: 12,
+      CertificateRequest: 13,
+      ServerHelloDone: 14,
+      CertificateVerify: 15,
+      ClientKeyExchange: 16,
+      Finished: 20,
+      KeyUpdate: 24,
+    };
+    const expected = exported.result.messages.map(({ label }) => [
+      String(TYPES[label] ?? ""),
+      label === "Alert",
+      "",
+      "",
+      "1",
+    ]);
+    expect(frames.map(([type, alert, ...rest]) => [type, alert !== "", ...rest])).toEqual(expected);
+    scripted(fileOf(name)).forEach((texts, stream) => {
+      const read = plaintexts(exported, stream).map((digits) => Buffer.from(digits, "hex").toString());
+      expect(read.sort()).toEqual(Object.values(texts).sort());
+    });
+  });
+});
+
+test("the JSON has the documented fields, and a seed fixes the bytes", () => {
+  const [first, again, other] = ["7", "7", "8"].map((seed) => exportRun("tls13", "--seed", seed, "--fixed"));
+  expect(first.result).toMatchObject({ schema: 1, outcome: "completed", seed: 7 });
+  expect(first.result.messages.slice(0, 2)).toMatchObject([
+    { from: "client", to: "server", label: "ClientHello", sent_ms: 0, arrived_ms: 40 },
+    { from: "server", to: "client", label: "ServerHello", sent_ms: 40, arrived_ms: 80 },
+  ]);
+  const isSame = ({ capturePath }) => readFileSync(capturePath).equals(readFileSync(first.capturePath));
+  expect([isSame(again), isSame(other)]).toEqual([true, false]);
+});
+
+test("a file's text cannot steer the terminal, and an eavesdropper does not see it", () => {
+  const file = scratchFile(
+    "own.json",
+    JSON.stringify({ format: 1, actions: [{ do: "send", side: "client", text: "psst", caption: "\x1b[2Jloud" }] }),
+  );
+  const { stdout } = run(["run", file, "--captions"]);
+  expect([stdout.includes("loud"), stdout.includes("\x1b")]).toEqual([true, false]);
+  expect([[], ["--eavesdropper"]].map((flags) => run(["run", file, ...flags]).stdout.includes("psst"))).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test("a connection that fails unplanned exits with 1, and says why", () => {
+  const file = scratchFile(
+    "own.json",
+    JSON.stringify({ format: 1, client: { max_version: "1.2" }, server: { min_version: "1.3" } }),
+  );
+  expect(run(["run", file])).toMatchObject({ status: 1, stdout: expect.stringContaining("No version is shared") });
+});
+
+test.for([
+  ["{", /own\.json: it is not JSON/],
+  ['{"format": 2}', /own\.json: it has format 2/],
+  ['{"format": 1, "client": {"suite": []}}', /own\.json: unknown field `suite`/],
+  ['{"format": 1, "server": {"groups": ["x"]}}', /own\.json: The server cannot be set up/],
+])("the unusable file %s exits with 2", ([contents, cause]) => {
+  expect(run(["run", scratchFile("own.json", contents)])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(cause),
+  });
+});
+
+test("an unknown name points to the list", () => {
+  expect(run(["run", "nope"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("no such scenario or file"),
+  });
+});

@@ -1,0 +1,122 @@
+import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import type { Command } from "commander";
+import type { LiveCalls, LiveView, Scenario, Side } from "../wasm-core/host/api.js";
+import { loadLive, withFile } from "../wasm-core/host/node.js";
+import { wholeNumber } from "./arguments.js";
+import { EXIT, about } from "./failure.js";
+import { OWNER_ONLY } from "./secrets.js";
+import { printJson, printLines } from "./terminal.js";
+
+/** One byte past the core's limit, which it then names. */
+const MOST_BYTES_READ = 2 ** 20 + 1;
+
+interface RunOptions {
+  seed: number;
+  pcap?: string;
+  keylog?: string;
+  root?: string;
+  eavesdropper?: boolean;
+  captions?: boolean;
+  json?: boolean;
+}
+
+const peerOf = (side: Side): Side => (side === "client" ? "server" : "client");
+
+async function builtInNames(folder: URL): Promise<string[]> {
+  const index = JSON.parse(await readFile(new URL("index.json", folder), "utf8")) as { name: string }[];
+  return index.map(({ name }) => name);
+}
+
+async function readBuiltIn(live: LiveCalls, folder: URL, name: string): Promise<Scenario> {
+  return live.readScenario(new Blob([await readFile(new URL(`${name}.json`, folder))]));
+}
+
+async function find(live: LiveCalls, folder: URL, wanted: string): Promise<Scenario> {
+  if ((await builtInNames(folder)).includes(wanted)) return readBuiltIn(live, folder, wanted);
+  if (!existsSync(wanted)) throw new Error('there is no such scenario or file. "handshake-lab scenarios" lists them');
+  const bytes = await withFile(wanted, (source) => source.read(0, Math.min(source.size, MOST_BYTES_READ)));
+  return live.readScenario(new Blob([Buffer.from(bytes)]));
+}
+
+async function list(live: LiveCalls, folder: URL, { json }: { json?: boolean }): Promise<void> {
+  const names = await builtInNames(folder);
+  const entries = await Promise.all(
+    names.map(async (name) => {
+      const { kind, title, description } = await readBuiltIn(live, folder, name);
+      return { name, kind, title, description };
+    }),
+  );
+  const width = Math.max(...names.map((name) => name.length));
+  if (json) process.stdout.write(`${JSON.stringify(entries)}\n`);
+  else printLines(entries.map(({ name, title }) => `${name.padEnd(width)}  ${title}`));
+}
+
+function describe(view: LiveView, { captions }: RunOptions): string[] {
+  const width = Math.max(...view.steps.map(({ step }) => step.label.length));
+  const connections = view.connections.flatMap(({ judged, abort }, index) => [
+    `Connection ${index + 1}`,
+    ...view.steps
+      .filter(({ connection }) => connection === index)
+      .map(({ step, sent_ms, caption }) => {
+        const arrow = step.from === "client" ? "client -> server" : "client <- server";
+        const words = captions ? caption : step.summary;
+        return `${String(sent_ms).padStart(6)} ms  ${arrow}  ${step.label.padEnd(width)}  ${words}`.trimEnd();
+      }),
+    ...(abort ? [`Aborted by the ${abort.by}. ${abort.reason}`] : []),
+    `Oracle: ${judged.verdict}. ${judged.summary}`,
+  ]);
+  const refusals = view.refusals.map(({ action, message }) => `Action ${action + 1} was passed over. ${message}`);
+  return [...connections, ...refusals];
+}
+
+function asJson({ outcome, steps, connections, refusals }: LiveView, seed: number): object {
+  const messages = steps.map(({ step, connection, sent_ms, arrived_ms, wire_bytes, caption }) => {
+    const { from, label, summary } = step;
+    return { from, to: peerOf(from), label, summary, caption, connection, sent_ms, arrived_ms, wire_bytes };
+  });
+  const ends = connections.map(({ judged, abort }) => ({ verdict: judged.verdict, abort }));
+  return { outcome, seed, messages, connections: ends, refusals };
+}
+
+/** Returns the exit status. */
+async function run(live: LiveCalls, folder: URL, wanted: string, options: RunOptions): Promise<number> {
+  const request = { scenario: await about(wanted, () => find(live, folder, wanted)), seed: options.seed };
+  const view = await about(wanted, () => live.liveView(request, options.eavesdropper ? "eavesdropper" : "endpoints"));
+  const { pcapng, keylog, rootPem } = await live.liveFiles(request);
+  const save = (path: string | undefined, contents: Uint8Array | string, mode?: number) =>
+    path === undefined ? undefined : about(path, () => writeFile(path, contents, { mode }));
+  await save(options.pcap, pcapng);
+  await save(options.keylog, keylog, OWNER_ONLY);
+  await save(options.root, rootPem);
+  if (options.json) printJson(asJson(view, options.seed));
+  else printLines(describe(view, options));
+  return view.outcome === "aborted" && !request.scenario.aborts_on_purpose ? EXIT.failedConnection : EXIT.fine;
+}
+
+/** `folder` holds the built-in scenarios and their index. */
+export function addScenarioCommands(program: Command, wasm: URL, folder: URL): void {
+  program
+    .command("scenarios")
+    .description("List the built-in scenarios.")
+    .option("--json", "write JSON")
+    .action(async (options: { json?: boolean }) => {
+      await list(await loadLive(wasm), folder, options);
+    });
+
+  program
+    .command("run")
+    .description("Run a scenario on a simulated link. Exits with 1 if a connection fails that was not meant to.")
+    .argument("<scenario>", "a built-in name, or a scenario file")
+    .option("--seed <number>", "the same seed gives the same bytes", wholeNumber("A seed", 2 ** 32 - 1), 1)
+    .option("--fixed", "use sound endpoints, as every scenario of kind tls does anyway")
+    .option("--pcap <file>", "write the run as pcapng")
+    .option("--keylog <file>", "write its secrets as a key log")
+    .option("--root <file>", "write the certificate of the lab's authority, for check --ca")
+    .option("--eavesdropper", "list only what can be seen without secrets")
+    .option("--captions", "explain each message")
+    .option("--json", "write JSON")
+    .action(async (wanted: string, options: RunOptions) => {
+      process.exitCode = await run(await loadLive(wasm), folder, wanted, options);
+    });
+}

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import type { Socket } from "node:net";
+import type { EndpointEvent, StartTlsProtocol, TlsStation } from "../../wasm-core/host/api.js";
+import { EXIT, about, describeError } from "../failure.js";
+import { OWNER_ONLY } from "../secrets.js";
+import { log } from "../terminal.js";
+import { type Address, dial, showAddress } from "./address.js";
+import { describeEvent } from "./describe.js";
+import { type Ending, SecureStream } from "./secure-stream.js";
+import { startTls } from "./starttls.js";
+import { type EndpointOptions, commonSettings, makeClient, openKeylog } from "./station.js";
+
+export interface ConnectOptions extends EndpointOptions {
+  servername?: string;
+  sni?: boolean;
+  starttls?: StartTlsProtocol;
+  session?: string;
+  earlyData?: string;
+  renegotiate?: boolean;
+  keepOpen?: boolean;
+}
+
+async function loadSession(station: TlsStation, path: string): Promise<void> {
+  const file = existsSync(path) ? await readFile(path) : undefined;
+  if (file?.length) station.setSession(file);
+}
+
+/** Gets new keys in whichever way the version has. */
+function rekey(stream: SecureStream, version: string): void {
+  stream.act((endpoint, now) => {
+    if (version === "TLS 1.3") endpoint.updateKeys(true, now);
+    else endpoint.renegotiate(undefined, now);
+  });
+}
+
+function joinToStdio(stream: SecureStream, { keepOpen }: ConnectOptions): void {
+  process.stdin.on("error", (error) => stream.abandon(`Standard input failed: ${describeError(error)}`));
+  process.stdin.pipe(stream, { end: !keepOpen });
+}
+
+async function relay(stream: SecureStream): Promise<Ending> {
+  const stop = () => {
+    process.stdin.unpipe(stream).destroy();
+    stream.end();
+  };
+  stream.once("end", stop).pipe(process.stdout);
+  // A reader such as `head` has all that it wants.
+  const unread = new Promise<Ending>((resolve) => {
+    process.stdout.once("error", () => {
+      resolve({});
+      stream.abandon("Standard output was closed.");
+      stream.resume();
+    });
+  });
+  return Promise.race([unread, stream.ended]);
+}
+
+/** Returns the exit status. */
+export async function connect(address: Address, options: ConnectOptions): Promise<number> {
+  const { session, earlyData, servername = address.host, timeout } = options;
+  const station = await makeClient({ ...commonSettings(options), server_name: servername, sni: options.sni }, options);
+  if (session !== undefined) await about(session, () => loadSession(station, session));
+  const early = earlyData === undefined ? new Uint8Array() : await about(earlyData, () => readFile(earlyData));
+  const onKeylog = await openKeylog(options.keylog);
+  const fail = (why: string) => {
+    log(`handshake-lab: ${showAddress(address)}: ${why}`);
+    return EXIT.failedConnection;
+  };
+
+  let socket: Socket;
+  try {
+    socket = await dial(address, timeout);
+    if (options.starttls) await startTls(socket, options.starttls, servername, timeout);
+  } catch (error) {
+    return fail(describeError(error));
+  }
+
+  const onEvent = (event: EndpointEvent) => {
+    const sentence = describeEvent(event);
+    if (sentence && !options.quiet) log(sentence);
+    if (event.event !== "established" || event.terms.is_renegotiation) return;
+    if (options.renegotiate) rekey(stream, event.terms.version);
+    joinToStdio(stream, options);
+  };
+  const limits = { handshakeSeconds: timeout, idleSeconds: options.idleTimeout };
+  const stream = new SecureStream(socket, station.open(early, Date.now()), { ...limits, onEvent, onKeylog });
+  const { failure } = await relay(stream);
+  // A spent TLS 1.3 ticket leaves the file empty, so that it is not used twice.
+  if (session !== undefined)
+    await about(session, () => writeFile(session, station.session() ?? "", { mode: OWNER_ONLY }));
+  return failure === undefined ? EXIT.fine : fail(failure);
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { type AddressInfo, type Socket, createServer } from "node:net";
+import type { ClientAuth, EndpointEvent } from "../../wasm-core/host/api.js";
+import { about, describeError } from "../failure.js";
+import { log, printLines } from "../terminal.js";
+import { type Address, dial, showAddress } from "./address.js";
+import { describeEvent } from "./describe.js";
+import { SecureStream } from "./secure-stream.js";
+import { type EndpointOptions, commonSettings, makeServer, openKeylog } from "./station.js";
+
+const MOST_CONNECTIONS = 4096;
+
+export interface ListenOptions extends EndpointOptions {
+  bind: string;
+  forward?: Address;
+  discard?: boolean;
+  clientAuth?: ClientAuth;
+  earlyData?: boolean;
+}
+
+async function forward(stream: SecureStream, address: Address, { timeout }: ListenOptions): Promise<void> {
+  const fail = (error: unknown) =>
+    stream.abandon(`The service at ${showAddress(address)} failed: ${describeError(error)}`);
+  const service = await dial(address, timeout).catch(fail);
+  if (!service) return;
+  service.on("error", fail).pipe(stream);
+  stream.pipe(service, { end: false }).once("close", () => stream.resume());
+  stream.once("end", () => {
+    // A reset tells the service that it lacks part of the data. Too many clients omit close_notify to do that to them.
+    if (stream.ending?.failure && !stream.ending.isUnannounced) service.resetAndDestroy();
+    else service.end();
+  });
+  await stream.ended;
+  // The service may finish reading, but nobody is left to answer.
+  service.unpipe(stream).resume();
+  setTimeout(() => service.destroy(), 1000 * (timeout || 10)).unref();
+}
+
+/** Serves until the process is ended. */
+export async function listen(port: number, options: ListenOptions): Promise<void> {
+  const hasJudge = options.ca !== undefined || options.fingerprint !== undefined;
+  const client_auth = options.clientAuth ?? (hasJudge ? "required" : "none");
+  const station = await makeServer({ ...commonSettings(options), client_auth, early_data: options.earlyData }, options);
+  const limits = { handshakeSeconds: options.timeout, idleSeconds: options.idleTimeout };
+  const onKeylog = await openKeylog(options.keylog);
+
+  async function serve(socket: Socket): Promise<void> {
+    const peer = showAddress({ host: socket.remoteAddress ?? "unknown", port: socket.remotePort ?? 0 });
+    const onEvent = (event: EndpointEvent) => {
+      const sentence = options.quiet ? undefined : describeEvent(event);
+      if (sentence) log(`${peer}: ${sentence}`);
+      // The service hears nothing of a client that has not finished its handshake, and so no replayed early data.
+      const isFirst = event.event === "established" && !event.terms.is_renegotiation;
+      if (isFirst && options.forward) void forward(stream, options.forward, options);
+    };
+    const stream = new SecureStream(socket, station.open(new Uint8Array(), Date.now()), {
+      ...limits,
+      onEvent,
+      onKeylog,
+    });
+    if (options.discard) stream.once("end", () => stream.end()).resume();
+    else if (!options.forward) stream.pipe(stream);
+    const { failure } = await stream.ended;
+    const { received, sent } = stream.bytes;
+    if (failure ?? !options.quiet) log(`${peer}: ${failure ?? "Closed."} ${received} bytes received, ${sent} sent.`);
+  }
+
+  const server = createServer({ allowHalfOpen: true }, (socket) => void serve(socket));
+  server.maxConnections = MOST_CONNECTIONS;
+  await about(showAddress({ host: options.bind, port }), () => once(server.listen(port, options.bind), "listening"));
+  server.on("drop", () => log(`A client was turned away, since ${MOST_CONNECTIONS} are connected.`));
+  server.on("error", (error) => log(`A client could not be accepted: ${describeError(error)}`));
+  // A server goes on when nobody reads its log.
+  process.stderr.on("error", () => undefined);
+  const bound = server.address() as AddressInfo;
+  printLines([`Listening on ${showAddress({ host: bound.address, port: bound.port })}`]);
+}

@@ -1,0 +1,96 @@
+// From flags and files to one of the core's clients or servers.
+import { randomBytes } from "node:crypto";
+import { appendFileSync, openSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import type { ClientSettings, ServerSettings, VersionName } from "../../wasm-core/host/api.js";
+import { TlsCredentials, TlsStation } from "../../wasm-core/pkg/wasm.js";
+import { about, describeError } from "../failure.js";
+import { OWNER_ONLY, PASSWORD_NEEDED, givenPassword } from "../secrets.js";
+import { askPassword, log } from "../terminal.js";
+
+const SEED_BYTES = 32;
+
+/** The flags that `connect` and `listen` share. */
+export interface EndpointOptions {
+  ca?: string[];
+  fingerprint?: string[];
+  cert?: string[];
+  key?: string[];
+  passwordFile?: string;
+  dhparam?: string;
+  minVersion?: VersionName;
+  maxVersion?: VersionName;
+  suite?: string[];
+  group?: string[];
+  alpn?: string[];
+  psk?: string;
+  pskIdentity?: string;
+  tickets?: boolean;
+  renegotiation?: boolean;
+  keylog?: string;
+  timeout: number;
+  idleTimeout: number;
+  quiet?: boolean;
+}
+
+type Files = Pick<EndpointOptions, "ca" | "fingerprint" | "cert" | "key" | "passwordFile" | "dhparam">;
+
+/** What is left undefined takes the core's default. */
+export function commonSettings(options: EndpointOptions): ClientSettings & ServerSettings {
+  const { minVersion, maxVersion, psk, pskIdentity } = options;
+  if ((psk === undefined) !== (pskIdentity === undefined)) throw new Error("--psk and --psk-identity go together");
+  return {
+    min_version: minVersion ?? (maxVersion === "1.0" || maxVersion === "1.1" ? maxVersion : undefined),
+    max_version: maxVersion,
+    suites: options.suite,
+    groups: options.group,
+    alpn: options.alpn,
+    psk: psk === undefined ? undefined : { identity: pskIdentity ?? "", key: psk },
+    tickets: options.tickets,
+    renegotiation: options.renegotiation,
+  };
+}
+
+async function addKey(credentials: TlsCredentials, path: string, given: string | undefined): Promise<void> {
+  const file = await readFile(path);
+  if (credentials.addKey(file)) return;
+  const password = given ?? (await askPassword(path));
+  if (password === undefined || !credentials.addKey(file, password)) throw new Error(PASSWORD_NEEDED);
+}
+
+async function readCredentials(files: Files): Promise<TlsCredentials> {
+  const { ca = [], fingerprint = [], cert = [], key = cert, dhparam } = files;
+  if (key.length !== cert.length) throw new Error("Give one --key for each --cert, in the same order");
+  const credentials = new TlsCredentials();
+  const password = await givenPassword(files.passwordFile);
+  for (const path of ca) await about(path, async () => credentials.addRoots(await readFile(path)));
+  for (const text of fingerprint) await about("--fingerprint", () => credentials.addFingerprint(text));
+  for (const [index, path] of cert.entries()) {
+    const keyPath = key[index] ?? path;
+    await about(path, async () => credentials.addChain(await readFile(path)));
+    await about(keyPath, () => addKey(credentials, keyPath, password));
+  }
+  if (dhparam !== undefined) await about(dhparam, async () => credentials.setDhParameters(await readFile(dhparam)));
+  return credentials;
+}
+
+export async function makeClient(settings: ClientSettings, files: Files): Promise<TlsStation> {
+  return TlsStation.client(JSON.stringify(settings), await readCredentials(files), randomBytes(SEED_BYTES));
+}
+
+export async function makeServer(settings: ServerSettings, files: Files): Promise<TlsStation> {
+  return TlsStation.server(JSON.stringify(settings), await readCredentials(files), randomBytes(SEED_BYTES));
+}
+
+/** Appends, as users of SSLKEYLOGFILE expect. Each line is on disk before the record that needs it is sent. */
+export async function openKeylog(path: string | undefined): Promise<((lines: string) => void) | undefined> {
+  if (path === undefined) return undefined;
+  const file = await about(path, () => openSync(path, "a", OWNER_ONLY));
+  return (lines) => {
+    try {
+      appendFileSync(file, lines);
+    } catch (error) {
+      log(`${path}: secrets could not be written: ${describeError(error)}`);
+    }
+  };
+}
