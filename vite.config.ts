@@ -2,7 +2,7 @@ import react from "@vitejs/plugin-react";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
 import { offline } from "./web/offline-plugin.ts";
-import { captureSamples, certificateSamples } from "./web/samples-plugin.ts";
+import { captureSamples, certificateSamples, scenarioSamples } from "./web/samples-plugin.ts";
 import { CONTENT_SECURITY_POLICY } from "./web/security-policy.ts";
 
 const inProject = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -27,6 +27,7 @@ export default defineConfig({
     securityPolicy,
     captureSamples(inProject("traces")),
     certificateSamples(inProject("protocols/certificates")),
+    scenarioSamples(inProject("protocols/scenarios")),
     offline(outDir),
   ],
   worker: { format: "es" },

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CertificateSample } from "virtual:certificate-samples";
 import type { Sample } from "virtual:samples";
+import type { ScenarioSample } from "virtual:scenario-samples";
 import type { Plugin } from "vite";
 
 /** It issued the certificates in the recordings. */
@@ -56,5 +57,15 @@ export function captureSamples(folder: string): Plugin {
 export function certificateSamples(folder: string): Plugin {
   return gallery<CertificateSample>("certificate-samples", folder, (samples, copy) =>
     samples.map((sample) => ({ ...sample, files: sample.files.map(copy), roots: sample.roots.map(copy) })),
+  );
+}
+
+export function scenarioSamples(folder: string): Plugin {
+  return gallery<Pick<ScenarioSample, "name" | "group">>("scenario-samples", folder, (entries, copy) =>
+    entries.map(({ name, group }): ScenarioSample => {
+      const path = `${name}.json`;
+      const { title, description } = JSON.parse(readFileSync(join(folder, path), "utf8")) as ScenarioSample;
+      return { name, group, title, description, file: copy(path) };
+    }),
   );
 }

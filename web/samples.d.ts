@@ -26,3 +26,16 @@ declare module "virtual:certificate-samples" {
   const samples: CertificateSample[];
   export default samples;
 }
+
+declare module "virtual:scenario-samples" {
+  export interface ScenarioSample {
+    name: string;
+    group: string;
+    title: string;
+    description: string;
+    /** Relative to the page. */
+    file: string;
+  }
+  const samples: ScenarioSample[];
+  export default samples;
+}

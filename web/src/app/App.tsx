@@ -2,7 +2,7 @@ import { Suspense, useEffect, useState } from "react";
 import { Boundary } from "../ui/Boundary";
 import { Placeholder } from "../ui/Placeholder";
 import { RoomIsShown } from "../ui/room";
-import { roomAddress, useAddress } from "./navigation";
+import { isInRoom, roomAddress, useAddress } from "./navigation";
 import type { OfflineCopy } from "./offline/copy";
 import { OfflineStatus } from "./offline/OfflineStatus";
 import { ROOMS, type Room } from "./rooms";
@@ -42,7 +42,7 @@ function Unsupported() {
 
 export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
   const address = useAddress();
-  const shown = ROOMS.find(({ id }) => roomAddress(id) === address) ?? ROOMS[0];
+  const shown = ROOMS.find(({ id }) => isInRoom(address, id)) ?? ROOMS[0];
   useEffect(() => {
     document.title = `${shown.title} · Handshake Lab`;
   }, [shown]);

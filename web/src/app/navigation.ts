@@ -1,10 +1,14 @@
-// The address names the room and nothing else. What one room hands to another stays in memory.
+// The address names the room, and holds more only in a link that the user asked for.
+// What one room hands to another stays in memory.
 import { useSyncExternalStore } from "react";
 import type { Case } from "../features/certificates/state";
+import { session } from "../features/inspect/room";
 
-export type RoomId = "inspect" | "certificates";
+export type RoomId = "inspect" | "live" | "certificates";
 
 export const roomAddress = (room: RoomId): string => `#${room}`;
+
+export const isInRoom = (address: string, room: RoomId): boolean => address.split("?")[0] === roomAddress(room);
 
 function subscribeToAddress(notify: () => void): () => void {
   addEventListener("hashchange", notify);
@@ -20,4 +24,9 @@ export function openInCertificates(handed: Case): void {
     // The room itself says that it could not be loaded.
     () => undefined,
   );
+}
+
+export function openInInspect(files: File[]): void {
+  location.hash = roomAddress("inspect");
+  void session.renew(files);
 }

@@ -1,7 +1,5 @@
 import { lazy, type ComponentType, type ReactNode } from "react";
-import { startEngine } from "../../../wasm-core/host/browser.js";
-import { InspectRoom } from "../features/inspect/InspectRoom";
-import { Session } from "../features/inspect/session";
+import InspectRoom from "../features/inspect/room";
 import { Placeholder } from "../ui/Placeholder";
 import type { RoomId } from "./navigation";
 
@@ -29,7 +27,7 @@ function onDemand(load: () => Promise<{ default: ComponentType }>): ReactNode {
 
 /** The first is the home room, and comes with the page. */
 export const ROOMS: [Room, ...Room[]] = [
-  // The session is held outside React, so that the user's files outlive a crash of the view.
-  { id: "inspect", title: "Inspect", view: <InspectRoom session={new Session(startEngine)} /> },
+  { id: "inspect", title: "Inspect", view: <InspectRoom /> },
+  { id: "live", title: "Live", view: onDemand(() => import("../features/live/room")) },
   { id: "certificates", title: "Certificates", view: onDemand(() => import("../features/certificates/room")) },
 ];

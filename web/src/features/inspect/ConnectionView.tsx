@@ -12,10 +12,10 @@ import { SequenceDiagram } from "../../ui/trace/SequenceDiagram";
 import type { Selection, TraceSource } from "../../ui/trace/source";
 import { Stepper } from "../../ui/trace/Stepper";
 import { StepView } from "../../ui/trace/StepView";
+import { VerdictPanel } from "../../ui/trace/VerdictPanel";
 import { ChainSection } from "./ChainSection";
 import type { Run } from "./session";
 import { StreamView } from "./StreamView";
-import { VerdictPanel } from "./VerdictPanel";
 
 interface Props {
   run: Run;

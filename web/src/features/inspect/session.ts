@@ -71,6 +71,15 @@ export class Session extends Store<SessionState> {
     return this.#additions;
   }
 
+  /** Adds files in place of the secrets that have their names, which would otherwise pile up and contradict them. */
+  renew(files: File[]): Promise<void> {
+    const names = new Set(files.map(({ name }) => name));
+    const { capture, secrets } = this.state;
+    if (capture && names.has(capture.name)) this.removeCapture();
+    this.update({ secrets: secrets.filter(({ secret }) => !names.has(secret.name)) });
+    return this.add(files);
+  }
+
   removeCapture(): void {
     this.#replaced = null;
     this.update({ capture: null, selected: null, notices: [] });

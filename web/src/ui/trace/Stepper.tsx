@@ -1,8 +1,8 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Flag, Pause, Play } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { formatNumber } from "../format";
-import { takesTyping } from "../hooks";
 import { IconButton } from "../IconButton";
+import { useRoomKeys } from "../keys";
 import { useRoomIsShown } from "../room";
 import { nextFinding, nextPlayed } from "./navigation";
 import type { Selection, TraceSource } from "./source";
@@ -45,29 +45,15 @@ export function Stepper({ source, selection, onSelect }: Props) {
     return () => clearTimeout(timer);
   }, [playing, step]);
 
-  const handleKey = useEffectEvent((event: KeyboardEvent) => {
-    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || takesTyping(event.target)) return;
-    const pressesControl = event.target instanceof Element && event.target.closest("button, summary, a, pre");
-    const actions: Record<string, (() => unknown) | undefined> = {
-      ArrowLeft: () => go(step - 1),
-      ArrowRight: () => go(step + 1),
-      Home: () => go(0),
-      End: () => go(last),
-      n: goToFinding,
-      N: goToFinding,
-      " ": pressesControl ? undefined : togglePlay,
-    };
-    const action = actions[event.key];
-    if (!action) return;
-    event.preventDefault();
-    action();
+  useRoomKeys({
+    ArrowLeft: () => go(step - 1),
+    ArrowRight: () => go(step + 1),
+    Home: () => go(0),
+    End: () => go(last),
+    n: goToFinding,
+    N: goToFinding,
+    " ": togglePlay,
   });
-  useEffect(() => {
-    if (!isShown) return;
-    const listener = (event: KeyboardEvent) => handleKey(event);
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, [isShown]);
 
   return (
     <div className="toolbar stepper" role="group" aria-label="Stepper">

@@ -1,10 +1,10 @@
 import { KeyRound } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import type { Connection, Decryption, Finding, Side } from "../../core";
-import { capitalise, formatNumber, plural, visible } from "../../ui/format";
-import { StatusIcon, statusLabel } from "../../ui/Status";
-import { selectFinding } from "../../ui/trace/navigation";
-import type { Selection, TraceSource } from "../../ui/trace/source";
+import { capitalise, formatNumber, plural, visible } from "../format";
+import { StatusIcon, statusLabel } from "../Status";
+import { selectFinding } from "./navigation";
+import type { Selection, TraceSource } from "./source";
 
 const DECRYPTION = { full: "fully decrypted", partial: "partly decrypted", none: "not decrypted" };
 const ORDER = ["violation", "consequence", "policy", "note"] as const;
@@ -129,7 +129,7 @@ interface Props {
   selection: Selection;
   onSelect: (selection: Selection) => void;
   /** Further sections, shown after the findings. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function VerdictPanel({ connection, rules, selection, onSelect, children }: Props) {

@@ -1,0 +1,38 @@
+import { useEffect, useRef, useSyncExternalStore } from "react";
+import { Intake } from "../../ui/Intake";
+import { Notices } from "../../ui/Notices";
+import { useRoomIsShown } from "../../ui/room";
+import { Gallery } from "./Gallery";
+import type { Lab } from "./lab";
+import "./live.css";
+import { Presenter } from "./presenter/Presenter";
+import { Workbench } from "./Workbench";
+
+export function LiveRoom({ lab }: { lab: Lab }) {
+  const state = useSyncExternalStore(lab.subscribe, lab.getState);
+  const { stage, catalogue, choosing, isPresenting } = state;
+  const picker = useRef<HTMLInputElement>(null);
+  const isShown = useRoomIsShown();
+  useEffect(() => {
+    // That also pauses.
+    if (!isShown) lab.present(false);
+  }, [lab, isShown]);
+
+  const View = isPresenting ? Presenter : Workbench;
+  return (
+    <div className="pane room live" data-presenting={isPresenting || undefined} aria-busy={state.isBusy}>
+      <Notices notices={state.notices} onDismiss={(id) => lab.dismiss(id)} />
+      {stage && catalogue && !choosing ? (
+        <View lab={lab} state={state} stage={stage} catalogue={catalogue} />
+      ) : (
+        <Gallery lab={lab} state={state} onPick={() => picker.current?.click()} />
+      )}
+      <Intake
+        picker={picker}
+        testId="scenario-input"
+        invitation="Drop a scenario file"
+        onFiles={([file]) => file && void lab.openFile(file)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Engine, LiveCalls } from "../../core";
+import { lastingWorker } from "../../ui/worker";
+import type { FullScenario } from "./scenario";
+
+export interface LabCalls extends LiveCalls, Pick<Engine, "rules"> {
+  readScenario(file: Blob): Promise<FullScenario>;
+}
+
+interface WorkerHandle {
+  engine: Engine;
+  live: LiveCalls;
+  stop(): void;
+}
+
+export function labCalls(start: () => WorkerHandle): LabCalls {
+  const ask = lastingWorker(start, ({ live }) => live.liveCatalogue());
+  return {
+    rules: () => ask(({ engine }) => engine.rules()),
+    readScenario: (file) => ask(({ live }) => live.readScenario(file) as Promise<FullScenario>),
+    checkScenario: (scenario) => ask(({ live }) => live.checkScenario(scenario)),
+    liveCatalogue: () => ask(({ live }) => live.liveCatalogue()),
+    liveView: (request, viewpoint) => ask(({ live }) => live.liveView(request, viewpoint)),
+    liveDetail: (request, viewpoint, step) => ask(({ live }) => live.liveDetail(request, viewpoint, step)),
+    liveFiles: (request) => ask(({ live }) => live.liveFiles(request)),
+  };
+}

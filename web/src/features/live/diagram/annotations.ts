@@ -1,0 +1,93 @@
+// What stands beside the arrows: epochs, times and the ends of handshakes.
+import type { LiveView, Side } from "../../../core";
+import { formatNumber } from "../../../ui/format";
+import { peerOf, SIDES } from "../scenario";
+import type { Track } from "./timeline";
+
+const TONES = 3;
+const TIME_ROWS = 0.7;
+const MARK_ROWS = 1.45;
+
+/** The records that one side sent in a row under one set of keys. */
+export interface Band {
+  side: Side;
+  name: string;
+  tone: number;
+  first: number;
+  last: number;
+}
+
+export interface Note {
+  side: Side;
+  step: number;
+  row: number;
+  text: string;
+  /** Set at the end of a handshake. */
+  detail?: string;
+}
+
+export const formatClock = (ms: number): string => `${formatNumber(Math.round(ms))} ms`;
+
+/** For each step, a number that differs between neighbouring epochs. Null in the clear. */
+export function epochTones({ steps }: LiveView): (number | null)[] {
+  const names = [...new Set(steps.filter(({ step }) => step.epoch.encrypted).map(({ step }) => step.epoch.name))];
+  return steps.map(({ step }) => (step.epoch.encrypted ? names.indexOf(step.epoch.name) % TONES : null));
+}
+
+export function epochBands(view: LiveView): Band[] {
+  const bands: Band[] = [];
+  epochTones(view).forEach((tone, index) => {
+    if (tone === null) return;
+    const { step, connection } = view.steps[index]!;
+    const open = bands.findLast(({ side }) => side === step.from);
+    if (open?.name === step.epoch.name && view.steps[open.last]!.connection === connection) open.last = index;
+    else bands.push({ side: step.from, name: step.epoch.name, tone, first: index, last: index });
+  });
+  return bands;
+}
+
+function handshakeEnds(view: LiveView, track: Track): (Note & { time: number })[] {
+  return view.handshakes.flatMap(({ first_step, finished_steps, established_ms }) => {
+    const step = Math.max(finished_steps.client ?? -1, finished_steps.server ?? -1);
+    const [first, last, passage] = [view.steps[first_step], view.steps[step], track[step]];
+    if (!first || !last || !passage) return [];
+    const roundTrip = 2 * (first.arrived_ms - first.sent_ms);
+    return SIDES.flatMap((side) => {
+      const time = established_ms[side];
+      if (time === null) return [];
+      const taken = time - first.sent_ms;
+      const row = last.step.from === side ? passage.leaves : passage.arrives;
+      const text = roundTrip > 0 ? `${formatNumber(Math.round((10 * taken) / roundTrip) / 10)} RTT` : "Done";
+      return [{ side, step, row, time, text, detail: `in ${formatClock(taken)}` }];
+    });
+  });
+}
+
+/** Each side's margin, with notes pushed down where they would overlap. */
+export function marginNotes(view: LiveView, track: Track): Note[] {
+  const ends = handshakeEnds(view, track);
+  const times = new Map<string, Note>();
+  view.steps.forEach(({ step, arrived_ms }, index) => {
+    const side = peerOf(step.from);
+    times.set(`${side} ${arrived_ms}`, {
+      side,
+      step: index,
+      row: track[index]!.arrives,
+      text: formatClock(arrived_ms),
+    });
+  });
+  for (const { side, time } of ends) times.delete(`${side} ${time}`);
+  // Backwards, so that a flight's first record has the last word.
+  for (const { step, sent_ms } of view.steps.toReversed()) {
+    const { from: side, index } = step;
+    times.set(`${side} ${sent_ms}`, { side, step: index, row: track[index]!.leaves, text: formatClock(sent_ms) });
+  }
+  const free = { client: 0, server: 0 };
+  return [...times.values(), ...ends]
+    .sort((a, b) => a.row - b.row)
+    .map((note) => {
+      const row = Math.max(note.row, free[note.side]);
+      free[note.side] = row + (note.detail ? MARK_ROWS : TIME_ROWS);
+      return { ...note, row };
+    });
+}

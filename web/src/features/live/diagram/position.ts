@@ -1,0 +1,23 @@
+import { useMemo, useSyncExternalStore } from "react";
+import type { LiveView, Side } from "../../../core";
+import { reachOf, type Playback, type Player, type Reach } from "./player";
+
+export interface Position extends Reach {
+  step: number;
+}
+
+/** Draws again only when the picked value changes, and not for every frame. */
+export function usePlayback<T>(player: Player, pick: (playback: Playback) => T): T {
+  return useSyncExternalStore(player.subscribe, () => pick(player.getState()));
+}
+
+export function usePosition(player: Player): Position {
+  const sent = usePlayback(player, (playback) => reachOf(playback, playback.track).sent);
+  const arrived = usePlayback(player, (playback) => reachOf(playback, playback.track).arrived);
+  return useMemo(() => ({ sent, arrived, step: Math.max(0, sent - 1) }), [sent, arrived]);
+}
+
+/** Whether `side` has sent the step, or has received it. */
+export function hasMet(view: LiveView, reach: Reach, side: Side, step: number): boolean {
+  return step < (view.steps[step]?.step.from === side ? reach.sent : reach.arrived);
+}

@@ -1,0 +1,245 @@
+// The room's runs, and all that changes them. It knows nothing of React.
+import type { ScenarioSample } from "virtual:scenario-samples";
+import type { LiveCatalogue, RuleInfo, Viewpoint } from "../../core";
+import { fetchFile } from "../../ui/files";
+import { describeError } from "../../ui/format";
+import type { Notice } from "../../ui/Notices";
+import { Store } from "../../ui/store";
+import type { LabCalls } from "./calls";
+import { currentStep, Player } from "./diagram/player";
+import { deedOf, NO_OPTIONS, obstacleTo, type Move, type MoveOptions } from "./moves";
+import { makeRun, type Run } from "./run";
+import type { FullScenario } from "./scenario";
+import { draftOf, numberFaults, scenarioOf, type Draft, type Fault } from "./setup/draft";
+import { readLink } from "./sharing/link";
+import { activePane, changePanes, setStage, trackOf, type Pane, type Stage } from "./stage";
+
+const FIRST_SEED = 1;
+
+export type Tab = "message" | "states" | "keys" | "binding" | "verdict" | "setup";
+
+export interface LabState {
+  stage: Stage | null;
+  catalogue: LiveCatalogue | null;
+  /** Where the gallery's choice will go, while the gallery covers the stage. */
+  choosing: "instead" | "beside" | null;
+  tab: Tab;
+  options: MoveOptions;
+  isPresenting: boolean;
+  isBusy: boolean;
+  notices: Notice[];
+}
+
+export class Lab extends Store<LabState> {
+  readonly player = new Player();
+  #work: Promise<void> = Promise.resolve();
+  #rules: RuleInfo[] | null = null;
+  #nextNotice = 0;
+
+  constructor(readonly calls: LabCalls) {
+    super({
+      stage: null,
+      catalogue: null,
+      choosing: null,
+      tab: "message",
+      options: NO_OPTIONS,
+      isPresenting: false,
+      isBusy: false,
+      notices: [],
+    });
+  }
+
+  openSample({ file }: ScenarioSample): Promise<void> {
+    return this.#inTurn("The scenario could not be loaded.", async () => this.#open(await fetchFile(file)));
+  }
+
+  openFile(file: File): Promise<void> {
+    return this.#inTurn(`${file.name} was not opened.`, () => this.#open(file));
+  }
+
+  openDefaults(): Promise<void> {
+    return this.#inTurn("The endpoints could not be set up.", async () => {
+      await this.#open(new Blob([JSON.stringify({ format: 1, title: "My setup" })]));
+      this.update({ tab: "setup" });
+    });
+  }
+
+  openLink(address: string): Promise<void> {
+    return this.#inTurn("The link was not opened.", async () => {
+      const { scenario, seed, step, viewpoint } = await readLink(address);
+      const run = await this.#run(await this.calls.readScenario(scenario), seed);
+      this.#show(setStage([{ run, viewpoint, draft: draftOf(run) }], 0));
+      this.player.select({ step: Math.min(step, run.sights.endpoints.source.stepCount - 1) });
+    });
+  }
+
+  /** Runs the active pane's forms. */
+  connect(): Promise<void> {
+    return this.#change("The run failed.", async ({ run, draft }) => {
+      if ((await this.faultsOf(draft)).length > 0) return;
+      const next = await this.#run(scenarioOf(draft, run.scenario), Number(draft.seed));
+      // What was typed while it ran stays.
+      const isUntouched = this.state.stage?.panes.some((pane) => pane.draft === draft);
+      this.#replace(run, isUntouched ? { run: next, draft: draftOf(next) } : { run: next });
+      this.player.playFrom(0);
+      for (const { action, message } of next.sights.endpoints.view.refusals) {
+        this.#notify("note", `Action ${action + 1} was passed over. ${message}`);
+      }
+    });
+  }
+
+  async faultsOf(draft: Draft): Promise<Fault[]> {
+    const faults = await this.calls.checkScenario({ ...scenarioOf(draft, draft.scenario), latency_ms: 0 });
+    return [...numberFaults(draft), ...faults];
+  }
+
+  /** Does something on the connection as it stands at the end of the run. */
+  act(move: Move): Promise<void> {
+    return this.#change("That could not be done.", async ({ run }) => {
+      const { view } = run.sights.endpoints;
+      const obstacle = obstacleTo(move, view);
+      if (obstacle) return this.#notify("note", obstacle);
+      const actions = [...run.scenario.actions, deedOf(move, this.state.options, view)];
+      const next = await this.#run({ ...run.scenario, actions }, run.seed);
+      const refusal = next.sights.endpoints.view.refusals.find(({ action }) => action === actions.length - 1);
+      if (refusal) return this.#notify("note", refusal.message);
+      this.#replace(run, { run: next });
+      this.player.playFrom(view.steps.length);
+      if (move === "renegotiate") this.update({ tab: "binding" });
+    });
+  }
+
+  undo(): Promise<void> {
+    return this.#change("That could not be undone.", async ({ run }) => {
+      const next = await this.#run({ ...run.scenario, actions: run.scenario.actions.slice(0, -1) }, run.seed);
+      this.#replace(run, { run: next });
+      this.player.toEnd();
+    });
+  }
+
+  edit(change: Partial<Draft>): void {
+    const { stage } = this.state;
+    if (!stage) return;
+    const { run, draft } = activePane(stage);
+    this.update({ stage: { ...stage, panes: changePanes(stage, run, { draft: { ...draft, ...change } }) } });
+  }
+
+  look(index: number, viewpoint: Viewpoint): void {
+    const { stage } = this.state;
+    if (!stage) return;
+    this.update({ stage: { ...stage, panes: stage.panes.with(index, { ...stage.panes[index]!, viewpoint }) } });
+    // A selected field belongs to one viewpoint's tree.
+    const { pinned } = this.player.getState();
+    if (pinned) this.player.select({ step: pinned.step });
+  }
+
+  activate(active: number): void {
+    const { stage } = this.state;
+    if (!stage || stage.active === active) return;
+    this.update({ stage: { ...stage, active } });
+    this.player.load(trackOf(stage, active), stage.timeline.end, true);
+  }
+
+  /** Puts the active run beside itself: the same run from the other viewpoint, or a copy with its own life. */
+  split(into: "viewpoints" | "copy"): void {
+    if (!this.state.stage) return;
+    const pane = activePane(this.state.stage);
+    if (into === "copy") {
+      this.#show(setStage([pane, { ...pane, run: { ...pane.run } }], 1));
+      this.update({ tab: "setup" });
+    } else {
+      const viewpoints: Viewpoint[] = ["endpoints", "eavesdropper"];
+      this.#show(
+        setStage(
+          viewpoints.map((viewpoint) => ({ ...pane, viewpoint })),
+          0,
+        ),
+      );
+    }
+    this.player.toEnd();
+  }
+
+  closePane(index: number): void {
+    const { stage } = this.state;
+    if (!stage || stage.panes.length < 2) return;
+    const kept = stage.panes.toSpliced(index, 1);
+    const step = kept[0]?.run === activePane(stage).run ? currentStep(this.player.getState()) : null;
+    this.#show(setStage(kept, 0));
+    if (step === null) this.player.toEnd();
+    else this.player.select({ step });
+  }
+
+  choose(choosing: LabState["choosing"]): void {
+    this.player.pause();
+    this.update({ choosing, notices: [] });
+  }
+
+  showTab(tab: Tab): void {
+    this.update({ tab });
+  }
+
+  setOptions(change: Partial<MoveOptions>): void {
+    this.update({ options: { ...this.state.options, ...change } });
+  }
+
+  present(isPresenting: boolean): void {
+    this.player.pause();
+    this.update({ isPresenting, notices: [] });
+  }
+
+  /** Does work on the active run, such as an export. A failure becomes a notice that begins with `failure`. */
+  withRun(failure: string, work: (run: Run) => Promise<void>): Promise<void> {
+    return this.#change(failure, ({ run }) => work(run));
+  }
+
+  dismiss(id: number): void {
+    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
+  }
+
+  async #open(file: Blob) {
+    const scenario = await this.calls.readScenario(file);
+    const run = await this.#run(scenario, FIRST_SEED);
+    const { stage, choosing } = this.state;
+    const pane: Pane = { run, viewpoint: "endpoints", draft: draftOf(run) };
+    if (!stage) this.#show(setStage([pane], 0));
+    else if (choosing === "beside") this.#show(setStage([activePane(stage), pane], 1));
+    else this.#replace(activePane(stage).run, { run, draft: pane.draft });
+    this.player.playFrom(0);
+  }
+
+  async #run(scenario: FullScenario, seed: number): Promise<Run> {
+    this.#rules ??= await this.calls.rules();
+    if (!this.state.catalogue) this.update({ catalogue: await this.calls.liveCatalogue() });
+    return makeRun(this.calls, scenario, seed, this.#rules);
+  }
+
+  #replace(old: Run, change: Partial<Pane>) {
+    const { stage } = this.state;
+    if (stage) this.#show(setStage(changePanes(stage, old, change), stage.active));
+  }
+
+  #show(stage: Stage) {
+    this.update({ stage, choosing: null });
+    this.player.load(trackOf(stage, stage.active), stage.timeline.end);
+  }
+
+  #change(failure: string, work: (pane: Pane) => Promise<void>): Promise<void> {
+    return this.#inTurn(failure, async () => {
+      if (this.state.stage) await work(activePane(this.state.stage));
+    });
+  }
+
+  /** Each change builds on the run that the one before it left, however fast the buttons are pressed. */
+  #inTurn(failure: string, work: () => Promise<void>): Promise<void> {
+    this.#work = this.#work.then(async () => {
+      this.update({ isBusy: true, notices: [] });
+      await work().catch((error) => this.#notify("error", `${failure} ${describeError(error).replace(/\.?$/, ".")}`));
+      this.update({ isBusy: false });
+    });
+    return this.#work;
+  }
+
+  #notify(status: Notice["status"], text: string) {
+    this.update({ notices: [...this.state.notices, { id: this.#nextNotice++, status, text }] });
+  }
+}

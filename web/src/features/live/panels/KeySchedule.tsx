@@ -1,0 +1,117 @@
+import { useState } from "react";
+import type { KeyRole, LiveKey, LiveView } from "../../../core";
+import { CopyButton } from "../../../ui/CopyButton";
+import { plural } from "../../../ui/format";
+import { Placeholder } from "../../../ui/Placeholder";
+import { hasMet, type Position } from "../diagram/position";
+import { KeyGraph } from "./KeyGraph";
+
+const ROLES: Record<KeyRole, string> = {
+  public: "Public value",
+  transcript: "Transcript hash",
+  secret: "Secret",
+  "record-key": "Protects records",
+  proof: "Proof",
+};
+const UNKNOWN = "An eavesdropper cannot read this off the wire.";
+
+interface Props {
+  view: LiveView;
+  position: Position;
+  onSelect: (step: number) => void;
+}
+
+function KeyDetail({ keys, index, onChoose }: { keys: LiveKey[]; index: number; onChoose: (index: number) => void }) {
+  const { name, role, hex, formula, inputs, step } = keys[index]!;
+  return (
+    <section className="key-detail" aria-label="Selected value">
+      <header>
+        <h3>{name}</h3>
+        <span className="soft clip">
+          {ROLES[role]} · step {step + 1}
+          {hex !== null && ` · ${plural(hex.length / 2, "byte")}`}
+        </span>
+        {hex !== null && <CopyButton label={`Copy the ${name}`} text={() => hex} />}
+      </header>
+      <dl className="terms">
+        <dt>Value</dt>
+        <dd>{hex === null ? UNKNOWN : <code>{hex || "empty"}</code>}</dd>
+        <dt>{inputs.length > 0 ? "Formula" : "Origin"}</dt>
+        <dd>{formula}</dd>
+        {inputs.length > 0 && <dt>Inputs</dt>}
+        {inputs.map((input) => (
+          <dd key={input} className="key-input">
+            <button className="link" onClick={() => onChoose(input)}>
+              {keys[input]!.name}
+            </button>
+            <code className="soft clip">{keys[input]!.hex ?? "unknown"}</code>
+          </dd>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+/** The schedule of the handshake that the playhead is in, as the client works it out. */
+export function KeySchedule({ view, position, onSelect }: Props) {
+  const [picked, setPicked] = useState<number | null>(null);
+  const { keys } = view;
+  const { handshake } = view.steps[position.step]!;
+  const isKnown = (key: LiveKey) => hasMet(view, position, "client", key.step);
+  const own = keys.filter((key) => key.handshake === handshake);
+  const latest = keys.findLastIndex((key) => key.handshake === handshake && isKnown(key));
+  const chosen = picked !== null && keys[picked]!.step === position.step ? picked : latest < 0 ? undefined : latest;
+
+  function choose(index: number) {
+    setPicked(index);
+    onSelect(keys[index]!.step);
+  }
+
+  function showHandshake(wanted: number) {
+    onSelect(keys.findLast((key) => key.handshake === wanted)?.step ?? view.handshakes[wanted]!.first_step);
+  }
+
+  return (
+    <>
+      <header className="panel-head">
+        {view.handshakes.length > 1 && (
+          <select
+            className="input"
+            aria-label="Handshake"
+            value={handshake}
+            onChange={(event) => showHandshake(Number(event.currentTarget.value))}
+          >
+            {view.handshakes.map(({ previous }, index) => (
+              <option key={index} value={index}>
+                Handshake {index + 1}
+                {previous !== null && " (renegotiation)"}
+              </option>
+            ))}
+          </select>
+        )}
+        <span className="soft clip">
+          The client has {own.filter(isKnown).length} of {plural(own.length, "value")}. Select one to go to its step.
+        </span>
+      </header>
+      {own.length === 0 ? (
+        <Placeholder title="This handshake derives no keys">
+          <p>It ends before the two sides share a secret.</p>
+        </Placeholder>
+      ) : (
+        <KeyGraph
+          keys={keys}
+          handshake={handshake}
+          chosen={chosen}
+          isKnown={isKnown}
+          isNew={(key) => key.step === position.step}
+          onChoose={choose}
+        />
+      )}
+      {chosen === undefined ? (
+        <p className="key-detail soft">No value has been worked out yet.</p>
+      ) : (
+        <KeyDetail keys={keys} index={chosen} onChoose={choose} />
+      )}
+    </>
+  );
+}

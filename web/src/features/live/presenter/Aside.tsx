@@ -1,0 +1,39 @@
+import type { Chart, LiveView } from "../../../core";
+import { capitalise } from "../../../ui/format";
+import type { Player } from "../diagram/player";
+import { usePosition } from "../diagram/position";
+import { Binding } from "../panels/Binding";
+import { standingOf } from "../panels/standing";
+import { Terms } from "../panels/Terms";
+import { SIDES } from "../scenario";
+
+/** Beside the diagram: the binding during a renegotiation, and otherwise the two states and what was agreed. */
+export function Aside({ player, view, chart }: { player: Player; view: LiveView; chart: Chart }) {
+  const position = usePosition(player);
+  const index = view.steps[position.step]!.handshake;
+  const handshake = view.handshakes[index]!;
+  if (handshake.previous !== null && view.handshakes[handshake.previous]!.terms) {
+    return (
+      <aside className="presenter-aside">
+        <Binding view={view} position={position} index={index} onShowBytes={(step) => player.select({ step })} />
+      </aside>
+    );
+  }
+  const isDone = SIDES.every((side) => (handshake.finished_steps[side] ?? Infinity) < position.sent);
+  return (
+    <aside className="presenter-aside">
+      {SIDES.map((side) => (
+        <section key={side} className="presenter-card">
+          <h3>{capitalise(side)}</h3>
+          <p className="presenter-state">{standingOf(chart, view, position, side).words}</p>
+        </section>
+      ))}
+      {isDone && handshake.terms && (
+        <section className="presenter-card">
+          <h3>Agreed</h3>
+          <Terms handshake={handshake} />
+        </section>
+      )}
+    </aside>
+  );
+}

@@ -1,0 +1,107 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Dices, Plug } from "lucide-react";
+import type { FormEvent } from "react";
+import type { LiveCatalogue } from "../../../core";
+import { describeError, plural } from "../../../ui/format";
+import { IconButton } from "../../../ui/IconButton";
+import type { Lab } from "../lab";
+import type { Pane } from "../stage";
+import { isEdited } from "./draft";
+import { FaultNote, TextField, TickField } from "./fields";
+import "./setup.css";
+import { ClientForm, ServerForm, type FormProps } from "./SideForms";
+
+const SLIDER_MOST_MS = 500;
+
+export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; catalogue: LiveCatalogue }) {
+  const { draft, run } = pane;
+  const { scenario } = draft;
+  const { data: faults = [], error } = useQuery({
+    queryKey: ["live", "faults", draft],
+    queryFn: () => lab.faultsOf(draft),
+    placeholderData: keepPreviousData,
+  });
+  const faultOf = (field: string) => faults.find((fault) => fault.field === field)?.message;
+  const actionCount = run.scenario.actions.length;
+  const form: FormProps = {
+    scenario,
+    catalogue,
+    faults,
+    hidesSecrets: pane.viewpoint === "eavesdropper",
+    onChange: (next) => lab.edit({ scenario: next }),
+  };
+
+  function connect(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const element = event.currentTarget;
+    void lab.connect().then(() => element.querySelector(".setup-fault")?.scrollIntoView({ block: "center" }));
+  }
+
+  return (
+    <form className="pane setup" aria-label="Configuration" onSubmit={connect}>
+      <div className="pane-body">
+        <div className="setup-columns">
+          <fieldset>
+            <legend>Link</legend>
+            <TextField
+              label="Latency in ms"
+              value={draft.latency}
+              fault={faultOf("latency")}
+              onChange={(latency) => lab.edit({ latency })}
+            />
+            <input
+              type="range"
+              aria-label="Latency, one way"
+              max={SLIDER_MOST_MS}
+              step={5}
+              value={Number(draft.latency) || 0}
+              onChange={(event) => lab.edit({ latency: event.currentTarget.value })}
+            />
+          </fieldset>
+          <fieldset>
+            <legend>Run</legend>
+            <TextField
+              label="Title"
+              value={scenario.title}
+              onChange={(title) => lab.edit({ scenario: { ...scenario, title } })}
+            />
+            <div className="setup-seed">
+              <TextField
+                label="Seed"
+                value={draft.seed}
+                fault={faultOf("seed")}
+                onChange={(seed) => lab.edit({ seed })}
+              />
+              <IconButton
+                icon={Dices}
+                label="Draw a random seed"
+                onClick={() => lab.edit({ seed: String(crypto.getRandomValues(new Uint32Array(1))[0]) })}
+              />
+            </div>
+          </fieldset>
+          <ClientForm {...form} />
+          <ServerForm {...form} />
+        </div>
+      </div>
+      <footer className="setup-foot">
+        <button className="button primary">
+          <Plug size={13} />
+          Connect
+        </button>
+        {actionCount > 0 && (
+          <TickField
+            label={`Then repeat the run's ${plural(actionCount, "action")}`}
+            value={draft.keepsActions}
+            onChange={(keepsActions) => lab.edit({ keepsActions })}
+          />
+        )}
+        <FaultNote fault={error ? describeError(error) : undefined} />
+        <span className={faults.length > 0 ? "push tone-bad" : "push soft"}>
+          {faults.length > 0
+            ? `${plural(faults.length, "fault")} to put right`
+            : isEdited(draft, run) && "Changed. Connect to run it."}
+        </span>
+      </footer>
+    </form>
+  );
+}

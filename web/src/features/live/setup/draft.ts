@@ -1,0 +1,61 @@
+// What stands in the forms, which may not yet be a scenario that can run.
+import type { Side } from "../../../core";
+import type { FullScenario } from "../scenario";
+import { MOST_SEED } from "../sharing/link";
+
+export const MOST_LATENCY_MS = 5000;
+const CHANGED = " (changed)";
+
+export interface Draft {
+  /** Its lists of names are as typed, with their spaces and empty entries. Its latency and actions are not used. */
+  scenario: FullScenario;
+  seed: string;
+  latency: string;
+  keepsActions: boolean;
+}
+
+export interface Fault {
+  side: Side | null;
+  field: string;
+  message: string;
+}
+
+export function draftOf({ scenario, seed }: { scenario: FullScenario; seed: number }): Draft {
+  return { scenario, seed: String(seed), latency: String(scenario.latency_ms), keepsActions: true };
+}
+
+export function numberFaults(draft: Draft): Fault[] {
+  const limits = { seed: MOST_SEED, latency: MOST_LATENCY_MS };
+  return (["seed", "latency"] as const)
+    .filter((field) => !/^\d+$/.test(draft[field].trim()) || Number(draft[field]) > limits[field])
+    .map((field) => ({
+      side: null,
+      field,
+      message: `The ${field} must be a whole number from 0 to ${limits[field]}.`,
+    }));
+}
+
+const tidy = (names: string[]) => names.map((name) => name.trim()).filter(Boolean);
+
+const settingsOf = ({ client, server, certificates }: FullScenario) => JSON.stringify([client, server, certificates]);
+
+/** The scenario that Connect would run in place of `running`. */
+export function scenarioOf(draft: Draft, running: FullScenario): FullScenario {
+  const { client, server, certificates, title } = draft.scenario;
+  const scenario: FullScenario = {
+    ...draft.scenario,
+    latency_ms: Number(draft.latency),
+    client: { ...client, alpn: tidy(client.alpn) },
+    server: { ...server, alpn: tidy(server.alpn) },
+    certificates: { ...certificates, names: tidy(certificates.names) },
+    actions: draft.keepsActions ? running.actions : [],
+  };
+  if (settingsOf(scenario) === settingsOf(running) || running.description === "") return scenario;
+  // The words that came with the old settings may be untrue of the new.
+  return { ...scenario, title: title === running.title ? title + CHANGED : title, description: "" };
+}
+
+export function isEdited(draft: Draft, run: { scenario: FullScenario; seed: number }): boolean {
+  const next = scenarioOf(draft, run.scenario);
+  return Number(draft.seed) !== run.seed || JSON.stringify(next) !== JSON.stringify(run.scenario);
+}

@@ -1,0 +1,106 @@
+// The forms' controls, each with its label and its fault.
+import { useId, type ReactNode } from "react";
+import { visible } from "../../../ui/format";
+import { StatusIcon } from "../../../ui/Status";
+
+interface FieldProps<T> {
+  label: string;
+  value: T;
+  fault?: string;
+  onChange: (value: T) => void;
+}
+
+export function FaultNote({ id, fault }: { id?: string; fault: string | undefined }) {
+  if (!fault) return null;
+  return (
+    <p id={id} className="remark setup-fault tone-bad" role="alert">
+      <StatusIcon status="error" aria-hidden />
+      {visible(fault)}
+    </p>
+  );
+}
+
+interface ControlProps {
+  id: string;
+  className: string;
+  "aria-invalid": boolean;
+  "aria-describedby": string | undefined;
+}
+
+function Field({
+  label,
+  fault,
+  children,
+}: {
+  label: string;
+  fault?: string;
+  children: (props: ControlProps) => ReactNode;
+}) {
+  const id = useId();
+  const faultId = fault && `${id}-fault`;
+  return (
+    <div className="setup-field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, className: "input", "aria-invalid": Boolean(fault), "aria-describedby": faultId })}
+      <FaultNote id={faultId} fault={fault} />
+    </div>
+  );
+}
+
+export function TextField(props: FieldProps<string> & { placeholder?: string; isHidden?: boolean }) {
+  return (
+    <Field label={props.label} fault={props.fault}>
+      {(control) => (
+        <input
+          {...control}
+          type={props.isHidden ? "password" : "text"}
+          autoComplete="off"
+          spellCheck={false}
+          placeholder={props.placeholder}
+          value={props.value}
+          onChange={(event) => props.onChange(event.currentTarget.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+/** Keeps the spaces and empty entries, so that the text stays as it is typed. */
+export function NamesField({ value, onChange, ...rest }: FieldProps<string[]> & { placeholder?: string }) {
+  return <TextField {...rest} value={value.join(",")} onChange={(text) => onChange(text.split(","))} />;
+}
+
+export function SelectField<T extends string>(props: FieldProps<T> & { choices: Record<T, string> }) {
+  return (
+    <Field label={props.label} fault={props.fault}>
+      {(control) => (
+        <select {...control} value={props.value} onChange={(event) => props.onChange(event.currentTarget.value as T)}>
+          {Object.entries<string>(props.choices).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function TickField({ label, value, fault, onChange }: FieldProps<boolean>) {
+  const faultId = useId();
+  return (
+    <div>
+      <label className="setup-tick">
+        <input
+          type="checkbox"
+          checked={value}
+          aria-invalid={Boolean(fault)}
+          aria-describedby={fault && faultId}
+          onChange={(event) => onChange(event.currentTarget.checked)}
+        />
+        {label}
+      </label>
+      <FaultNote id={faultId} fault={fault} />
+    </div>
+  );
+}

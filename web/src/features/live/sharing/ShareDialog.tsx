@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { CopyButton } from "../../../ui/CopyButton";
+import { CloseButton, Dialog } from "../../../ui/Dialog";
+import { describeError } from "../../../ui/format";
+import { currentStep } from "../diagram/player";
+import { usePlayback } from "../diagram/position";
+import type { Lab } from "../lab";
+import { sightOf, type Pane } from "../stage";
+import { save, type ExportKind } from "./exports";
+import { writeLink } from "./link";
+
+const FILES: { kind: ExportKind; name: string; use: string }[] = [
+  { kind: "pcapng", name: "Capture", use: "pcapng, for Wireshark or Inspect" },
+  { kind: "keylog", name: "Key log", use: "SSLKEYLOGFILE, which decrypts the capture" },
+  { kind: "root", name: "Lab root", use: "PEM, the issuer of the run's certificates" },
+  { kind: "scenario", name: "Scenario", use: "JSON, to edit and open again; it has no seed" },
+];
+
+export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onClose: () => void }) {
+  const { run, viewpoint } = pane;
+  const step = usePlayback(lab.player, currentStep);
+  const { data: link = "", error } = useQuery({
+    queryKey: [sightOf(pane).source.key, "link", step],
+    queryFn: async () =>
+      new URL(await writeLink({ scenario: run.scenario, seed: run.seed, step, viewpoint }), location.href).href,
+  });
+  return (
+    <Dialog title="Share this run" className="share" onClose={onClose}>
+      <h3>Link</h3>
+      <p className="soft">
+        It replays the same bytes and opens at step {step + 1}. It holds the whole scenario, with any text and
+        pre-shared key that you typed.
+      </p>
+      <div className="share-link">
+        <input
+          className="input"
+          aria-label="Link"
+          readOnly
+          value={link}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+        <CopyButton label="Copy the link" text={() => link} />
+      </div>
+      {error && <p role="alert">The link could not be made. {describeError(error)}</p>}
+      <h3>Files</h3>
+      <ul className="share-files">
+        {FILES.map(({ kind, name, use }) => (
+          <li key={kind}>
+            <button
+              className="button"
+              aria-label={`Save the ${name.toLowerCase()}`}
+              onClick={() => void save(lab, kind)}
+            >
+              <Download size={13} />
+              {name}
+            </button>
+            <span className="soft">{use}</span>
+          </li>
+        ))}
+      </ul>
+      <footer>
+        <CloseButton>Done</CloseButton>
+      </footer>
+    </Dialog>
+  );
+}

@@ -1,0 +1,38 @@
+// The one or two runs that are shown.
+import type { Viewpoint } from "../../core";
+import { layOutTimeline, type Timeline, type Track } from "./diagram/timeline";
+import type { Run, Sight } from "./run";
+import type { Draft } from "./setup/draft";
+
+/** Two panes may hold the very same run. What is done to one is then done to both. */
+export interface Pane {
+  run: Run;
+  viewpoint: Viewpoint;
+  draft: Draft;
+}
+
+export interface Stage {
+  panes: Pane[];
+  /** The pane that the buttons, the keys and the panels are about. */
+  active: number;
+  timeline: Timeline;
+}
+
+const distinctRuns = (panes: Pane[]): Run[] => [...new Set(panes.map(({ run }) => run))];
+
+export function setStage(panes: Pane[], active: number): Stage {
+  return { panes, active, timeline: layOutTimeline(distinctRuns(panes).map((run) => run.sights.endpoints.view.steps)) };
+}
+
+export const activePane = ({ panes, active }: Stage): Pane => panes[active]!;
+
+export const sightOf = ({ run, viewpoint }: Pane): Sight => run.sights[viewpoint];
+
+export function trackOf({ panes, timeline }: Stage, index: number): Track {
+  return timeline.tracks[distinctRuns(panes).indexOf(panes[index]!.run)]!;
+}
+
+/** The panes, with a change to all that hold `run`. */
+export function changePanes({ panes }: Stage, run: Run, change: Partial<Pane>): Pane[] {
+  return panes.map((pane) => (pane.run === run ? { ...pane, ...change } : pane));
+}
