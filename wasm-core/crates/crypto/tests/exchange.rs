@@ -1,0 +1,179 @@
+//! Key exchanges and RSA key transport, against Wycheproof and at the edges of each group.
+
+use crypto::{Curve, FiniteField, Generator, Group, RsaComponents, RsaPrivateKey, without_leading_zeros};
+use num_bigint::BigUint;
+use wycheproof::{TestResult, ecdh, rsa_pkcs1_decrypt, xdh};
+
+const ML_KEM_KEY_LEN: usize = 1184;
+const ML_KEM_CIPHERTEXT_LEN: usize = 1088;
+
+fn padded(bytes: &[u8], length: usize) -> Vec<u8> {
+    let digits = without_leading_zeros(bytes);
+    [&vec![0; length - digits.len()], digits].concat()
+}
+
+#[test]
+fn nist_curves_match_wycheproof() {
+    for (name, curve, scalar_len) in [
+        (ecdh::TestName::EcdhSecp256r1Ecpoint, Curve::P256, 32),
+        (ecdh::TestName::EcdhSecp384r1Ecpoint, Curve::P384, 48),
+        (ecdh::TestName::EcdhSecp521r1Ecpoint, Curve::P521, 66),
+    ] {
+        let tests: Vec<_> = ecdh::TestSet::load(name).unwrap().test_groups.into_iter().flat_map(|g| g.tests).collect();
+        assert!(tests.len() > 300, "{curve:?} {}", tests.len());
+        for test in tests {
+            let own = Group::Curve(curve).with_secret(padded(&test.private_key, scalar_len)).unwrap();
+            // The "acceptable" points are compressed ones, which RFC 8422 5.1.2 and RFC 8446 4.2.8.2 rule out.
+            let expected = (test.result == TestResult::Valid).then(|| test.shared_secret.to_vec());
+            assert_eq!(own.agree(&test.public_key), expected, "{curve:?} {}", test.tc_id);
+        }
+    }
+}
+
+#[test]
+fn x25519_matches_wycheproof_and_refuses_a_zero_secret() {
+    let groups = xdh::TestSet::load(xdh::TestName::X25519).unwrap().test_groups;
+    let tests: Vec<_> = groups.into_iter().flat_map(|group| group.tests).collect();
+    let mut refused = 0;
+    for test in &tests {
+        let is_sound = test.result != TestResult::Invalid && test.shared_secret.iter().any(|&byte| byte != 0);
+        let own = Group::X25519.with_secret(test.private_key.to_vec()).unwrap();
+        assert_eq!(own.agree(&test.public_key), is_sound.then(|| test.shared_secret.to_vec()), "{}", test.tc_id);
+        refused += usize::from(!is_sound);
+    }
+    assert!(tests.len() > 500 && refused > 20, "{} {refused}", tests.len());
+}
+
+#[test]
+fn rsa_transport_gives_the_substitute_for_every_fault() {
+    let (mut opened, mut substituted) = (0, 0);
+    for group in rsa_pkcs1_decrypt::TestSet::load(rsa_pkcs1_decrypt::TestName::Rsa2048).unwrap().test_groups {
+        let key = RsaPrivateKey::new(RsaComponents {
+            modulus: &group.key.n,
+            public_exponent: &group.key.e,
+            private_exponent: &group.key.d,
+            primes: &[&group.key.p, &group.key.q],
+        })
+        .unwrap();
+        for test in &group.tests {
+            let (substitute, prefix) = (vec![0xa5; test.pt.len()], &test.pt[..test.pt.len().min(2)]);
+            let is_valid = test.result == TestResult::Valid;
+            let expected = if is_valid { &test.pt[..] } else { &substitute };
+            assert_eq!(key.decrypt_or(&test.ct, prefix, &substitute), expected, "{}", test.tc_id);
+            *(if is_valid { &mut opened } else { &mut substituted }) += 1;
+            if is_valid && !test.pt.is_empty() {
+                assert_eq!(key.decrypt_or(&test.ct, &[!test.pt[0]], &substitute), substitute, "{}", test.tc_id);
+                for other in [vec![0xa5; test.pt.len() - 1], vec![0xa5; test.pt.len() + 1]] {
+                    assert_eq!(key.decrypt_or(&test.ct, &[], &other), other, "{}", test.tc_id);
+                }
+            }
+        }
+    }
+    assert!(opened > 30 && substituted > 20, "{opened} {substituted}");
+}
+
+#[test]
+fn both_sides_of_every_group_reach_one_secret() {
+    let field = |bits| Group::Field(FiniteField::standard(bits).unwrap());
+    let mut generator = Generator::new(b"groups");
+    for (group, lengths) in [
+        (Group::X25519, [32, 32, 32]),
+        (Group::Curve(Curve::P256), [65, 65, 32]),
+        (Group::Curve(Curve::P384), [97, 97, 48]),
+        (Group::Curve(Curve::P521), [133, 133, 66]),
+        (field(2048), [256; 3]),
+        (field(3072), [384; 3]),
+        (field(4096), [512; 3]),
+        (Group::X25519MlKem768, [ML_KEM_KEY_LEN + 32, ML_KEM_CIPHERTEXT_LEN + 32, 64]),
+    ] {
+        let offer = group.offer(&mut generator).unwrap();
+        let (answer, shared) = group.answer(&offer.public, &mut generator).unwrap();
+        assert_eq!([offer.public.len(), answer.public.len(), shared.len()], lengths);
+        assert_eq!(offer.agree(&answer.public), Some(shared));
+        assert_ne!(group.offer(&mut generator).unwrap().public, offer.public);
+        for bad in [&[][..], &[0], &vec![0; answer.public.len()], &[&answer.public[..], &[1]].concat()] {
+            assert_eq!(offer.agree(bad), None, "{lengths:?} {}", bad.len());
+        }
+    }
+}
+
+/// RFC 7919 appendix A: p = 2^b - 2^(b-64) + (floor(2^(b-130) e) + X) 2^64 - 1.
+#[test]
+fn the_standard_primes_follow_from_their_definition() {
+    const GUARD_BITS: usize = 64;
+    let power = |exponent: usize| BigUint::from(1u8) << exponent;
+    for (bits, offset) in [(2048, 560_316u32), (3072, 2_625_351), (4096, 5_736_041)] {
+        let (mut term, mut scaled_e, mut index) = (power(bits - 130 + GUARD_BITS), BigUint::ZERO, 0u32);
+        while term != BigUint::ZERO {
+            scaled_e += &term;
+            index += 1;
+            term /= index;
+        }
+        let prime = power(bits) - power(bits - 64) + (((scaled_e >> GUARD_BITS) + offset) << 64usize) - 1u8;
+        let field = FiniteField::standard(bits).unwrap();
+        assert_eq!((field.prime(), field.generator()), (&prime.to_bytes_be()[..], &[2][..]));
+    }
+}
+
+#[test]
+fn a_finite_field_takes_only_values_between_one_and_p_minus_one() {
+    let field = FiniteField::standard(2048).unwrap();
+    let (prime, group) = (BigUint::from_bytes_be(field.prime()), Group::Field(field));
+    let mut generator = Generator::new(b"field");
+    let own = group.offer(&mut generator).unwrap();
+    for value in [BigUint::ZERO, 1u8.into(), &prime - 1u8, prime.clone(), &prime + 1u8, &prime + 2u8] {
+        for bytes in [value.to_bytes_be(), padded(&value.to_bytes_be(), 256)] {
+            assert_eq!(own.agree(&bytes), None, "{value}");
+            assert!(group.answer(&bytes, &mut generator).is_none(), "{value}");
+        }
+    }
+    assert_eq!(own.agree(&[2]), Some(own.public.clone()));
+    assert!(own.agree(&(&prime - 2u8).to_bytes_be()).is_some());
+}
+
+#[test]
+fn a_finite_field_keeps_leading_zeros() {
+    let group = Group::Field(FiniteField::standard(2048).unwrap());
+    let own = group.with_secret(vec![5]).unwrap();
+    assert_eq!(own.public, padded(&[32], 256));
+    assert_eq!(own.agree(&[3]), Some(padded(&[243], 256)));
+    assert_eq!(own.agree(&padded(&[3], 256)), Some(padded(&[243], 256)));
+    assert!(group.with_secret(vec![0]).is_none());
+}
+
+#[test]
+fn unsound_field_parameters_are_refused() {
+    let standard = FiniteField::standard(2048).unwrap();
+    let prime = standard.prime();
+    let less = |amount: u8| (BigUint::from_bytes_be(prime) - amount).to_bytes_be();
+    assert_eq!(FiniteField::new(&padded(prime, 257), &[0, 2]).as_ref(), Some(&standard));
+    for generator in [&[][..], &[0], &[1], &less(1), prime] {
+        assert_eq!(FiniteField::new(prime, generator), None);
+    }
+    for modulus in [&[][..], &[0], &[1], &[3], &less(1), &[0xff; 1025]] {
+        assert_eq!(FiniteField::new(modulus, &[2]), None);
+    }
+}
+
+#[test]
+fn either_half_of_a_hybrid_share_can_spoil_it() {
+    let (group, mut generator) = (Group::X25519MlKem768, Generator::new(b"hybrid"));
+    let offer = group.offer(&mut generator).unwrap();
+    let (key, point) = offer.public.split_at(ML_KEM_KEY_LEN);
+    // The first coefficient becomes 4095, which is not reduced modulo 3329.
+    let unreduced = [&[0xff, 0xff], &offer.public[2..]].concat();
+    for bad in [&[][..], key, point, &offer.public[1..], &[key, point, &[0]].concat(), &[key, &[0; 32]].concat()] {
+        assert!(group.answer(bad, &mut generator).is_none(), "{}", bad.len());
+    }
+    assert!(group.answer(&unreduced, &mut generator).is_none());
+
+    let (answer, shared) = group.answer(&offer.public, &mut generator).unwrap();
+    let (ciphertext, point) = answer.public.split_at(ML_KEM_CIPHERTEXT_LEN);
+    for bad in [ciphertext, point, &answer.public[1..], &offer.public, &[ciphertext, &[0; 32]].concat()] {
+        assert_eq!(offer.agree(bad), None, "{}", bad.len());
+    }
+    // ML-KEM rejects implicitly: an altered ciphertext gives another key, and the X25519 half stays.
+    let altered = offer.agree(&[&[!ciphertext[0]], &answer.public[1..]].concat()).unwrap();
+    assert_ne!(altered[..32], shared[..32]);
+    assert_eq!(altered[32..], shared[32..]);
+}
