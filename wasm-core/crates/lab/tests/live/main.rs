@@ -1,0 +1,21 @@
+//! The endpoints, alone and in the live lab.
+
+mod authentication;
+mod damage;
+mod downgrade;
+mod eavesdropper;
+mod format;
+mod hello;
+mod limits;
+mod matrix;
+mod order;
+mod padding;
+mod pair;
+mod pki;
+mod puppet;
+mod renegotiation;
+mod resumption;
+mod rfc8448;
+mod runs;
+mod scenarios;
+mod sweep;

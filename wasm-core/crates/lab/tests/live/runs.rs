@@ -1,0 +1,65 @@
+//! Running scenarios, and reading what they put on the wire.
+
+use capture::{Decoder, Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
+use lab::live::{LiveView, Run, Scenario, Viewpoint};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use wire::Verdict;
+
+pub fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
+}
+
+pub fn folder() -> PathBuf {
+    project().join("protocols/scenarios")
+}
+
+pub fn listed() -> Vec<String> {
+    let index: Vec<Value> = serde_json::from_slice(&std::fs::read(folder().join("index.json")).unwrap()).unwrap();
+    index.iter().map(|entry| entry["name"].as_str().unwrap().to_owned()).collect()
+}
+
+pub fn stored(name: &str) -> Scenario {
+    Scenario::read(&std::fs::read(folder().join(format!("{name}.json"))).unwrap()).unwrap()
+}
+
+pub fn scenario(fields: Value) -> Scenario {
+    Scenario::read(crate::pki::merged(json!({"format": 1}), fields).to_string().as_bytes()).unwrap()
+}
+
+pub fn view(scenario: Scenario) -> LiveView {
+    Run::new(scenario, 1).unwrap().view(Viewpoint::Endpoints)
+}
+
+/// What the oracle says of each connection that does not conform.
+pub fn complaints(view: &LiveView) -> Vec<&str> {
+    let reports = view.connections.iter().map(|connection| &connection.judged.report);
+    reports.filter(|report| report.verdict != Verdict::Conforms).map(|report| &report.summary[..]).collect()
+}
+
+struct Payloads(Vec<Vec<u8>>);
+
+impl Events for Payloads {
+    fn open(&mut self, _: FlowId, _: &FlowInfo) {}
+    fn data(&mut self, _: FlowId, _: usize, bytes: &[u8], _: Origin) {
+        self.0.push(bytes.to_vec());
+    }
+    fn gap(&mut self, _: FlowId, _: usize, _: u64, _: GapCause, frame: u64) {
+        panic!("a gap at frame {frame}");
+    }
+    fn conflict(&mut self, _: FlowId, _: usize, frame: u64) {
+        panic!("a conflict in frame {frame}");
+    }
+    fn close(&mut self, _: FlowId, _: [Ending; 2]) {}
+    fn secrets(&mut self, _: &[u8], _: SecretSource) {
+        panic!("the capture holds secrets");
+    }
+}
+
+/// The records in a run's capture, in the order in which they were sent.
+pub fn tls_records(run: &Run) -> Vec<Vec<u8>> {
+    let (mut decoder, mut payloads) = (Decoder::new(), Payloads(Vec::new()));
+    decoder.push(run.pcapng(), &mut payloads).unwrap();
+    decoder.finish(&mut payloads).unwrap();
+    payloads.0
+}
