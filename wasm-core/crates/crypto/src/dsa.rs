@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use crate::Verification;
 use crate::integer::{big, bit_len, exponentiation_is_affordable, split_der_signature};
+use crate::montgomery;
 
 const MAX_P_BITS: usize = 16384;
 
@@ -44,8 +45,8 @@ impl Key<'_> {
         }
         let leftmost_bits = big(digest) >> (8 * digest.len()).saturating_sub(bit_len(self.q));
         let inverse = s.modinv(&q)?;
-        let g_part = g.modpow(&(leftmost_bits * &inverse % &q), &p);
-        let y_part = y.modpow(&(&r * &inverse % &q), &p);
+        let g_part = montgomery::power(&g, &(leftmost_bits * &inverse % &q), &p);
+        let y_part = montgomery::power(&y, &(&r * &inverse % &q), &p);
         Some(g_part * y_part % &p % &q == r)
     }
 }

@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use crate::Generator;
 use crate::integer::{big, bit_len, left_pad, without_leading_zeros};
+use crate::montgomery;
 
 // The primes of RFC 7919, appendix A.
 const FFDHE2048: &str = "\
@@ -63,6 +64,12 @@ impl FiniteField {
         (group.bits() <= MOST_BITS && big(&group.prime).bit(0) && group.holds(&big(&group.generator))).then_some(group)
     }
 
+    /// Shortens the private values of a group that is not a standard one, as its maker allows, to no less than 160 bits.
+    pub fn with_exponent_bits(self, bits: usize) -> Self {
+        let is_standard = Self::standard(self.bits()).as_ref() == Some(&self);
+        if is_standard { self } else { Self { exponent_len: self.exponent_len.min(bits.max(160).div_ceil(8)), ..self } }
+    }
+
     pub fn prime(&self) -> &[u8] {
         &self.prime
     }
@@ -87,7 +94,8 @@ impl FiniteField {
     /// As long as the prime. `None` if the base or the result is trivial.
     pub(crate) fn power(&self, base: &[u8], exponent: &[u8]) -> Option<Vec<u8>> {
         let base = Some(big(base)).filter(|base| self.holds(base))?;
-        let result = Some(base.modpow(&big(exponent), &big(&self.prime))).filter(|result| self.holds(result))?;
+        let result =
+            Some(montgomery::power(&base, &big(exponent), &big(&self.prime))).filter(|result| self.holds(result))?;
         left_pad(&result.to_bytes_be(), self.prime.len())
     }
 }

@@ -15,6 +15,7 @@ mod finite_field;
 mod generator;
 mod hash;
 mod integer;
+mod montgomery;
 mod password;
 mod poly1305;
 mod private_key;

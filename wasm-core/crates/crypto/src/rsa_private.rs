@@ -5,6 +5,7 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
+use crate::montgomery;
 use crate::rsa_public::{
     MAX_RSA_BITS, MIN_PADDING_LEN, NULL_PARAMETERS, digest_info, mask, pad_for_signing, salted_digest,
 };
@@ -59,7 +60,7 @@ impl RsaPrivateKey {
             factors,
         };
         let probe = BigUint::from(2u8);
-        (key.exponentiate(&probe.modpow(&big(&key.public_exponent), &modulus)) == probe).then_some(key)
+        (key.exponentiate(&montgomery::power(&probe, &big(&key.public_exponent), &modulus)) == probe).then_some(key)
     }
 
     /// Big-endian, without leading zeros.
@@ -133,7 +134,7 @@ impl RsaPrivateKey {
 
     fn exponentiate(&self, input: &BigUint) -> BigUint {
         self.factors.iter().fold(BigUint::ZERO, |so_far, factor| {
-            let residue = input.modpow(&factor.exponent, &factor.value);
+            let residue = montgomery::power(input, &factor.exponent, &factor.value);
             let difference = residue + &factor.value - &so_far % &factor.value;
             so_far + difference * &factor.inverse_of_earlier % &factor.value * &factor.product_of_earlier
         })

@@ -5,6 +5,7 @@ use ring::signature::{self as ring_algs, RsaParameters, RsaPublicKeyComponents};
 
 use crate::cbc::xor;
 use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
+use crate::montgomery;
 use crate::{Generator, HashAlg, Verification};
 
 pub const MAX_RSA_BITS: usize = 16384;
@@ -66,7 +67,10 @@ impl<'a> Key<'a> {
         let padding_len = self.modulus.len().checked_sub(message.len() + 3).filter(|&len| len >= MIN_PADDING_LEN)?;
         let padding = std::iter::repeat_with(|| generator.bytes(64)).flatten().filter(|&byte| byte != 0);
         let encoded = [&[2], &padding.take(padding_len).collect::<Vec<_>>()[..], &[0], message].concat();
-        left_pad(&big(&encoded).modpow(&big(self.exponent), &big(self.modulus)).to_bytes_be(), self.modulus.len())
+        left_pad(
+            &montgomery::power(&big(&encoded), &big(self.exponent), &big(self.modulus)).to_bytes_be(),
+            self.modulus.len(),
+        )
     }
 
     fn ring_accepts(&self, alg: Option<&RsaParameters>, message: &[u8], signature: &[u8]) -> bool {
@@ -87,7 +91,7 @@ impl<'a> Key<'a> {
         if signature >= modulus {
             return Verification::Invalid;
         }
-        let encoded = signature.modpow(&big(self.exponent), &modulus).to_bytes_be();
+        let encoded = montgomery::power(&signature, &big(self.exponent), &modulus).to_bytes_be();
         Verification::valid_if(left_pad(&encoded, self.modulus.len()).is_some_and(|encoded| is_expected(&encoded)))
     }
 }
