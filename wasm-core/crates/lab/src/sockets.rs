@@ -63,8 +63,15 @@ impl Credentials {
         let integers = Several::<Integer>::from_der(
             block.as_ref().and_then(|block| block.contents.as_deref().ok()).unwrap_or(file),
         );
-        let field = match integers.as_deref().map(|integers| &integers[..]) {
-            Ok([prime, generator] | [prime, generator, _]) => FiniteField::new(prime.digits(), generator.digits()),
+        let field = match integers.as_deref() {
+            Ok([prime, generator]) => FiniteField::new(prime.digits(), generator.digits()),
+            Ok([prime, generator, private_bits]) => {
+                let bits = private_bits
+                    .digits()
+                    .iter()
+                    .fold(0usize, |bits, &digit| bits.saturating_mul(256).saturating_add(digit.into()));
+                FiniteField::new(prime.digits(), generator.digits()).map(|field| field.with_exponent_bits(bits))
+            }
             _ => return Err("it holds no DH PARAMETERS".to_owned()),
         };
         self.field = Some(field.ok_or("its group is not valid, or has more than 8192 bits")?);

@@ -20,10 +20,11 @@ use export::Export;
 use setup::Setup;
 use simulation::Simulation;
 use tls::Recording;
-use wire::{Finding, Side, Step, StepDetail};
+use wire::{Finding, Side, Step, StepDetail, StepKind};
 
 /// A shorter value might stand on the wire by chance.
 const SHORTEST_SOUGHT: usize = 8;
+const HIDDEN_STATE: &str = "hidden";
 
 /// What stands in the way of running a scenario.
 pub fn check(scenario: &Scenario) -> Vec<SetupFault> {
@@ -145,6 +146,23 @@ impl Run {
         self.reading(viewpoint).steps.iter().enumerate().map(describe).collect()
     }
 
+    fn moments(&self, viewpoint: Viewpoint) -> Vec<LiveMoment> {
+        let (records, steps) = (&self.simulation.crossings, &self.reading(viewpoint).steps);
+        let mut hidden_connection = None;
+        let describe = |&simulation::Occurrence { side, crossing: step, time_ms, ref passage }| {
+            let connection = Some(records[step].connection);
+            if viewpoint == Viewpoint::Eavesdropper && steps[step].kind == StepKind::Unreadable {
+                hidden_connection = connection;
+            }
+            let (passed, state, state_in_words) = match hidden_connection == connection {
+                true => (None, HIDDEN_STATE.to_owned(), "Hidden by encryption".to_owned()),
+                false => (passage.passed.clone(), passage.state.clone(), passage.state_in_words.clone()),
+            };
+            LiveMoment { time_ms, side, step, passed, state, state_in_words }
+        };
+        self.simulation.occurrences.iter().map(describe).collect()
+    }
+
     fn obstacles(&self) -> Obstacles {
         // Once the link is quiet, both sides are in the same state.
         let endpoint = &self.simulation.link().endpoints[Side::Client];
@@ -176,20 +194,12 @@ impl Run {
                 |bytes: &[u8]| value.len() >= SHORTEST_SOUGHT && bytes.windows(value.len()).any(|part| part == value);
             viewpoint == Viewpoint::Endpoints || in_the_clear().any(|(record, _)| is_in(&record.bytes))
         };
-        let moments = run.occurrences.iter().map(|occurrence| LiveMoment {
-            time_ms: occurrence.time_ms,
-            side: occurrence.side,
-            step: occurrence.crossing,
-            passed: occurrence.passage.passed.clone(),
-            state: occurrence.passage.state.clone(),
-            state_in_words: occurrence.passage.state_in_words.clone(),
-        });
         let version = run.link().endpoints.client.check_renegotiable().ok();
         let suites = run.setup.server.suites_shared_with(&run.setup.client);
         LiveView {
             outcome: if has_abort { RunOutcome::Aborted } else { RunOutcome::Completed },
             steps: self.steps(viewpoint, &connections, &handshakes),
-            moments: moments.collect(),
+            moments: self.moments(viewpoint),
             findings: connections.iter().flat_map(|connection| connection.judged.report.findings.clone()).collect(),
             keys: history::keys(run, &handshakes, is_known),
             connections,

@@ -188,7 +188,15 @@ impl Scenario {
             }
             _ => return Err(format!("it is not a scenario: it lacks \"format\": {FORMAT}")),
         }
-        let scenario: Self = serde_json::from_str(&text).map_err(complain)?;
+        let scenario: Self = serde_json::from_str(&text).map_err(|error| match error.is_syntax() {
+            // The text is JSON, so this is how the parser says that a choice is not a string.
+            true => format!(
+                "the choice at line {} column {} must be a word in quotes, such as \"1.2\" or \"required\"",
+                error.line(),
+                error.column()
+            ),
+            false => complain(error),
+        })?;
         scenario.check_limits().map(|()| scenario)
     }
 

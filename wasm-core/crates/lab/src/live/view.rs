@@ -44,6 +44,7 @@ pub struct LiveMoment {
     /// The chart's node for this message, if it has one.
     pub passed: Option<String>,
     /// The chart's node at which `side` stands afterwards. Before its first moment it is at the first node.
+    /// For an eavesdropper it is "hidden", which is no node, from a connection's first encrypted record on.
     pub state: String,
     pub state_in_words: String,
 }

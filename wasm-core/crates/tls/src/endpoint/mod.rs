@@ -67,8 +67,8 @@ pub struct Endpoint {
     received: Vec<u8>,
     /// The first byte of an alert that is split over two records.
     partial_alert: Vec<u8>,
-    /// The id and master secret of each session of TLS 1.2 or earlier that this connection has had, latest last.
-    sessions: Vec<(Vec<u8>, Vec<u8>)>,
+    /// The id and master secret of the session in use, which a renegotiation has yet to replace.
+    established_session: Option<(Vec<u8>, Vec<u8>)>,
     is_negotiating: bool,
     is_established: bool,
     wants_to_close: bool,
@@ -82,7 +82,7 @@ impl Endpoint {
             role,
             received: Vec::new(),
             partial_alert: Vec::new(),
-            sessions: Vec::new(),
+            established_session: None,
             is_negotiating: true,
             is_established: false,
             wants_to_close: false,
@@ -256,17 +256,15 @@ impl Endpoint {
         });
     }
 
-    fn note_session(&mut self) {
-        if let (Some(hello), Some(master)) = (&self.party.session.negotiation().server_hello, &self.party.keying.master)
-        {
-            self.sessions.drain(..self.sessions.len().saturating_sub(store::CACHED_SESSIONS));
-            self.sessions.push((hello.session_id.value.clone(), master.clone()));
-        }
+    fn latest_session(&self) -> Option<(Vec<u8>, Vec<u8>)> {
+        let hello = self.party.session.negotiation().server_hello.as_ref()?;
+        Some((hello.session_id.value.clone(), self.party.keying.master.clone()?))
     }
 
     fn forget_session(&mut self, around: &mut Surroundings) {
-        self.note_session();
-        self.sessions.drain(..).for_each(|(id, master)| around.store.forget(&id, &master));
+        for (id, master) in self.established_session.take().into_iter().chain(self.latest_session()) {
+            around.store.forget(&id, &master);
+        }
     }
 
     fn awaits_certificate(&self) -> bool {
@@ -282,7 +280,6 @@ impl Endpoint {
         while !self.has_closed() && self.is_reading() {
             let party = &mut self.party;
             let Some(message) = self.role.composer().due(party) else { break };
-            self.is_negotiating = true;
             if party.owes_dummy_ccs && party.session.is_tls13() {
                 party.send_change_cipher_spec(around)?;
             }
@@ -295,6 +292,8 @@ impl Endpoint {
                 }
                 _ => self.role.composer().send(party, message, around)?,
             }
+            // What was due may have been declined.
+            self.is_negotiating |= party.session.awaited().is_some();
         }
         if self.has_failed {
             return Ok(());
@@ -310,7 +309,7 @@ impl Endpoint {
         let terms = (was_negotiating && !self.is_negotiating).then(|| self.party.terms()).flatten();
         let Some(terms) = terms else { return Ok(()) };
         self.is_established = true;
-        self.note_session();
+        self.established_session = self.latest_session();
         self.party.events.push(EndpointEvent::Established { terms });
         self.role.composer().on_established(&mut self.party, around)
     }

@@ -10,7 +10,7 @@ pub(super) const LIFETIME_SECONDS: u32 = 7200;
 pub(super) const TICKET_ORIGIN: &str = "that of the ticket from an earlier connection";
 const FORMAT: u8 = 1;
 const NONCE_LEN: usize = 12;
-pub(super) const CACHED_SESSIONS: usize = 4096;
+const CACHED_SESSIONS: usize = 4096;
 const SPENT_TICKETS: usize = 65_536;
 
 #[derive(Clone, Debug, PartialEq)]

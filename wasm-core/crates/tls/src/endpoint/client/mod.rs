@@ -194,6 +194,14 @@ impl Composer for Client {
     fn screen(&self, party: &Party, message: &Handshake) -> Fallible {
         let Handshake::ServerHello(hello) = message else { return Ok(()) };
         let version = hello.version().value;
+        // RFC 8446 4.2.1 asks for another alert here than for the old version field.
+        if hello.extensions.has(ext::SUPPORTED_VERSIONS)
+            && !(version == Version::TLS13 && self.config.repertoire.highest() == version)
+        {
+            let why =
+                format!("The server names {version} in supported_versions, where the client allows no such answer.");
+            return abort(alert::ILLEGAL_PARAMETER, why);
+        }
         match party.session.version() {
             Some(agreed) if agreed != version && !party.session.is_tls13() => {
                 abort(alert::PROTOCOL_VERSION, format!("The server renegotiates from {agreed} to {version}."))
