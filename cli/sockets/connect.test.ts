@@ -10,6 +10,8 @@ import { CA, TRUST, identityFlags, runConnect, serveOnLoopback, start, startLab,
 
 const IDENTITY = { cert: readFileSync(trace("pki/rsa.pem")), key: readFileSync(trace("pki/rsa.key")) };
 const echo = (socket) => socket.on("error", () => undefined).pipe(socket);
+// Node sends no close_notify if it ends in the turn of the handshake.
+const endSoon = (socket, text) => setTimeout(() => socket.end(text), 50);
 const serveTls = (options = {}, handle = echo) =>
   serveOnLoopback(tls.createServer({ ...IDENTITY, allowHalfOpen: true, ...options }, handle));
 const servePlain = (handle) => serveOnLoopback(net.createServer(handle));
@@ -47,7 +49,7 @@ test.for(["1.2", "1.3"])("openssl s_server answers in TLS %s after new keys, and
 });
 
 test("it ends when the server closes, though its input is still open", async () => {
-  const client = startLab(["connect", `127.0.0.1:${await serveTls({}, (socket) => socket.end("bye"))}`, ...TRUST]);
+  const client = startLab(["connect", `127.0.0.1:${await serveTls({}, (socket) => endSoon(socket, "bye"))}`, ...TRUST]);
   expect([await client.status, client.stdout().toString()]).toEqual([0, "bye"]);
 });
 
@@ -76,8 +78,8 @@ test("a session file resumes, and carries early data", async () => {
 
 test("a fingerprint and a client certificate", async () => {
   const options = { requestCert: true, ca: readFileSync(CA) };
-  const port = await serveTls(options, (socket) => socket.end(socket.getPeerCertificate().subject.CN));
-  const pin = ["--fingerprint", new X509Certificate(IDENTITY.cert).fingerprint256];
+  const port = await serveTls(options, (socket) => endSoon(socket, socket.getPeerCertificate().subject.CN));
+  const pin = ["--servername", "lab.example", "--fingerprint", new X509Certificate(IDENTITY.cert).fingerprint256];
   expect((await runConnect(port, [...pin, ...identityFlags("client-ecdsa")])).stdout.toString()).toBe("Student");
 });
 
@@ -93,7 +95,7 @@ describe("a failed connection exits with 1 and names the cause", () => {
     ["an unknown issuer", serveTls, ["--servername", "lab.example"], /unknown_ca/],
     ["another name", serveTls, ["--ca", CA, "--servername", "other.example"], /other\.example/],
     ["an address that the certificate lacks", serveTls, ["--ca", CA], /bad_certificate/],
-    ["another fingerprint", serveTls, ["--fingerprint", "00".repeat(32)], /fingerprint/],
+    ["another fingerprint", serveTls, ["--servername", "lab.example", "--fingerprint", "00".repeat(32)], /fingerprint/],
     [
       "no shared version",
       () => serveTls({ minVersion: "TLSv1.3" }),

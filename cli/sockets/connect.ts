@@ -28,10 +28,14 @@ async function loadSession(station: TlsStation, path: string): Promise<void> {
 
 /** Gets new keys in whichever way the version has. */
 function rekey(stream: SecureStream, version: string): void {
-  stream.act((endpoint, now) => {
-    if (version === "TLS 1.3") endpoint.updateKeys(true, now);
-    else endpoint.renegotiate(undefined, now);
-  });
+  try {
+    stream.act((endpoint, now) => {
+      if (version === "TLS 1.3") endpoint.updateKeys(true, now);
+      else endpoint.renegotiate(undefined, now);
+    });
+  } catch (error) {
+    log(`There is no renegotiation. ${describeError(error)}`);
+  }
 }
 
 function joinToStdio(stream: SecureStream, { keepOpen }: ConnectOptions): void {

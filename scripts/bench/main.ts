@@ -1,15 +1,21 @@
-// npm run bench [-- captures certificates]: each figure stands beside a peer's from the same run.
+// npm run bench [-- captures certificates handshakes throughput]: each figure stands beside a peer's from the same run.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { main, runTasks } from "../lib/process.mjs";
 import { benchCaptures } from "./captures.ts";
 import { benchCertificates } from "./certificates.ts";
+import { benchHandshakes, benchThroughput } from "./endpoints.ts";
 
 console.log(`${cpus().length} x ${cpus()[0]?.model}; Node ${process.version}`);
 const folder = mkdtempSync(join(tmpdir(), "handshake-lab-bench-"));
 try {
-  const parts = { captures: () => benchCaptures(folder), certificates: () => benchCertificates(folder) };
+  const parts = {
+    captures: () => benchCaptures(folder),
+    certificates: () => benchCertificates(folder),
+    handshakes: () => benchHandshakes(folder),
+    throughput: () => benchThroughput(folder),
+  };
   await main((names) => runTasks(parts, names));
 } finally {
   rmSync(folder, { recursive: true, force: true });
