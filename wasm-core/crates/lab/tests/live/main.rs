@@ -18,4 +18,6 @@ mod resumption;
 mod rfc8448;
 mod runs;
 mod scenarios;
+mod stations;
 mod sweep;
+mod tampering;

@@ -240,3 +240,19 @@ fn both_sides_agree_on_terms_and_data_in_any_interleaving() {
     }
     assert!(connected > seeds(200).len() / 4, "{connected}");
 }
+
+#[test]
+fn a_scenario_at_every_limit_runs() {
+    let text = "x".repeat(32 << 10);
+    let send = json!({"do": "send", "side": "client", "text": text, "reply": text, "together": true});
+    let renegotiate = json!({"do": "renegotiate", "side": "server"});
+    for (version, filler, handshakes) in [("1.3", json!({"do": "resume"}), 86), ("1.2", renegotiate, 86)] {
+        let actions: Vec<_> = (0..100).map(|index| if index % 7 == 0 { &send } else { &filler }).collect();
+        let fields = json!({"latency_ms": 5000, "client": {"max_version": version}, "actions": actions});
+        let run = Run::new(scenario(fields), 1).unwrap();
+        let view = run.view(Viewpoint::Endpoints);
+        assert_eq!((fault(&view), &view.refusals[..], view.handshakes.len()), (None, &[][..], handshakes));
+        assert!(view.obstacles.send.unwrap().contains("100 actions"));
+        assert_eq!(run.view(Viewpoint::Eavesdropper).steps.len(), view.steps.len());
+    }
+}
