@@ -1,6 +1,6 @@
 //! Key exchanges and RSA key transport, against Wycheproof and at the edges of each group.
 
-use crypto::{Curve, FiniteField, Generator, Group, RsaComponents, RsaPrivateKey, without_leading_zeros};
+use crypto::{Curve, Ephemeral, FiniteField, Generator, Group, RsaComponents, RsaPrivateKey, without_leading_zeros};
 use num_bigint::BigUint;
 use wycheproof::{TestResult, ecdh, rsa_pkcs1_decrypt, xdh};
 
@@ -176,4 +176,29 @@ fn either_half_of_a_hybrid_share_can_spoil_it() {
     let altered = offer.agree(&[&[!ciphertext[0]], &answer.public[1..]].concat()).unwrap();
     assert_ne!(altered[..32], shared[..32]);
     assert_eq!(altered[32..], shared[32..]);
+}
+
+/// A server may name any odd modulus, so the arithmetic must hold at every length and next to every carry.
+#[test]
+fn powers_match_another_library_for_any_odd_modulus() {
+    let (mut generator, mut compared) = (Generator::new(b"moduli"), 0);
+    for length in (1..=34).chain([63, 64, 65, 127, 128, 129, 255, 257, 1024]) {
+        let sparse = [&[1][..], &vec![0; length]].concat();
+        for digits in [generator.bytes(length), vec![0xff; length], sparse[..length].to_vec()] {
+            let modulus = BigUint::from_bytes_be(&digits) | BigUint::from(5u8);
+            let group = Group::Field(FiniteField::new(&modulus.to_bytes_be(), &[2]).unwrap());
+            let random = BigUint::from_bytes_be(&generator.bytes(length)) % &modulus;
+            for secret in [vec![1], vec![0, 0, 2], vec![0xff; 9], generator.bytes(17)] {
+                let own = Ephemeral { group: group.clone(), secret, public: Vec::new() };
+                for base in [&modulus - 2u8, random.clone()] {
+                    let power = base.modpow(&BigUint::from_bytes_be(&own.secret), &modulus);
+                    let is_sound = [&base, &power].iter().all(|&value| value.bits() > 1 && value + 1u8 < modulus);
+                    let expected = is_sound.then(|| padded(&power.to_bytes_be(), modulus.to_bytes_be().len()));
+                    assert_eq!(own.agree(&base.to_bytes_be()), expected, "{base} {modulus}");
+                    compared += usize::from(is_sound);
+                }
+            }
+        }
+    }
+    assert!(compared > 900, "{compared}");
 }
