@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, inProject, recordings } from "./lab.js";
+import { scenarioIndex } from "./live-room.js";
 import { release } from "./offline-release.js";
 import { expectReadyOffline, goOffline, offlineStatus, test } from "./offline.js";
 
@@ -16,6 +17,7 @@ const comeBack = (page) => page.evaluate(() => document.dispatchEvent(new Event(
 
 const OPENED = {
   Inspect: (page) => page.getByTestId("step"),
+  Live: (page) => page.getByRole("listbox", { name: "Records" }),
   Certificates: (page) => page.getByRole("region", { name: "Selected item" }),
 };
 
@@ -42,6 +44,7 @@ test("after one visit, every room and sample opens with the server stopped", asy
   }
   const counts = {
     Inspect: recordings.filter(({ sample }) => sample).length,
+    Live: scenarioIndex.length,
     Certificates: JSON.parse(readFileSync(inProject("protocols/certificates/index.json"), "utf8")).length,
   };
   for (const [room, count] of Object.entries(counts)) {
@@ -49,7 +52,7 @@ test("after one visit, every room and sample opens with the server stopped", asy
     await expect(samples(page)).toHaveCount(count);
     for (let index = 0; index < count; index++) {
       await openSample(page, room, index);
-      await button(page, "Close all").click();
+      await button(page, room === "Live" ? "Scenarios" : "Close all").click();
     }
   }
 });

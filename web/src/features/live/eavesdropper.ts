@@ -10,8 +10,11 @@ export function withoutSecrets(view: LiveView): LiveView {
     return index < 0 ? Infinity : index;
   });
   const isInTheClear = (step: number) => step < firstHidden[view.steps[step]!.connection]!;
+  // Even a value's name and step can tell what an encrypted record held, such as a KeyUpdate.
+  const keys = view.keys.filter(({ step }) => isInTheClear(step));
   return {
     ...view,
+    keys: keys.map((key) => ({ ...key, inputs: key.inputs.map((input) => keys.indexOf(view.keys[input]!)) })),
     steps: view.steps.map((live) => ({ ...live, is_dropped: false })),
     moments: view.moments.map((moment) =>
       isInTheClear(moment.step)

@@ -82,9 +82,7 @@ export class Lab extends Store<LabState> {
       const isUntouched = this.state.stage?.panes.some((pane) => pane.draft === draft);
       this.#replace(run, isUntouched ? { run: next, draft: draftOf(next) } : { run: next });
       this.player.playFrom(0);
-      for (const { action, message } of next.sights.endpoints.view.refusals) {
-        this.#notify("note", `Action ${action + 1} was passed over. ${message}`);
-      }
+      this.#noteRefusals(next);
     });
   }
 
@@ -205,6 +203,13 @@ export class Lab extends Store<LabState> {
     else if (choosing === "beside") this.#show(setStage([activePane(stage), pane], 1));
     else this.#replace(activePane(stage).run, { run, draft: pane.draft });
     this.player.playFrom(0);
+    this.#noteRefusals(run);
+  }
+
+  #noteRefusals(run: Run) {
+    for (const { action, message } of run.sights.endpoints.view.refusals) {
+      this.#notify("note", `Action ${action + 1} was passed over. ${message}`);
+    }
   }
 
   async #run(scenario: FullScenario, seed: number): Promise<Run> {

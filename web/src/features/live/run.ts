@@ -25,7 +25,8 @@ export async function makeRun(calls: LabCalls, scenario: FullScenario, seed: num
   async function see(viewpoint: Viewpoint): Promise<Sight> {
     const whole = await calls.liveView(request, viewpoint);
     const view = viewpoint === "eavesdropper" ? withoutSecrets(whole) : whole;
-    const steps = view.steps.map(({ step }) => step);
+    // The oracle counts from each connection's TCP handshake. The inspector must agree with the diagram's clock.
+    const steps = view.steps.map(({ step, sent_ms }) => ({ ...step, time: sent_ms / 1000 }));
     const source: TraceSource = {
       key: `live/${nextKey++}`,
       rows: steps.map((step) => ({ row: "step", ...step })),
@@ -33,7 +34,7 @@ export async function makeRun(calls: LabCalls, scenario: FullScenario, seed: num
       findings: view.findings,
       rules: new Map(rules.map((rule) => [rule.id, rule])),
       steps: (first, count) => Promise.resolve(steps.slice(first, first + count)),
-      detail: (step) => calls.liveDetail(request, viewpoint, step),
+      detail: async (index) => ({ ...(await calls.liveDetail(request, viewpoint, index)), step: steps[index]! }),
     };
     return { view, source };
   }

@@ -71,10 +71,12 @@ export const Arrow = memo(function Arrow(props: Props) {
       onClick={() => props.onSelect(step.index)}
     >
       <p className="flight-text" data-crossed={props.isCrossed || undefined}>
-        {tone !== null && <Lock className="flight-lock" />}
-        <b>{visible(step.label)}</b>
+        <b>
+          {tone !== null && <Lock className="flight-lock" />}
+          {visible(step.label)}
+        </b>
         {step.finding && <StatusIcon status={step.finding} />}
-        {props.opensEpoch && <span className="epoch-chip clip">{step.epoch.name}</span>}
+        {props.opensEpoch && <span className="epoch-chip">{step.epoch.name}</span>}
         <span className="flight-summary clip">{live.is_dropped ? "dropped unread" : summary}</span>
       </p>
       {progress > 0 && <span className="flight-line" style={{ width: `${100 * progress}%` }} />}

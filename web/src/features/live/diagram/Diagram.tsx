@@ -46,7 +46,7 @@ function PaneHead({ lab, stage, index }: Omit<Props, "em"> & { index: number }) 
       <p className="run-sides" aria-hidden>
         <b>Client</b>
         <span className="soft clip">
-          {pane.viewpoint === "eavesdropper" ? "as overheard" : `${pane.run.scenario.latency_ms} ms each way`}
+          {pane.viewpoint === "eavesdropper" ? "Eavesdropper's view" : `${pane.run.scenario.latency_ms} ms each way`}
         </span>
         <b>Server</b>
       </p>
@@ -98,9 +98,11 @@ export function Diagram({ lab, stage, em }: Props) {
     const element = scroller.current;
     if (!element) return;
     const follow = () => {
-      const least = (followed + LEAD.below) * row - element.clientHeight;
-      const most = (followed - LEAD.above) * row;
-      element.scrollTop = Math.max(least, Math.min(most, element.scrollTop));
+      const { scrollTop, clientHeight } = element;
+      const least = (followed + LEAD.below) * row - clientHeight;
+      // After a jump back, what led up to the step is shown too.
+      const most = followed * row < scrollTop ? least : (followed - LEAD.above) * row;
+      element.scrollTop = Math.max(least, Math.min(most, scrollTop));
     };
     follow();
     const observer = new ResizeObserver(follow);

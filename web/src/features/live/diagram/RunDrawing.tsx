@@ -10,7 +10,7 @@ import type { Track } from "./timeline";
 
 export const ROW_EMS = 1.8;
 const MARGIN_EMS = 5.9;
-const LETTER_ROWS = 0.26;
+const LETTER_ROWS = 0.3;
 
 interface Props {
   label: string;
@@ -35,7 +35,7 @@ function EpochBand({ band, track, sent, row }: { band: Band; track: Track; sent:
       title={`The ${band.side} sends under its ${band.name}`}
       style={{ top: top * row, height: rows * row }}
     >
-      {rows > band.name.length * LETTER_ROWS && <span>{band.name}</span>}
+      <span>{[band.name, band.name.replace(" keys", "")].find((name) => rows > name.length * LETTER_ROWS)}</span>
     </div>
   );
 }

@@ -92,11 +92,12 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
         ))}
       </section>
       <section className="binding-epochs" aria-label="Epochs">
+        <h3>Each side sends under</h3>
         {SIDES.map((side) => {
           const first = fresh.finished_steps[side];
           return (
             <div key={side} className="binding-row" data-current={first === position.step}>
-              <span>{capitalise(side)} sends with</span>
+              <span>{capitalise(side)}</span>
               <p data-moved={isSent(first)}>
                 <Epoch view={view} step={old.finished_steps[side]!} />
                 {isSent(first) && (
@@ -141,6 +142,7 @@ export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (s
     );
   }
   const fresh = view.handshakes[index]!;
+  const hasBegun = fresh.first_step < position.sent;
   const suites = { "Old suite": view.handshakes[fresh.previous!]!.terms?.suite, "New suite": fresh.terms?.suite };
   return (
     <div className="binding-panel">
@@ -148,11 +150,11 @@ export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (s
         Each new hello repeats Finished values of the handshake before it, which only these two sides know. So nobody
         can splice one party's first handshake onto another's connection (RFC 5746).{" "}
         <button className="link" onClick={() => onSelect(fresh.first_step)}>
-          It begins at step {fresh.first_step + 1}.
+          The renegotiation begins at step {fresh.first_step + 1}.
         </button>
       </p>
-      <Binding {...props} index={index} />
-      <div>
+      {hasBegun && <Binding {...props} index={index} />}
+      <div hidden={!hasBegun}>
         {Object.entries(suites).map(
           ([name, suite]) =>
             suite && (

@@ -6,8 +6,8 @@ import { useWidth } from "../../../ui/hooks";
 import { KEY_COLUMNS, layOutKeys, type KeyCell } from "./key-layout";
 
 const LEAST_WIDTH = 600;
-const EDGE = 18;
-const GAP = 30;
+const EDGE = 20;
+const GAP = 34;
 const TOP = 28;
 const NODE_HEIGHT = 47;
 const PITCH = 55;
@@ -44,10 +44,13 @@ export function KeyGraph({ keys, handshake, chosen, isKnown, isNew, onChoose }: 
   function pathOf(from: KeyCell, to: KeyCell): string {
     const [x, y1, y2] = [left(to.column), top(from) + NODE_HEIGHT / 2, top(to) + NODE_HEIGHT / 2];
     if (from.column !== to.column) {
-      return `${curve({ source: [left(from.column) + nodeWidth, y1], target: [x - 5, y2] }) ?? ""}h5`;
+      const bend = curve({ source: [x - GAP, y1], target: [x - 5, y2] }) ?? "";
+      return `M${left(from.column) + nodeWidth} ${y1}H${x - GAP}${bend}h5`;
     }
     if (to.row === from.row + 1) return `M${x + nodeWidth / 2} ${top(from) + NODE_HEIGHT}V${top(to)}`;
-    return `M${x} ${y1 + 10}q-13 0 -13 13V${y2 - 8}q0 8 8 8h5`;
+    // Neighbours swing out by different amounts, so that their edges do not merge.
+    const swing = 9 + 4 * (from.row % 3);
+    return `M${x} ${y1 + 14}q${-swing} 0 ${-swing} 8V${y2 - 20}q0 8 4 8H${x}`;
   }
 
   const edges = all

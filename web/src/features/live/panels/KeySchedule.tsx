@@ -90,12 +90,17 @@ export function KeySchedule({ view, position, onSelect }: Props) {
           </select>
         )}
         <span className="soft clip">
-          The client has {own.filter(isKnown).length} of {plural(own.length, "value")}. Select one to go to its step.
+          {own.filter(isKnown).length} of the client's {plural(own.length, "value")} so far. Select one to go to its
+          step.
         </span>
       </header>
       {own.length === 0 ? (
-        <Placeholder title="This handshake derives no keys">
-          <p>It ends before the two sides share a secret.</p>
+        <Placeholder title="No values to show for this handshake">
+          <p>
+            {view.steps[position.step]!.step.kind === "unreadable"
+              ? "All of it is encrypted."
+              : "It ends before any is worked out."}
+          </p>
         </Placeholder>
       ) : (
         <KeyGraph

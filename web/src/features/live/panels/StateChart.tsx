@@ -8,7 +8,7 @@ import { branchesOf, standingOf, type Standing } from "./standing";
 
 const WIDTH = 330;
 const CENTRE = WIDTH / 2;
-const NODE = { width: 196, height: 20, pitch: 28 };
+const NODE = { width: 204, height: 20, pitch: 28 };
 const SMALL_WIDTH = 92;
 const BRANCH_PITCH = 98;
 /** The extra height of a gap in which edges fan out. */
@@ -163,7 +163,7 @@ function SideChart({ chart, view, position, side, onSelect }: Props & { side: Si
                   {verb}
                 </text>
               )}
-              <text x={verb ? box.x - box.width / 2 + 42 : box.x} y={box.y + 14} textAnchor={verb ? "start" : "middle"}>
+              <text x={verb ? box.x - box.width / 2 + 46 : box.x} y={box.y + 14} textAnchor={verb ? "start" : "middle"}>
                 {node.label}
               </text>
               {status === "passed" && (

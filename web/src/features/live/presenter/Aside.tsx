@@ -4,7 +4,7 @@ import type { Player } from "../diagram/player";
 import { usePosition } from "../diagram/position";
 import { Binding } from "../panels/Binding";
 import { standingOf } from "../panels/standing";
-import { Terms } from "../panels/Terms";
+import { SuiteName, Terms } from "../panels/Terms";
 import { SIDES } from "../scenario";
 
 /** Beside the diagram: the binding during a renegotiation, and otherwise the two states and what was agreed. */
@@ -12,10 +12,18 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
   const position = usePosition(player);
   const index = view.steps[position.step]!.handshake;
   const handshake = view.handshakes[index]!;
-  if (handshake.previous !== null && view.handshakes[handshake.previous]!.terms) {
+  const oldTerms = handshake.previous === null ? null : view.handshakes[handshake.previous]!.terms;
+  if (oldTerms) {
+    const isChosen = (handshake.hello_steps.server ?? Infinity) < position.sent;
+    const hasNewSuite = isChosen && handshake.terms?.suite !== oldTerms.suite;
     return (
       <aside className="presenter-aside">
         <Binding view={view} position={position} index={index} onShowBytes={(step) => player.select({ step })} />
+        {handshake.terms && hasNewSuite && (
+          <p className="presenter-suite">
+            <span className="soft">New suite</span> <SuiteName name={handshake.terms.suite} />
+          </p>
+        )}
       </aside>
     );
   }
@@ -28,6 +36,11 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
           <p className="presenter-state">{standingOf(chart, view, position, side).words}</p>
         </section>
       ))}
+      {position.step === 0 && (
+        <p className="soft">
+          → or Space: next step. ←: back. P: play. R: renegotiate. E: eavesdropper. B: blank. Esc: leave.
+        </p>
+      )}
       {isDone && handshake.terms && (
         <section className="presenter-card">
           <h3>Agreed</h3>

@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { expect, inProject, test as base } from "./lab.js";
+
+export const scenarioPath = (name) => inProject(`protocols/scenarios/${name}.json`);
+export const scenarioIndex = JSON.parse(readFileSync(scenarioPath("index"), "utf8"));
+
+export function driveLive(page) {
+  const main = page.getByRole("main", { name: "Live" });
+  const live = {
+    main,
+    records: main.getByRole("listbox", { name: "Records" }).first().getByRole("option"),
+    selected: main.getByRole("option", { selected: true }).and(main.locator(".flight")),
+    caption: main.getByTestId("caption"),
+    count: main.getByTestId("step-count"),
+    step: main.getByTestId("step"),
+    binding: main.getByRole("group", { name: "Renegotiation binding" }),
+    presenter: main.getByRole("region", { name: "Presenter" }),
+    button: (name) => main.getByRole("button", { name, exact: typeof name === "string" }),
+    form: (name) => main.getByRole("group", { name, exact: true }),
+    tab: (name) => main.getByRole("tab", { name }).click(),
+    enter: (name = "Live") => page.getByRole("navigation").getByRole("link", { name }).click(),
+    async pick(title) {
+      await main.getByRole("region", { name: "Samples" }).getByText(title, { exact: true }).click();
+      await expect(live.button("Pause")).toBeVisible();
+    },
+    async open(title) {
+      await live.enter();
+      await live.pick(title);
+    },
+    select: (name) => live.records.and(main.getByRole("option", { name })).last().locator("b").click(),
+    /** Presses a button, and waits for the records that it adds. */
+    async act(name, added) {
+      const before = await live.records.count();
+      await live.button(name).click();
+      await expect(live.records).toHaveCount(before + added);
+    },
+    values: (region) => live.binding.getByRole("region", { name: region }).locator("code"),
+    /** Gives the name and content of a file from the open Share dialog. */
+    async save(what) {
+      const [download] = await Promise.all([page.waitForEvent("download"), live.button(`Save the ${what}`).click()]);
+      return { name: download.suggestedFilename(), mimeType: "", buffer: readFileSync(await download.path()) };
+    },
+  };
+  return live;
+}
+
+export const test = base.extend({
+  // Asking for `lab` loads the page, and fails the test on an error in it.
+  live: ({ lab, page }, use) => use({ ...driveLive(page), lab }),
+});
