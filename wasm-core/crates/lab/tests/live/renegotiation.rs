@@ -166,3 +166,15 @@ fn a_declined_renegotiation_is_not_a_handshake() {
         }
     }
 }
+
+/// The server holds its data for a certificate, so it must not turn down the handshake that would bring one.
+#[test]
+fn a_server_that_demands_a_certificate_lets_the_client_renegotiate() {
+    let mut pair = Configs::new(json!({"max_version": "1.2"}), json!({"renegotiation": false})).established();
+    pair.server.endpoint.demand_certificate().unwrap();
+    pair.client.renegotiate();
+    pair.server.send(b"for Alice only");
+    pair.run();
+    assert_eq!(pair.server.terms().unwrap().peer.as_deref(), Some("CN=Alice"));
+    assert_eq!(pair.client.data, b"for Alice only");
+}

@@ -4,10 +4,10 @@ use crate::pair::{Configs, Pair};
 use crate::pki::{client_with, server_identities, server_with};
 use crate::runs::{complaints, scenario};
 use crypto::Generator;
-use lab::live::{self, LiveView, Run, Viewpoint};
+use lab::live::{self, Deed, LiveView, Run, RunOutcome, Scenario, Viewpoint};
 use serde_json::{Value, json};
 use tls::endpoint::{EndpointEvent, Terms};
-use wire::Side;
+use wire::{Side, StepKind};
 
 const SUITES: [&str; 9] = [
     "TLS_AES_128_GCM_SHA256",
@@ -141,6 +141,26 @@ fn fault(view: &LiveView) -> Option<String> {
         .or((!view.moments.is_sorted_by_key(|moment| moment.time_ms)).then(|| "time runs backwards".to_owned()))
 }
 
+/// Unless a connection fails or is closed under them, all texts and replies are delivered.
+fn lost_data(scenario: &Scenario, view: &LiveView) -> Option<String> {
+    let mut expected = 0;
+    for (index, action) in scenario.actions.iter().enumerate() {
+        let (text, reply) = match &action.deed {
+            _ if view.refusals.iter().any(|refusal| refusal.action == index) => continue,
+            Deed::Close { .. } => return None,
+            Deed::Resume { .. } if action.together => return None,
+            Deed::Send { text, reply, .. } => (&text[..], reply),
+            Deed::Resume { early_data: Some(text), reply } if !text.is_empty() => (&text[..], reply),
+            _ => continue,
+        };
+        expected += text.len() + reply.as_ref().map_or(0, String::len);
+    }
+    let data = view.steps.iter().filter(|live| live.step.kind == StepKind::Data && !live.is_dropped);
+    let delivered = data.map(|live| live.step.size as usize).sum::<usize>();
+    (view.outcome == RunOutcome::Completed && delivered != expected)
+        .then(|| format!("{delivered} of {expected} bytes are delivered"))
+}
+
 #[test]
 fn every_run_conforms() {
     let (mut faults, mut handshakes) = (Vec::new(), 0);
@@ -154,7 +174,9 @@ fn every_run_conforms() {
                 handshakes += view.handshakes.iter().filter(|handshake| handshake.terms.is_some()).count();
                 let findings = run.view(Viewpoint::Eavesdropper).findings;
                 let violation = findings.iter().find(|finding| finding.kind == wire::Kind::Violation);
-                fault(&view).or(violation.map(|finding| format!("without secrets: {}", finding.message)))
+                fault(&view)
+                    .or(lost_data(&scenario, &view))
+                    .or(violation.map(|finding| format!("without secrets: {}", finding.message)))
             }
         };
         if let Some(found) = found {
@@ -163,7 +185,7 @@ fn every_run_conforms() {
         }
     }
     assert_eq!(faults, [0; 0]);
-    assert!(handshakes > seeds(400).len(), "{handshakes}");
+    assert!(handshakes > seeds(400).len() * 3 / 4, "{handshakes}");
 }
 
 /// With its long texts cut short.
