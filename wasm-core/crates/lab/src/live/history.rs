@@ -82,8 +82,8 @@ pub fn abort(run: &Simulation, connection: usize) -> Option<Abort> {
     })
 }
 
-/// `is_known` says whether a value may be shown.
-pub fn keys(run: &Simulation, handshakes: &[LiveHandshake], is_known: impl Fn(&[u8]) -> bool) -> Vec<LiveKey> {
+/// `is_known` says whether a value, of a step, may be shown.
+pub fn keys(run: &Simulation, handshakes: &[LiveHandshake], is_known: impl Fn(&[u8], usize) -> bool) -> Vec<LiveKey> {
     let mut keys: Vec<LiveKey> = Vec::new();
     let mut values: Vec<&[u8]> = Vec::new();
     for occurrence in run.occurrences.iter().filter(|occurrence| occurrence.side == Side::Client) {
@@ -94,7 +94,7 @@ pub fn keys(run: &Simulation, handshakes: &[LiveHandshake], is_known: impl Fn(&[
                 continue;
             }
             let inputs = derived.inputs.iter().filter_map(latest).collect();
-            let hex = is_known(&derived.value).then(|| hex(&derived.value));
+            let hex = is_known(&derived.value, step).then(|| hex(&derived.value));
             let (role, name, formula) = (derived.role, derived.name.clone(), derived.formula.clone());
             keys.push(LiveKey { handshake, step, role, name, hex, formula, inputs });
             values.push(&derived.value);

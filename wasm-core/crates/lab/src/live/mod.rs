@@ -163,6 +163,18 @@ impl Run {
         self.simulation.occurrences.iter().map(describe).collect()
     }
 
+    /// Looks in the handshake messages of one step's connection.
+    fn crossed_in_the_clear(&self, value: &[u8], step: usize) -> bool {
+        let records = &self.simulation.crossings;
+        let own = records
+            .iter()
+            .zip(&self.with_secrets.steps)
+            .filter(|(record, _)| record.connection == records[step].connection);
+        let mut clear = own.filter(|(_, step)| !step.epoch.encrypted);
+        value.len() >= SHORTEST_SOUGHT
+            && clear.any(|(record, _)| record.bytes.windows(value.len()).any(|part| part == value))
+    }
+
     fn obstacles(&self) -> Obstacles {
         // Once the link is quiet, both sides are in the same state.
         let endpoint = &self.simulation.link().endpoints[Side::Client];
@@ -187,13 +199,7 @@ impl Run {
             connections.iter_mut().for_each(|connection| connection.abort = None);
             handshakes.iter_mut().for_each(history::hide_the_encrypted);
         }
-        let in_the_clear =
-            || run.crossings.iter().zip(&self.with_secrets.steps).filter(|(_, step)| !step.epoch.encrypted);
-        let is_known = |value: &[u8]| {
-            let is_in =
-                |bytes: &[u8]| value.len() >= SHORTEST_SOUGHT && bytes.windows(value.len()).any(|part| part == value);
-            viewpoint == Viewpoint::Endpoints || in_the_clear().any(|(record, _)| is_in(&record.bytes))
-        };
+        let is_known = |value: &[u8], step| viewpoint == Viewpoint::Endpoints || self.crossed_in_the_clear(value, step);
         let version = run.link().endpoints.client.check_renegotiable().ok();
         let suites = run.setup.server.suites_shared_with(&run.setup.client);
         LiveView {

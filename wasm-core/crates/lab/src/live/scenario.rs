@@ -186,6 +186,9 @@ impl Scenario {
             Some(newer) if newer > FORMAT => {
                 return Err(format!("it has format {newer}, and this version of Handshake Lab reads format {FORMAT}"));
             }
+            _ if whole.get("format").is_some() => {
+                return Err(format!("its \"format\" must be the whole number {FORMAT}"));
+            }
             _ => return Err(format!("it is not a scenario: it lacks \"format\": {FORMAT}")),
         }
         let scenario: Self = serde_json::from_str(&text).map_err(|error| match error.is_syntax() {
