@@ -28,6 +28,9 @@ export interface Note {
 
 export const formatClock = (ms: number): string => `${formatNumber(Math.round(ms))} ms`;
 
+/** Short enough for the margin. */
+const formatBriefly = (ms: number) => (ms < 1000 ? formatClock(ms) : `${Math.round(ms / 10) / 100} s`);
+
 /** For each step, a number that differs between neighbouring epochs. Null in the clear. */
 export function epochTones({ steps }: LiveView): (number | null)[] {
   const names = [...new Set(steps.filter(({ step }) => step.epoch.encrypted).map(({ step }) => step.epoch.name))];
@@ -58,7 +61,7 @@ function handshakeEnds(view: LiveView, track: Track): (Note & { time: number })[
       const taken = time - first.sent_ms;
       const row = last.step.from === side ? passage.leaves : passage.arrives;
       const text = roundTrip > 0 ? `${formatNumber(Math.round((10 * taken) / roundTrip) / 10)} RTT` : "Done";
-      return [{ side, step, row, time, text, detail: `in ${formatClock(taken)}` }];
+      return [{ side, step, row, time, text, detail: `in ${formatBriefly(taken)}` }];
     });
   });
 }
@@ -73,14 +76,14 @@ export function marginNotes(view: LiveView, track: Track): Note[] {
       side,
       step: index,
       row: track[index]!.arrives,
-      text: formatClock(arrived_ms),
+      text: formatBriefly(arrived_ms),
     });
   });
   for (const { side, time } of ends) times.delete(`${side} ${time}`);
   // Backwards, so that a flight's first record has the last word.
   for (const { step, sent_ms } of view.steps.toReversed()) {
     const { from: side, index } = step;
-    times.set(`${side} ${sent_ms}`, { side, step: index, row: track[index]!.leaves, text: formatClock(sent_ms) });
+    times.set(`${side} ${sent_ms}`, { side, step: index, row: track[index]!.leaves, text: formatBriefly(sent_ms) });
   }
   const free = { client: 0, server: 0 };
   return [...times.values(), ...ends]

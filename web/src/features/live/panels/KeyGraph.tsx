@@ -112,7 +112,7 @@ export function KeyGraph({ keys, handshake, chosen, isKnown, isNew, onChoose }: 
                 <span className="soft">at step {key.step + 1}</span>
               ) : key.hex === null ? (
                 <span className="soft">
-                  <EyeOff size={11} /> unknown
+                  <EyeOff size={11} /> not on the wire
                 </span>
               ) : (
                 <code className="clip">{key.hex.slice(0, 64) || "empty"}</code>

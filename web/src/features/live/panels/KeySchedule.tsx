@@ -44,7 +44,7 @@ function KeyDetail({ keys, index, onChoose }: { keys: LiveKey[]; index: number; 
             <button className="link" onClick={() => onChoose(input)}>
               {keys[input]!.name}
             </button>
-            <code className="soft clip">{keys[input]!.hex ?? "unknown"}</code>
+            <code className="soft clip">{keys[input]!.hex ?? "not on the wire"}</code>
           </dd>
         ))}
       </dl>
