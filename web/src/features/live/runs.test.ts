@@ -73,7 +73,9 @@ describe.each(NAMES)("%s", (name) => {
       ({ role, name, hex }) => role !== "public" && name !== "binder" && /[1-9a-f]/.test(hex),
     );
     expect(secrets.filter(({ role, hex }) => role !== "transcript" && text.includes(hex))).toEqual([]);
-    expect(overheard.moments.filter(({ step, state }) => state && whole.steps[step].step.epoch.encrypted)).toEqual([]);
+    expect(
+      overheard.moments.filter(({ step, state }) => state !== "hidden" && whole.steps[step].step.epoch.encrypted),
+    ).toEqual([]);
     expect(overheard.keys.flatMap(({ inputs }) => inputs)).not.toContain(-1);
   });
 });

@@ -51,7 +51,8 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
   function repeatedBy(side: Side) {
     const step = fresh.hello_steps[side];
     const binding = fresh.terms?.binding[side];
-    if (!binding) return <span className="soft">{step === null ? "never sent" : "see its fields"}</span>;
+    if (!binding)
+      return <span className="soft">{step === null ? "never sent" : isSent(step) ? "sent" : "not sent yet"}</span>;
     if (!isSent(step)) return <span className="soft">not sent yet</span>;
     const parts = [binding.slice(0, finished.client.length), binding.slice(finished.client.length)].filter(Boolean);
     return parts.map((hex) => (

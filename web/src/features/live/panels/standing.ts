@@ -3,7 +3,7 @@ import type { Chart, ChartLane, LiveView, Side } from "../../../core";
 import { hasMet, type Position } from "../diagram/position";
 
 export interface Standing {
-  /** A node's id. Empty where the viewpoint cannot know it. */
+  /** A node's id, or one that no node has where the viewpoint cannot know it. */
   state: string;
   words: string;
   /** The nodes gone through in this handshake, each with its step. */

@@ -7,6 +7,8 @@ import { standingOf } from "../panels/standing";
 import { SuiteName, Terms } from "../panels/Terms";
 import { SIDES } from "../scenario";
 
+const KEYS = { "→": "next", "←": "back", P: "play", R: "renegotiate", E: "eavesdropper", B: "blank", Esc: "leave" };
+
 /** Beside the diagram: the binding during a renegotiation, and otherwise the two states and what was agreed. */
 export function Aside({ player, view, chart }: { player: Player; view: LiveView; chart: Chart }) {
   const position = usePosition(player);
@@ -37,9 +39,13 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
         </section>
       ))}
       {position.step === 0 && (
-        <p className="soft">
-          → or Space: next step. ←: back. P: play. R: renegotiate. E: eavesdropper. B: blank. Esc: leave.
-        </p>
+        <ul className="soft presenter-keys" aria-label="Keys">
+          {Object.entries(KEYS).map(([key, use]) => (
+            <li key={key}>
+              <b>{key}</b> {use}
+            </li>
+          ))}
+        </ul>
       )}
       {isDone && handshake.terms && (
         <section className="presenter-card">
