@@ -26,6 +26,12 @@ fn sound(certificates: Vec<Result<Certificate, String>>) -> Result<Vec<Certifica
     }
 }
 
+pub(crate) fn chain_in_file(file: &[u8]) -> Result<Vec<Certificate>, String> {
+    let objects = x509::find_objects(file)?;
+    let certificates = objects.iter().filter(|object| object.kind == ObjectKind::Certificate);
+    sound(certificates.map(|object| crate::certificates::parsed(object, Certificate::parse)).collect())
+}
+
 impl Credentials {
     /// These take the place of Mozilla's roots.
     pub fn add_roots(&mut self, file: &[u8]) -> Result<(), String> {
@@ -40,11 +46,7 @@ impl Credentials {
 
     /// The chain for the next key.
     pub fn add_chain(&mut self, file: &[u8]) -> Result<(), String> {
-        let objects = x509::find_objects(file)?;
-        let certificates = objects.iter().filter(|object| object.kind == ObjectKind::Certificate);
-        self.chain =
-            sound(certificates.map(|object| crate::certificates::parsed(object, Certificate::parse)).collect())?;
-        Ok(())
+        chain_in_file(file).map(|chain| self.chain = chain)
     }
 
     /// Returns false, and changes nothing, if the key needs a password and none is given.

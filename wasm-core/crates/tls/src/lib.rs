@@ -14,9 +14,11 @@ pub mod schedule;
 mod secrets;
 mod session;
 mod suite;
+pub mod tamper;
+pub mod wiretap;
 
 pub use oracle::{Ending, GapCause, Job, Moment, Options, Oracle, Recording, Start};
 pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
 pub use rules::Rule;
 pub use secrets::{KeylogSummary, Secrets, looks_like_keylog};
-pub use suite::{Cipher, KeyExchange, Suite};
+pub use suite::{Cipher, DHE_RSA_EXPORT, KeyExchange, Suite};

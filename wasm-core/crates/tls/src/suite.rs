@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 pub const RENEGOTIATION_SCSV: u16 = 0x00ff;
 pub const FALLBACK_SCSV: u16 = 0x5600;
+pub const DHE_RSA_EXPORT: u16 = 0x0014;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyExchange {

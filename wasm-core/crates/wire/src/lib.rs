@@ -8,7 +8,7 @@ mod tree;
 mod writer;
 
 pub use finding::{Check, Finding, Kind, Outcome, RuleInfo, Side, Sides, Verdict};
-pub use reader::{At, Error, Field, Problem, Reader, field};
+pub use reader::{At, Error, Field, LENGTH, Problem, Reader, field};
 pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Row, Step, StepDetail, StepKind};
 pub use tree::{BufferId, FieldNode, Silent, Sink, Span, Tree};
 pub use writer::Writer;

@@ -16,7 +16,8 @@ pub const fn field(name: &'static str, help: &'static str) -> Field {
     Field { name, help }
 }
 
-const LENGTH: Field = field("length", "How many bytes follow in this field.");
+/// The prefix of every vector.
+pub const LENGTH: Field = field("length", "How many bytes follow in this field.");
 
 /// A parsed value and where it stood.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -125,6 +125,17 @@ impl Issuer<'_> {
         generator: &mut Generator,
     ) -> Result<Certificate, String> {
         self.check_fit(subject, role)?;
+        self.issue_regardless(subject, role, period, generator)
+    }
+
+    /// Whether or not this issuer may.
+    pub fn issue_regardless(
+        &self,
+        subject: &Subject,
+        role: Role,
+        period: (i64, i64),
+        generator: &mut Generator,
+    ) -> Result<Certificate, String> {
         if subject.name.is_empty()
             && (subject.alternative_names.is_empty()
                 || self.certificate.is_none()

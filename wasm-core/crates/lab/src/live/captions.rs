@@ -11,18 +11,32 @@ pub struct Scene<'a> {
     /// What the viewer knows of the connection's failure.
     pub abort: Option<&'a Abort>,
     pub is_tls13: bool,
+    /// Whether the hellos of a renegotiation repeat the Finished values before it.
+    pub is_bound: bool,
+}
+
+/// For a step of the attacker's that no script has described.
+pub fn attackers_caption(live: &LiveStep) -> String {
+    let label = &live.step.label;
+    match (live.relays, live.is_forged, live.step.kind) {
+        (Some(_), false, StepKind::Unreadable) => "The attacker passes the record on as it is.".to_owned(),
+        (Some(_), false, _) => format!("The attacker passes {label} on as it is."),
+        (Some(_), true, _) => "The attacker passes the record on, changed.".to_owned(),
+        (None, ..) => format!("The attacker, as a {} of its own, sends {label}.", live.step.from),
+    }
 }
 
 pub fn caption(scene: &Scene) -> String {
     let (step, sender, receiver) = (&scene.live.step, scene.live.step.from, scene.live.step.from.peer());
     let quoted = if step.summary.is_empty() { String::new() } else { format!(" \u{201c}{}\u{201d}", step.summary) };
     match (step.kind, &step.label[..]) {
+        _ if scene.live.is_forged => format!("The {sender} misbehaves: this is not the record that it should send."),
         (StepKind::Unreadable, label) => {
             let seen = match label.strip_prefix("Encrypted ").filter(|_| !scene.is_tls13) {
                 Some("record") | None => "Even its type is hidden.".to_owned(),
                 Some(kind) => format!("Its header gives away its type, {kind}, and nothing more."),
             };
-            format!("An eavesdropper sees {} encrypted bytes from the {sender}. {seen}", scene.live.wire_bytes)
+            format!("These are {} encrypted bytes from the {sender}. {seen}", scene.live.wire_bytes)
         }
         (StepKind::Data, "Early data") if scene.live.is_dropped => {
             format!(
@@ -76,6 +90,12 @@ fn hello(scene: &Scene) -> String {
         (Client, _) if step.index != handshake.first_step => {
             "The client says hello again, with the key share that the server asked for.".to_owned()
         }
+        (Server, _) if handshake.previous.is_some() && !scene.is_bound => {
+            "The server answers. Nothing in either hello says which connection this handshake belongs to.".to_owned()
+        }
+        (Client, _) if handshake.previous.is_some() && !scene.is_bound => {
+            "A new handshake begins, inside the encrypted connection. Nothing binds it to the old one.".to_owned()
+        }
         (Client, _) if handshake.previous.is_some() => format!(
             "A new handshake begins, inside the encrypted connection. The client repeats its last Finished{binding}, which binds the new to the old."
         ),
@@ -93,7 +113,7 @@ fn hello(scene: &Scene) -> String {
                 .to_owned()
         }
         (Server, _) if handshake.previous.is_some() => format!(
-            "The server picks {} and repeats both earlier Finished values. Each side now knows that the other saw the same past.",
+            "The server picks {} and repeats both earlier Finished values. So the client can tell that both saw the same past.",
             terms.map_or("a suite", |terms| terms.suite)
         ),
         (Server, resumption) => {
@@ -133,6 +153,7 @@ fn other_handshake_message(scene: &Scene) -> String {
     let (sender, receiver) = (step.from, step.from.peer());
     let group = terms.and_then(|terms| terms.group.as_deref());
     let text = match (&step.label[..], sender) {
+        ("Heartbeat", _) => return format!("The {sender} answers the heartbeat, with {} bytes.", step.size),
         ("HelloRequest", _) => "The server asks for a new handshake. Only a client can start one, and it may decline.",
         ("HelloRetryRequest", _) => {
             "The client sent no key share that the server can use. It must try again, which costs a round trip."

@@ -1,8 +1,10 @@
 //! What the configuration forms offer.
 
+use super::attacks::{CAUSES, CauseInfo};
+use super::pinata::{LEVELS, PinataLevel};
 use serde::Serialize;
 use tls::codes::{Version, group};
-use tls::endpoint::{Chart, VersionName, algorithms, chart};
+use tls::endpoint::{Chart, FLAWS, FlawInfo, VersionName, algorithms, chart};
 use tls::{KeyExchange, Suite};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,6 +30,10 @@ pub struct LiveCatalogue {
     pub default_old_suites: Vec<&'static str>,
     pub default_groups: Vec<String>,
     pub chart: Chart,
+    pub flaws: Vec<FlawInfo>,
+    pub causes: Vec<CauseInfo>,
+    /// Level 1 comes first.
+    pub pinata_levels: Vec<PinataLevel>,
 }
 
 pub fn catalogue() -> LiveCatalogue {
@@ -52,5 +58,8 @@ pub fn catalogue() -> LiveCatalogue {
         default_old_suites: defaults(Version::TLS10),
         default_groups: algorithms::DEFAULT_GROUPS.iter().copied().map(group::name).collect(),
         chart: chart(),
+        flaws: FLAWS.to_vec(),
+        causes: CAUSES.to_vec(),
+        pinata_levels: LEVELS.to_vec(),
     }
 }

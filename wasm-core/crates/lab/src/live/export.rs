@@ -1,11 +1,11 @@
-//! A run as a capture, with a frame for each record, and the oracle's reading of that capture.
+//! A run as a capture, with a frame for each record and a TCP connection for each leg.
 
-use super::setup::START_SECONDS;
-use super::simulation::Simulation;
-use crate::{Options, Trace, Vault};
+use super::authority::START_SECONDS;
+use super::network::Network;
+use super::view::Actor;
 use capture::write::{ACK, FIN, PSH, PcapNg, SYN, Segment};
 use std::net::SocketAddr;
-use tls::Recording;
+use tls::endpoint::Endpoint;
 use wire::{Side, Sides};
 
 const FIRST_CLIENT_PORT: u16 = 49152;
@@ -16,46 +16,53 @@ pub struct Export {
     pub frames: Vec<u64>,
 }
 
-/// Each frame has the time at which it was sent.
-pub fn export(run: &Simulation) -> Export {
-    let (mut file, mut frames, mut count) = (PcapNg::default(), Vec::new(), 0);
-    for (index, link) in run.links.iter().enumerate() {
-        let client = SocketAddr::from(([192, 0, 2, 1], FIRST_CLIENT_PORT + index as u16));
-        let addresses = Sides { client, server: SocketAddr::from(([192, 0, 2, 2], 443)) };
-        let mut next: Sides<u32> = Sides::default();
-        let mut write = |side: Side, time_ms: i64, flags: u8, acknowledged: Option<usize>, payload: &[u8]| {
-            // The SYN takes up one number.
-            let ack = acknowledged.map_or(next[side.peer()], |bytes| 1 + bytes as u32);
-            let segment =
-                Segment { from: addresses[side], to: addresses[side.peer()], seq: next[side], ack, flags, payload };
-            file.segment((START_SECONDS * 1000 + time_ms) as u64 * 1000, &segment);
-            next[side] += payload.len() as u32 + u32::from(flags & (SYN | FIN) != 0);
-            count += 1;
-            count
+pub fn addresses(network: &Network, leg: usize) -> Sides<SocketAddr> {
+    Sides::from_fn(|side| {
+        let host = match network.legs[leg].actors[side] {
+            Actor::Client => 1,
+            Actor::Server => 2,
+            Actor::Attacker => 66,
         };
-        let (mut now, latency) = (link.opened_ms as i64, run.latency_ms as i64);
-        write(Side::Client, now - 2 * latency, SYN, None, &[]);
-        write(Side::Server, now - latency, SYN | ACK, None, &[]);
-        write(Side::Client, now, ACK, None, &[]);
-        for record in run.crossings.iter().filter(|record| record.connection == index) {
-            frames.push(write(record.from, record.sent_ms as i64, PSH | ACK, Some(record.acknowledged), &record.bytes));
-            now = record.arrived_ms as i64;
-        }
-        for side in Side::BOTH.into_iter().filter(|&side| link.endpoints[side].has_closed()) {
-            write(side, now, FIN | ACK, None, &[]);
-        }
-    }
-    Export { pcapng: file.into_bytes(), frames }
+        SocketAddr::from(([192, 0, 2, host], if side == Side::Client { FIRST_CLIENT_PORT + leg as u16 } else { 443 }))
+    })
 }
 
-/// Judges each connection just as Inspect would, given these secrets.
-pub fn inspect(pcapng: &[u8], vault: &mut Vault, connections: usize) -> Option<Vec<(Trace, Recording)>> {
-    let mut analysis = crate::analyse(pcapng, vault, Options { rereadable: true, ..Options::default() }).ok()?;
-    let listed = analysis.page(&crate::Query { limit: connections, ..Default::default() }).connections;
-    let traces = listed.iter().map(|connection| {
-        let mut inspection = analysis.inspect(connection.id, vault)?;
-        inspection.supply(0, pcapng, vault);
-        analysis.trace(inspection)
-    });
-    traces.collect::<Option<Vec<_>>>().filter(|traces| traces.len() == connections)
+/// Each frame has the time at which it was sent.
+pub fn export(network: &Network) -> Export {
+    let mut segments = Vec::new();
+    for (index, leg) in network.legs.iter().enumerate() {
+        let (addresses, mut next) = (addresses(network, index), Sides::<u32>::default());
+        let mut add = |side: Side, time_ms: i64, flags: u8, crossing: Option<usize>| {
+            let record = crossing.map(|crossing| &network.crossings[crossing]);
+            // The SYN takes up one number.
+            let (ack, payload) =
+                record.map_or((next[side.peer()], &[][..]), |record| (1 + record.acknowledged as u32, &record.bytes));
+            segments.push((
+                time_ms,
+                crossing,
+                Segment { from: addresses[side], to: addresses[side.peer()], seq: next[side], ack, flags, payload },
+            ));
+            next[side] += payload.len() as u32 + u32::from(flags & (SYN | FIN) != 0);
+        };
+        let (mut now, latency) = (leg.opened_ms as i64, leg.latency_ms as i64);
+        add(Side::Client, now - 2 * latency, SYN, None);
+        add(Side::Server, now - latency, SYN | ACK, None);
+        add(Side::Client, now, ACK, None);
+        for (crossing, record) in network.crossings.iter().enumerate().filter(|(_, record)| record.leg == index) {
+            add(record.from, record.sent_ms as i64, PSH | ACK, Some(crossing));
+            now = record.arrived_ms as i64;
+        }
+        for side in
+            Side::BOTH.into_iter().filter(|&side| leg.endpoints[side].as_ref().is_some_and(Endpoint::has_closed))
+        {
+            add(side, now, FIN | ACK, None);
+        }
+    }
+    segments.sort_by_key(|(time_ms, ..)| *time_ms);
+    let (mut file, mut frames) = (PcapNg::default(), vec![0; network.crossings.len()]);
+    for (frame, (time_ms, crossing, segment)) in (1..).zip(&segments) {
+        file.segment((START_SECONDS * 1000 + time_ms) as u64 * 1000, segment);
+        crossing.iter().for_each(|&crossing| frames[crossing] = frame);
+    }
+    Export { pcapng: file.into_bytes(), frames }
 }

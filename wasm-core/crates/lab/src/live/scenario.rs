@@ -1,7 +1,10 @@
 //! The scenario format: two configurations, a link, and what the two applications do. `docs/scenarios.md` describes it.
 
+use super::attacks::Attack;
+use super::pinata::Pinata;
+use super::tampering::{self, Tampering};
 use serde::{Deserialize, Serialize};
-use tls::endpoint::{ClientSettings, ServerSettings};
+use tls::endpoint::{ClientSettings, FLAWS, Flaw, Quirks, ServerSettings};
 use wire::Side;
 
 pub const FORMAT: u64 = 1;
@@ -16,6 +19,8 @@ const LONGEST_TEXT: usize = 32 << 10;
 pub enum ScenarioKind {
     #[default]
     Tls,
+    Attack,
+    Pinata,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -138,6 +143,24 @@ pub struct Scenario {
     pub server: ServerSettings,
     pub certificates: LabCertificates,
     pub actions: Vec<Action>,
+    pub flaws: Flaws,
+    /// Whether to run as if there were no flaws.
+    pub fixed: bool,
+    /// Whether a third party stands in the middle even while it changes nothing.
+    pub intercept: bool,
+    pub tampering: Vec<Tampering>,
+    /// For the kind `attack`, and no other.
+    pub attack: Option<Attack>,
+    /// For the kind `pinata`, and no other.
+    pub pinata: Option<Pinata>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+pub struct Flaws {
+    pub client: Vec<Flaw>,
+    pub server: Vec<Flaw>,
 }
 
 impl Default for Scenario {
@@ -153,6 +176,12 @@ impl Default for Scenario {
             server: ServerSettings::default(),
             certificates: LabCertificates::default(),
             actions: Vec::new(),
+            flaws: Flaws::default(),
+            fixed: false,
+            intercept: false,
+            tampering: Vec::new(),
+            attack: None,
+            pinata: None,
         }
     }
 }
@@ -200,7 +229,43 @@ impl Scenario {
             ),
             false => complain(error),
         })?;
-        scenario.check_limits().map(|()| scenario)
+        scenario.check_limits()?;
+        scenario.check_parts().map(|()| scenario)
+    }
+
+    fn flaws_of(&self, side: Side) -> &[Flaw] {
+        if side == Side::Client { &self.flaws.client } else { &self.flaws.server }
+    }
+
+    pub(super) fn quirks(&self, side: Side, connection: usize) -> Quirks {
+        let flaws = if self.fixed { Vec::new() } else { self.flaws_of(side).to_vec() };
+        Quirks { flaws, misdeeds: tampering::misdeeds(&self.tampering, connection, side), ..Quirks::default() }
+    }
+
+    pub(super) fn is_intercepted(&self) -> bool {
+        self.intercept || !self.tampering.iter().all(Tampering::is_by_sender)
+    }
+
+    fn check_parts(&self) -> Result<(), String> {
+        use ScenarioKind::*;
+        for side in Side::BOTH {
+            let foreign =
+                FLAWS.iter().find(|info| self.flaws_of(side).contains(&info.flaw) && !info.sides.contains(&side));
+            if let Some(info) = foreign {
+                return Err(format!("a {side} cannot have the flaw \"{}\"", info.title));
+            }
+        }
+        let fault = match self.kind {
+            _ if self.attack.is_some() != (self.kind == Attack) => "\"attack\" goes with the kind attack, and no other",
+            _ if self.pinata.is_some() != (self.kind == Pinata) => "\"pinata\" goes with the kind pinata, and no other",
+            Attack | Pinata if !self.actions.is_empty() => "only the kind tls has actions",
+            Attack if !self.tampering.is_empty() => "the kind attack has no tampering",
+            _ => {
+                self.pinata.iter().try_for_each(|pinata| pinata.check(&self.tampering))?;
+                return tampering::check_tampering(&self.tampering);
+            }
+        };
+        Err(fault.to_owned())
     }
 
     fn check_limits(&self) -> Result<(), String> {

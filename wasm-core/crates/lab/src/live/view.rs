@@ -1,5 +1,6 @@
 //! A run as the app and the command see it. A step is one record, and has the same index from either viewpoint.
 
+use super::tampering::RecordAddress;
 use crate::Connection;
 use serde::{Deserialize, Serialize};
 use tls::endpoint::{Abort, Terms};
@@ -11,8 +12,53 @@ use wire::{Finding, Side, Sides, Step};
 #[serde(rename_all = "lowercase")]
 pub enum Viewpoint {
     Endpoints,
+    /// Has the wire, and the secrets that the third party has worked out.
+    Attacker,
     /// Has the wire and no secret.
     Eavesdropper,
+}
+
+/// A lifeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Actor {
+    Client,
+    Attacker,
+    Server,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum RemarkKind {
+    /// A check failed, and a flaw let the endpoint go on.
+    Overlooked,
+    Tampered,
+    /// The attacker has worked something out.
+    Learned,
+    /// The server's application has acted.
+    Effect,
+}
+
+/// Something that followed on a step.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Remark {
+    pub step: usize,
+    pub actor: Actor,
+    pub kind: RemarkKind,
+    pub text: String,
+    /// What was learned: hex, or text that may have several lines.
+    pub value: Option<String>,
+}
+
+/// How an attack or a try at the Piñata ended, by what the victims really hold and did.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct AttackResult {
+    pub succeeded: bool,
+    pub summary: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,8 +66,19 @@ pub enum Viewpoint {
 pub struct LiveStep {
     /// What the oracle makes of the record.
     pub step: Step,
+    /// The lifelines. `step.from` is the role that the sender plays on its connection.
+    pub from: Actor,
+    pub to: Actor,
+    /// How a tampering names it, or the record that it passes on. None where there can be no tampering.
+    pub address: Option<RecordAddress>,
+    /// The step that the attacker passes on in this one.
+    pub relays: Option<usize>,
+    /// Whether the attacker made or changed these bytes by hand, or their sender misbehaved.
+    pub is_forged: bool,
+    /// How many records before it are in the capture but left out here, as more of the same.
+    pub omitted_before: usize,
     pub connection: usize,
-    /// The latest handshake that had begun.
+    /// The latest handshake that had begun on its connection. Past the end if there is none.
     pub handshake: usize,
     pub sent_ms: u64,
     pub arrived_ms: u64,
@@ -34,7 +91,7 @@ pub struct LiveStep {
     pub is_dropped: bool,
 }
 
-/// An endpoint sending a step, if it is the step's sender, or else taking it in. A dropped step may have no arrival.
+/// The client or the server sending a step, if it is the step's sender, or else taking it in. A dropped step may have no arrival.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LiveMoment {
@@ -60,15 +117,15 @@ pub struct LiveHandshake {
     pub change_cipher_spec_steps: Sides<Option<usize>>,
     pub finished_steps: Sides<Option<usize>>,
     pub established_ms: Sides<Option<u64>>,
-    /// As the client has them. None unless both sides completed it. An eavesdropper has only what was in the clear,
-    /// and so none for a renegotiation.
+    /// As the client has them, or the server if its client is the attacker. None unless both completed it. Only the endpoints have them.
     pub terms: Option<Terms>,
     /// The subject of the certificate that the client proved to hold.
     pub client_identity: Option<String>,
     pub is_declined: bool,
 }
 
-/// One value of the key schedule, as the client worked it out. Inputs come before it, and are of the same handshake.
+/// One value of the key schedule, as the client worked it out, or the server if its client is the attacker.
+/// Inputs come before it, and are of the same handshake.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LiveKey {
@@ -85,7 +142,7 @@ pub struct LiveKey {
 }
 
 /// For each button, why it can do nothing at the end of the run. None if it can.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Obstacles {
     pub send: Option<String>,
@@ -95,7 +152,14 @@ pub struct Obstacles {
     pub resume: Option<String>,
 }
 
-/// An action that could not be done, and was passed over.
+impl Obstacles {
+    pub(super) fn all(why: &str) -> Self {
+        let why = || Some(why.to_owned());
+        Self { send: why(), renegotiate: why(), update_keys: why(), close: why(), resume: why() }
+    }
+}
+
+/// An action, or a move at the Piñata, that could not be done, and was passed over.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Refusal {
@@ -106,9 +170,13 @@ pub struct Refusal {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LiveConnection {
+    /// Who plays each role. With a third party in the middle, each of the two legs is a connection.
+    pub actors: Sides<Actor>,
+    /// The legs that make up what the client takes for one connection share this.
+    pub conversation: usize,
     pub first_step: usize,
-    /// The oracle's verdict. Its findings' steps are those of the view.
-    pub judged: Connection,
+    /// The oracle's verdict, unless it finds no TLS here. Its findings' steps are those of the view.
+    pub judged: Option<Connection>,
     /// Why it failed, in the words of the side that gave up first. An eavesdropper never has it.
     pub abort: Option<Abort>,
 }
@@ -118,7 +186,7 @@ pub struct LiveConnection {
 #[serde(rename_all = "lowercase")]
 pub enum RunOutcome {
     Completed,
-    /// Some connection ended in a fatal alert.
+    /// Some connection failed or, if there is an attack, that did.
     Aborted,
 }
 
@@ -141,4 +209,9 @@ pub struct LiveView {
     pub renegotiation_suites: Vec<&'static str>,
     /// Whether the client holds a session. Without one, resuming is a full handshake.
     pub has_session: bool,
+    /// In the order in which they happened.
+    pub remarks: Vec<Remark>,
+    /// The tamperings whose record was never sent.
+    pub idle_tampering: Vec<usize>,
+    pub attack: Option<AttackResult>,
 }

@@ -6,6 +6,7 @@ use crate::record::{
     HEADER_LEN, Header, MAX_CIPHERTEXT, MAX_CIPHERTEXT_TLS13, MAX_PLAINTEXT, Protection, ssl2_hello_len,
 };
 use crate::rules::Rule;
+use crate::wiretap::RecordKeys;
 use crypto::Generator;
 use wire::text::printable;
 use wire::{Side, Sides};
@@ -33,11 +34,20 @@ pub(super) struct Channel {
     pub outbox: Vec<u8>,
     /// How much rejected early data may still be skipped.
     pub skippable: Option<usize>,
+    pub takes_heartbeats: bool,
 }
 
 impl Channel {
     pub fn new(own: Side) -> Self {
-        Self { own, directions: Sides::default(), inbox: Vec::new(), consumed: 0, outbox: Vec::new(), skippable: None }
+        Self {
+            own,
+            directions: Sides::default(),
+            inbox: Vec::new(),
+            consumed: 0,
+            outbox: Vec::new(),
+            skippable: None,
+            takes_heartbeats: false,
+        }
     }
 
     pub fn protect(&mut self, side: Side, protection: Option<Protection>) {
@@ -64,7 +74,8 @@ impl Channel {
             };
             return broken(Rule::RecordMalformed, format!("The {peer} sent {what}, which is not a TLS record."));
         }
-        if !(content::CHANGE_CIPHER_SPEC..=content::APPLICATION_DATA).contains(&header.content_type) {
+        let last = if self.takes_heartbeats { content::HEARTBEAT } else { content::APPLICATION_DATA };
+        if !(content::CHANGE_CIPHER_SPEC..=last).contains(&header.content_type) {
             return broken(Rule::RecordType, format!("The {peer} sent a record of type {}.", header.content_type));
         }
         let limit = match &self.directions[peer].protection {
@@ -138,6 +149,11 @@ impl Channel {
             }
         }
         Ok(self.outbox.len() - before)
+    }
+
+    pub fn take_keys(&mut self, side: Side) -> Option<RecordKeys> {
+        let Direction { protection, sequence } = std::mem::take(&mut self.directions[side]);
+        Some(RecordKeys { protection: protection?, sequence })
     }
 
     pub fn protects(&self, side: Side) -> bool {

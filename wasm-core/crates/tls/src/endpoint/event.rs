@@ -1,5 +1,7 @@
 //! What an endpoint tells its host.
 
+use super::Flaw;
+use crate::message::Context;
 use crate::schedule::KeyValue;
 use serde::Serialize;
 use wire::{Side, Sides};
@@ -85,6 +87,12 @@ pub struct Passage {
     pub sender: Side,
     /// Its size on the wire.
     pub length: usize,
+    /// For a record that it sends, how many it had been due to send before. Misdeeds do not change the count.
+    pub ordinal: usize,
+    /// How to parse a record that it sends in the clear.
+    pub context: Option<Context>,
+    /// The flaws that let it go on, each with the check's account of the fault.
+    pub overlooked: Vec<(Flaw, String)>,
     /// The node of the [chart](super::chart) that its last message went through.
     pub passed: Option<String>,
     /// The node at which the endpoint stands afterwards.

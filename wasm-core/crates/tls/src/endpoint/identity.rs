@@ -40,6 +40,11 @@ impl Identity {
         Ok(Self { chain, key })
     }
 
+    /// For a simulated attacker, who can show any chain but sign only with its own key. None for an empty chain.
+    pub fn pretending(chain: Vec<Certificate>, key: PrivateKey) -> Option<Self> {
+        (!chain.is_empty()).then_some(Self { chain, key })
+    }
+
     pub fn leaf(&self) -> &Certificate {
         &self.chain[0]
     }

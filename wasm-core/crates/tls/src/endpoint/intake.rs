@@ -19,7 +19,8 @@ impl Endpoint {
             let record = self.party.channel.read(header);
             let is_skipped = matches!(record, Ok(None));
             let outcome = record.and_then(|record| record.map_or(Ok(false), |record| self.on_record(record, around)));
-            self.party.note_passage(self.party.side.peer(), header.record_len(), is_skipped);
+            let side = self.party.side.peer();
+            self.party.note_passage(side, header.record_len(), is_skipped, None);
             if outcome? && !self.has_closed() {
                 self.send_key_update(false, around)?;
             }
@@ -58,13 +59,16 @@ impl Endpoint {
             }
             content::HANDSHAKE => return self.on_handshake_bytes(&contents, around),
             content::ALERT => self.on_alert_bytes(&contents, is_protected, around)?,
+            content::HEARTBEAT if self.party.channel.takes_heartbeats && is_protected => {
+                self.party.answer_heartbeat(&contents, around)?
+            }
             content::CHANGE_CIPHER_SPEC => {
                 let message = Message::ChangeCipherSpec { body: &contents, protected: is_protected };
                 let changes = self.party.step(peer, message, around)?;
                 self.party.change_keys(changes)?;
             }
             _ => {
-                return broken(Rule::RecordType, format!("The {peer} sent a protected record of type {content_type}."));
+                return broken(Rule::RecordType, format!("The {peer} sent a record of type {content_type}."));
             }
         }
         Ok(false)

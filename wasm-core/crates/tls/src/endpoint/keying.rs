@@ -25,6 +25,8 @@ pub(super) struct Keying {
     shared: Option<Vec<u8>>,
     pub group: Option<String>,
     pub master: Option<Vec<u8>>,
+    /// The directions that a flawed endpoint has keyed before it had a master secret.
+    pub premature: Sides<bool>,
 }
 
 fn key_name(side: Side, half: &str, group: &Group) -> String {

@@ -9,17 +9,21 @@ mod compose;
 mod config;
 mod event;
 mod failure;
+mod flaws;
 mod identity;
 mod intake;
 mod keying;
+mod lapses;
 mod party;
 mod server;
 mod settings;
+mod simulated;
 mod store;
 
 pub use chart::{Chart, chart};
 pub use config::{ClientConfig, ConfigError, ServerConfig, ServerCredentials, suite_named};
 pub use event::{Abort, EarlyData, EndpointEvent, Passage, Resumption, Terms};
+pub use flaws::{FLAWS, Flaw, FlawInfo, Quirks};
 pub use identity::Identity;
 pub use settings::{ClientAuth, ClientSettings, PskSetting, ServerSettings, VersionName};
 pub use store::{SavedSession, Store};
@@ -76,9 +80,9 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    fn new(viewpoint: Viewpoint, role: Role, is_traced: bool) -> Self {
+    fn new(party: Party, role: Role) -> Self {
         Self {
-            party: Party::new(viewpoint, is_traced),
+            party,
             role,
             received: Vec::new(),
             partial_alert: Vec::new(),
@@ -95,16 +99,35 @@ impl Endpoint {
     /// `early_data` must be safe to replay. It goes as 0-RTT data if the session allows, and else after the
     /// handshake. If it is rejected it is sent again, unless another application protocol was agreed.
     pub fn connect(config: &Rc<ClientConfig>, early_data: &[u8], is_traced: bool, around: &mut Surroundings) -> Self {
+        Self::client(config, early_data, is_traced, Quirks::default(), around)
+    }
+
+    pub fn accept(config: &Rc<ServerConfig>, is_traced: bool) -> Self {
+        Self::server(config, is_traced, Quirks::default())
+    }
+
+    fn client(
+        config: &Rc<ClientConfig>,
+        early_data: &[u8],
+        is_traced: bool,
+        quirks: Quirks,
+        around: &mut Surroundings,
+    ) -> Self {
         let (authenticator, host) = (Some(config.authenticator.clone()), Some(config.host.clone()));
-        let role = Role::Client(Client::new(config.clone(), early_data, around));
-        let mut endpoint = Self::new(Viewpoint { side: Side::Client, authenticator, host }, role, is_traced);
+        let role = Role::Client(Client::new(config.clone(), early_data, &quirks, around));
+        let mut endpoint =
+            Self::new(Party::new(Viewpoint { side: Side::Client, authenticator, host }, is_traced, quirks), role);
+        endpoint.party.channel.takes_heartbeats = config.settings.heartbeat;
         endpoint.attempt(around, |_, _| Ok(()));
         endpoint
     }
 
-    pub fn accept(config: &Rc<ServerConfig>, is_traced: bool) -> Self {
+    fn server(config: &Rc<ServerConfig>, is_traced: bool, quirks: Quirks) -> Self {
         let viewpoint = Viewpoint { side: Side::Server, authenticator: config.authenticator.clone(), host: None };
-        Self::new(viewpoint, Role::Server(Server::new(config.clone())), is_traced)
+        let mut endpoint =
+            Self::new(Party::new(viewpoint, is_traced, quirks), Role::Server(Server::new(config.clone())));
+        endpoint.party.channel.takes_heartbeats = config.settings.heartbeat;
+        endpoint
     }
 
     /// Takes bytes from the peer, cut anywhere.

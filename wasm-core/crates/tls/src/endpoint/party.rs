@@ -4,15 +4,16 @@ use super::channel::{Channel, Record};
 use super::failure::{self, Fallible, broken, known};
 use super::keying::{self, Keying};
 use super::store::{LIFETIME_SECONDS, SavedSession};
-use super::{EarlyData, EndpointEvent, Passage, Resumption, Surroundings, Terms, chart};
+use super::{EarlyData, EndpointEvent, Flaw, Passage, Quirks, Resumption, Surroundings, Terms, chart};
 use crate::checks::Checks;
 use crate::codes::{Version, content, extension as ext, handshake as kind};
-use crate::message::{Extensions, Handshake, parse_handshake};
+use crate::message::{Context, Extensions, Handshake, parse_handshake};
 use crate::record::{MAX_PLAINTEXT, Protection};
 use crate::rules::Rule;
 use crate::schedule::Journal;
 use crate::secrets::Secrets;
 use crate::session::{Await, HandshakeMessage, Message, Session, Stage, Viewpoint, World};
+use crate::tamper;
 use wire::text::{hex, printable};
 use wire::{Side, Sides, Silent};
 
@@ -35,7 +36,7 @@ pub(super) type KeyChanges = Sides<Option<Stage>>;
 pub(super) struct Party {
     pub side: Side,
     pub session: Session,
-    checks: Checks,
+    pub checks: Checks,
     pub secrets: Secrets,
     pub channel: Channel,
     pub keying: Keying,
@@ -55,10 +56,13 @@ pub(super) struct Party {
     /// None unless the endpoint is traced.
     pub passages: Option<Vec<Passage>>,
     passed: Option<String>,
+    pub quirks: Quirks,
+    pub overlooked: Vec<(Flaw, String)>,
+    records_due: usize,
 }
 
 impl Party {
-    pub fn new(viewpoint: Viewpoint, is_traced: bool) -> Self {
+    pub fn new(viewpoint: Viewpoint, is_traced: bool, quirks: Quirks) -> Self {
         Self {
             side: viewpoint.side,
             channel: Channel::new(viewpoint.side),
@@ -77,6 +81,9 @@ impl Party {
             keylog: String::new(),
             passages: is_traced.then(Vec::new),
             passed: None,
+            quirks,
+            overlooked: Vec::new(),
+            records_due: 0,
         }
     }
 
@@ -91,7 +98,8 @@ impl Party {
         let mut world = World { secrets: &self.secrets, now: around.now_ms.div_euclid(1000), checks: &mut self.checks };
         let changes = self.session.step(sender, message, &mut world);
         self.session.take_lessons();
-        failure::judge(self.checks.take(), self.side, sender)?;
+        let results = self.checks.take();
+        failure::judge(self.heeded(results, sender), self.side, sender)?;
         let awaited = match message {
             Message::Handshake(message) => Await::of(message.kind, self.session.is_tls13()),
             Message::ChangeCipherSpec { .. } => Some(Await::ChangeCipherSpec),
@@ -166,6 +174,10 @@ impl Party {
             if side != self.side && !self.partial.is_empty() {
                 return broken(Rule::HandshakeSpansKeys, format!("A message from the {side} spans a change of keys."));
             }
+            if self.has_premature_keys(stage) {
+                self.change_to_premature_keys(side, stage)?;
+                continue;
+            }
             let early_bulk = self.keying.early_suite.and_then(|suite| suite.bulk);
             if stage == Stage::Plain || (stage == Stage::Early && early_bulk.is_none()) {
                 self.channel.protect(side, None);
@@ -176,7 +188,9 @@ impl Party {
                 known(candidates.find(|keys| stage != Stage::Early || Some(keys.scheme.bulk) == early_bulk), "keys")?;
             self.session.confirm(side, &keys, &mut self.checks);
             keying::note_stage(side, stage, &keys, &mut self.journal);
-            self.channel.protect(side, Some(known(Protection::new(keys), "a cipher")?));
+            let mut protection = known(Protection::new(keys), "a cipher")?;
+            protection.has_open_padding |= self.quirks.has(Flaw::CbcPadding);
+            self.channel.protect(side, Some(protection));
         }
         Ok(())
     }
@@ -209,6 +223,11 @@ impl Party {
         let parsed = parse_handshake(bytes, &self.session.context(side), &mut Silent);
         let message = HandshakeMessage { kind: code, bytes, parsed: &parsed, ends_record: true, ssl2_format: false };
         let mut changes = self.step_handshake(side, message, around)?;
+        if !self.quirks.misdeeds.is_empty() {
+            let messages =
+                self.as_sent(content::HANDSHAKE, bytes).into_iter().filter(|sent| sent.0 == content::HANDSHAKE);
+            self.session.amend_transcript(bytes, &messages.flat_map(|sent| sent.1).collect::<Vec<_>>());
+        }
         self.derive_after(side, code, &mut changes)?;
         let fragments: Vec<_> = bytes.chunks(MAX_PLAINTEXT).collect();
         let (last, earlier) = known(fragments.split_last(), "a message")?;
@@ -249,23 +268,52 @@ impl Party {
     }
 
     /// Writes one record under the old keys, then changes to the new.
-    fn write(&mut self, content_type: u8, contents: &[u8], changes: KeyChanges, around: &mut Surroundings) -> Fallible {
+    pub fn write(
+        &mut self,
+        content_type: u8,
+        contents: &[u8],
+        changes: KeyChanges,
+        around: &mut Surroundings,
+    ) -> Fallible {
         // Before a version is agreed, the lowest gets past the most peers.
         let unagreed = if content_type == content::CHANGE_CIPHER_SPEC { Version::TLS12 } else { Version::TLS10 };
         let version = self.session.version().map_or(unagreed, |version| version.clamp(Version::TLS10, Version::TLS12));
-        let record =
-            Record { content_type, contents: contents.to_vec(), is_protected: self.is_protected(content_type) };
-        let length = self.channel.write(&record, version, around.generator)?;
+        let mut written = Vec::new();
+        for (content_type, contents) in self.as_sent(content_type, contents) {
+            let is_protected = self.is_protected(content_type);
+            let length =
+                self.channel.write(&Record { content_type, contents, is_protected }, version, around.generator)?;
+            written.push((length, (!is_protected).then(|| self.session.context(self.side))));
+        }
         let changed = self.change_keys(changes);
-        self.note_passage(self.side, length, false);
+        written.into_iter().for_each(|(length, context)| self.note_passage(self.side, length, false, context));
+        self.records_due += 1;
         changed
     }
 
-    pub fn note_passage(&mut self, sender: Side, length: usize, is_skipped: bool) {
+    /// What goes out in the place of the next record: for a sound endpoint, that record.
+    fn as_sent(&self, content_type: u8, contents: &[u8]) -> Vec<(u8, Vec<u8>)> {
+        let misdeeds = self.quirks.misdeeds.iter().filter(|(ordinal, _)| *ordinal == self.records_due);
+        tamper::commit(misdeeds.map(|(_, misdeed)| misdeed), (content_type, contents), &self.session.context(self.side))
+    }
+
+    pub fn note_passage(&mut self, sender: Side, length: usize, is_skipped: bool, context: Option<Context>) {
         if let Some(passages) = &mut self.passages {
             let (state, state_in_words) = chart::state_of(&self.session, self.side);
             let (passed, derived) = (self.passed.take(), self.journal.take_values());
-            passages.push(Passage { sender, length, passed, state, state_in_words, is_skipped, derived });
+            let (ordinal, overlooked) = (self.records_due, std::mem::take(&mut self.overlooked));
+            passages.push(Passage {
+                sender,
+                length,
+                ordinal,
+                context,
+                overlooked,
+                passed,
+                state,
+                state_in_words,
+                is_skipped,
+                derived,
+            });
         }
     }
 

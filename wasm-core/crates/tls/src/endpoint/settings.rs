@@ -62,6 +62,8 @@ pub struct ClientSettings {
     pub renegotiation: bool,
     /// Whether TLS 1.3 sends a session id and a ChangeCipherSpec, to look like TLS 1.2.
     pub middlebox: bool,
+    /// Whether to answer heartbeats, before TLS 1.3.
+    pub heartbeat: bool,
 }
 
 impl Default for ClientSettings {
@@ -83,6 +85,7 @@ impl Default for ClientSettings {
             fallback: false,
             renegotiation: true,
             middlebox: true,
+            heartbeat: false,
         }
     }
 }
@@ -119,6 +122,8 @@ pub struct ServerSettings {
     pub encrypt_then_mac: bool,
     /// Whether to renegotiate when the client asks.
     pub renegotiation: bool,
+    /// Whether to answer heartbeats, before TLS 1.3.
+    pub heartbeat: bool,
 }
 
 impl Default for ServerSettings {
@@ -138,6 +143,7 @@ impl Default for ServerSettings {
             extended_master_secret: true,
             encrypt_then_mac: true,
             renegotiation: true,
+            heartbeat: false,
         }
     }
 }

@@ -28,7 +28,7 @@ const U16: usize = 0xffff;
 const U24: usize = 0xff_ffff;
 
 /// What the negotiation so far says about a message's layout.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Context {
     /// None until a version that we follow is agreed.
     pub version: Option<Version>,

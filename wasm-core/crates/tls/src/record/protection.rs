@@ -1,9 +1,10 @@
 //! Opening and sealing protected records, for every kind of cipher and every version.
 
 use super::{HEADER_LEN, Header, Layout};
-use crate::codes::{Version, content};
+use crate::codes::{Version, compression, content, extension as ext};
+use crate::message::ServerHello;
 use crate::schedule::{TrafficKeys, legacy::ssl3_mac};
-use crate::suite::{Bulk, Cipher};
+use crate::suite::{Bulk, Cipher, Suite};
 use crypto::{Aead, AeadAlg, Cbc, Generator, HashAlg, Hmac, Rc4};
 use std::borrow::Cow;
 
@@ -21,6 +22,18 @@ pub struct Scheme {
 }
 
 impl Scheme {
+    pub fn agreed_in(hello: &ServerHello, suite: &Suite) -> Option<Self> {
+        let version = hello.version().value;
+        Some(Self {
+            version,
+            bulk: suite.bulk?,
+            hash: suite.hash?,
+            encrypt_then_mac: hello.extensions.has(ext::ENCRYPT_THEN_MAC) && suite.is_cbc(),
+            truncated_mac: hello.extensions.has(ext::TRUNCATED_HMAC) && version != Version::TLS13,
+            deflate: hello.compression.value == compression::DEFLATE && version != Version::TLS13,
+        })
+    }
+
     fn mac_len(&self) -> usize {
         if self.truncated_mac { TRUNCATED_MAC_LEN } else { self.hash.size() }
     }
@@ -73,6 +86,8 @@ enum Engine {
 
 pub struct Protection {
     pub keys: Keys,
+    /// Whether CBC padding may hold any bytes. SSL 3.0 allows that, which is what POODLE exploits.
+    pub has_open_padding: bool,
     engine: Box<Engine>,
     hmac: Option<Box<Hmac>>,
     /// The record that the chained IV came from, kept only under encrypt-then-MAC.
@@ -97,7 +112,13 @@ impl Protection {
         };
         let has_hmac = !mac_key.is_empty() && keys.scheme.version > Version::SSL3;
         let hmac = has_hmac.then(|| Box::new(Hmac::new(keys.scheme.hash, mac_key)));
-        Some(Self { keys, engine: Box::new(engine), hmac, previous: None })
+        Some(Self {
+            has_open_padding: keys.scheme.version == Version::SSL3,
+            keys,
+            engine: Box::new(engine),
+            hmac,
+            previous: None,
+        })
     }
 
     pub fn aead_input(&self, sequence: u64, record: &[u8]) -> Option<AeadInput> {
@@ -229,10 +250,9 @@ impl Protection {
         cipher.decrypt(iv, &mut plain);
         let padding = *plain.last()?;
         let length = plain.len().checked_sub(usize::from(padding) + 1);
-        // SSL 3.0 leaves the padding's contents open, which is what POODLE exploits.
-        let is_open = self.keys.scheme.version == Version::SSL3;
-        let length =
-            length.filter(|&length| is_open || plain[length..].iter().fold(0, |all, byte| all | (byte ^ padding)) == 0);
+        let length = length.filter(|&length| {
+            self.has_open_padding || plain[length..].iter().fold(0, |all, byte| all | (byte ^ padding)) == 0
+        });
         plain.truncate(length.unwrap_or(plain.len() - 1));
         Some((plain, length.is_some()))
     }

@@ -251,6 +251,10 @@ catalogue! {
         "Without the binding, an attacker can put their own data in front of the client's.";
     DowngradeMarker "downgrade-marker" Policy OLD ["RFC 8446 4.1.3"] "The best shared version is used"
         "The server says that it supports a later version, and the client offered one.";
+    FallbackAccepted "fallback-accepted" Policy OLD ["RFC 7507 3"] "A needless fallback is refused"
+        "The client says that it fell back, and the server's marker says that it has a later version. Someone may have broken the first try.";
+    EarlyDataReplayed "early-data-replayed" Policy V13 ["RFC 8446 8"] "Early data is accepted once"
+        "Two connections of the capture have one ClientHello, and both accept its early data. The request may have been carried out twice.";
     EarlyDataAccepted "early-data-accepted" Policy V13 ["RFC 8446 8"] "No replayable data is accepted"
         "0-RTT data can be replayed, and has no forward secrecy.";
     CloseNotifyLevel "close-notify-level" Policy V13 ["RFC 9846 6.1"] "close_notify is a warning"

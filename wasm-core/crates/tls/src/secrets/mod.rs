@@ -43,6 +43,8 @@ pub struct Secrets {
     psks: Vec<Vec<u8>>,
     sessions: HashMap<SessionKey, Parent>,
     tickets: HashMap<SessionKey, TicketTerms>,
+    /// For each hello whose early data was accepted, the random of the first server that did so.
+    early_acceptances: HashMap<SessionKey, Vec<u8>>,
     /// Sessions that a connection resumed before they were known.
     sought: HashSet<SessionKey>,
 }
@@ -102,6 +104,10 @@ impl Secrets {
         self.tickets.get(key)
     }
 
+    pub(crate) fn early_acceptance(&self, key: &SessionKey) -> Option<&Vec<u8>> {
+        self.early_acceptances.get(key)
+    }
+
     fn knows(&self, key: &SessionKey) -> bool {
         self.sessions.contains_key(key) || self.tickets.contains_key(key)
     }
@@ -111,6 +117,9 @@ impl Secrets {
         self.sought.extend(unknown);
         self.tickets.extend(lessons.tickets);
         self.sessions.extend(lessons.issued);
+        for (key, random) in lessons.early_acceptances {
+            self.early_acceptances.entry(key).or_insert(random);
+        }
     }
 }
 
@@ -119,6 +128,7 @@ impl Secrets {
 pub(crate) struct Lessons {
     pub issued: Vec<(SessionKey, Parent)>,
     pub tickets: Vec<(SessionKey, TicketTerms)>,
+    pub early_acceptances: Vec<(SessionKey, Vec<u8>)>,
     pub sought: Vec<SessionKey>,
 }
 

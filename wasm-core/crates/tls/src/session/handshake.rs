@@ -45,6 +45,7 @@ impl Session {
             (Server, Ok(Handshake::EncryptedExtensions(answers))) => {
                 self.on_encrypted_extensions(answers, world.checks);
                 self.check_early_data_terms(answers, world);
+                self.check_early_data_fresh(answers, world);
             }
             (Server, Ok(Handshake::CertificateRequest(request))) => self.on_certificate_request(request, world.checks),
             (_, Ok(Handshake::Certificate(chain))) => self.on_certificate(sender, chain, world),

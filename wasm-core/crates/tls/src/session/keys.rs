@@ -157,15 +157,7 @@ impl Session {
     /// How `stage`'s records are protected, if the negotiation says so.
     pub fn scheme(&self, stage: Stage) -> Option<Scheme> {
         let hello = self.shake.server_hello.as_ref().filter(|_| stage != Stage::Early)?;
-        let suite = self.shake.suite?;
-        Some(Scheme {
-            version: self.shake.version?,
-            bulk: suite.bulk?,
-            hash: suite.hash?,
-            encrypt_then_mac: hello.extensions.has(ext::ENCRYPT_THEN_MAC) && suite.is_cbc(),
-            truncated_mac: hello.extensions.has(ext::TRUNCATED_HMAC) && !self.is_tls13(),
-            deflate: hello.compression.value == compression::DEFLATE && !self.is_tls13(),
-        })
+        Scheme::agreed_in(hello, self.shake.suite?)
     }
 
     /// Every set of keys that may protect `side`'s records at `stage`. The one that authenticates is the right one.

@@ -73,8 +73,10 @@ pub struct Negotiation {
     pub downgrade_signalled: bool,
     pub request: Option<CertificateRequest>,
     pub credentials: Sides<Credential>,
-    /// The subject of the peer's certificate, once an endpoint has accepted its chain.
+    /// The subject of the peer's certificate. An endpoint goes on only if it accepts the chain.
     pub authenticated: Option<String>,
+    /// Whether all that is wrong with that chain's links is an issuer that may not issue.
+    pub lacks_only_authority: bool,
     pub server_params: Option<Params>,
     pub premasters: Vec<(Vec<u8>, &'static str)>,
     pub deferred_signature: Option<DeferredSignature>,

@@ -147,6 +147,25 @@ impl Session {
         });
     }
 
+    /// One connection that was captured twice, as on both sides of a proxy, has one server random and is no replay.
+    pub(super) fn check_early_data_fresh(&mut self, answers: &Extensions, world: &mut World) {
+        let (Some(early), Some(offer), Some(hello)) =
+            (answers.find(ext::EARLY_DATA), self.shake.offer(), &self.shake.server_hello)
+        else {
+            return;
+        };
+        let Some(binder) = offer.extensions.psk_offer().and_then(|psks| psks.binders.first()) else { return };
+        // The binder covers the whole hello.
+        let key = session_key(binder);
+        match world.secrets.early_acceptance(&key) {
+            Some(first) if *first != hello.random.value => {
+                let why = "The server accepts early data that was accepted, with the same ClientHello, in another connection.";
+                world.checks.fail(Rule::EarlyDataReplayed, &early.at, why.to_owned());
+            }
+            _ => self.lessons.early_acceptances.push((key, hello.random.value.clone())),
+        }
+    }
+
     pub(super) fn remember_session(&mut self) {
         let (Some(master), Some(hello), Some(suite)) = (&self.shake.master, &self.shake.server_hello, self.shake.suite)
         else {

@@ -7,7 +7,7 @@ use crate::codes::{Version, compression, extension as ext, group, handshake, is_
 use crate::message::{ClientHello, DOWNGRADE_MARKER, Host, ServerHello};
 use crate::rules::Rule;
 use crate::secrets::{Label, Secrets};
-use crate::suite::{RENEGOTIATION_SCSV, Suite};
+use crate::suite::{FALLBACK_SCSV, RENEGOTIATION_SCSV, Suite};
 use wire::Side::{self, Server};
 use wire::Writer;
 
@@ -221,6 +221,11 @@ impl Session {
                 &at,
                 format!("The server picks {version}, although both sides support a later version."),
             );
+        }
+        if !offered_tls13 && offer.version.value == version && offer.offers_suite(FALLBACK_SCSV) {
+            let why =
+                format!("The client says that it fell back to {version}. The server has a later version, yet goes on.");
+            checks.fail(Rule::FallbackAccepted, &at, why);
         }
         self.shake.downgrade_signalled = offered_tls13;
     }

@@ -42,6 +42,19 @@ impl Session {
         self.parties[side].verify_data.as_deref().unwrap_or_default()
     }
 
+    /// An endpoint answers each request at once or never.
+    pub fn forget_heartbeats(&mut self) {
+        Side::BOTH.into_iter().for_each(|side| self.parties[side].heartbeats.clear());
+    }
+
+    /// For a misbehaving endpoint, whose Finished is to cover what it really sent in the place of its latest message.
+    pub fn amend_transcript(&mut self, latest: &[u8], sent: &[u8]) {
+        let bytes = &mut self.shake.transcript.bytes;
+        if bytes.ends_with(latest) {
+            bytes.splice(bytes.len() - latest.len().., sent.iter().copied());
+        }
+    }
+
     /// Fails one rule for each obstacle in the peer's chain. Returns the sender's certificate, if it can be read.
     pub(super) fn authenticate(
         &mut self,
@@ -65,10 +78,16 @@ impl Session {
         let purpose = if sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
         let question = Question { purpose, host: viewpoint.host.as_ref(), ..Question::new(&leaf, &others, world.now) };
         let judgement = authenticator.judge(question);
+        let mut lacks_only_authority = true;
         for (link, predicate, ruling) in judgement.best().obstacles() {
-            fail(rule_for(predicate.id, ruling.outcome), format!("In the {sender}'s chain, {}", link.sentence(ruling)));
+            let rule = rule_for(predicate.id, ruling.outcome);
+            let is_about_issuing = link.member.certificate.der() != leaf.der()
+                && matches!(predicate.id, "basic-constraints" | "key-usage");
+            lacks_only_authority &= is_about_issuing || rule != Rule::CertificatePath;
+            fail(rule, format!("In the {sender}'s chain, {}", link.sentence(ruling)));
         }
-        self.shake.authenticated = judgement.is_valid().then(|| leaf.subject.to_string());
+        (self.shake.authenticated, self.shake.lacks_only_authority) =
+            (Some(leaf.subject.to_string()), lacks_only_authority);
         Some(leaf)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Client;
 use crate::codes::{
-    Version, alert, compression, extension as ext, handshake as kind, is_post_quantum, point_format, psk_mode,
+    Version, alert, compression, extension as ext, handshake as kind, heartbeat_mode, is_post_quantum, point_format,
+    psk_mode,
 };
 use crate::endpoint::algorithms::{SCHEMES, exchange_group};
 use crate::endpoint::compose::{Block, codes, key_share, message, opaque, protocol_list};
@@ -11,7 +12,7 @@ use crate::endpoint::failure::{Fallible, abort, known};
 use crate::endpoint::keying::note_ephemeral;
 use crate::endpoint::party::Party;
 use crate::endpoint::store::TICKET_ORIGIN;
-use crate::endpoint::{Resumption, SavedSession, Surroundings};
+use crate::endpoint::{Flaw, Resumption, SavedSession, Surroundings};
 use crate::message::ServerHello;
 use crate::schedule::Ladder;
 use crate::suite::{FALLBACK_SCSV, KeyExchange, Suite};
@@ -130,8 +131,17 @@ impl Client {
         let has_cbc = suites.iter().any(|suite| suite.is_cbc());
         block
             .with_if(has_curves, ext::EC_POINT_FORMATS, &opaque(1, &[point_format::UNCOMPRESSED]))
-            .with(ext::RENEGOTIATION_INFO, &opaque(1, party.session.verify_data(Side::Client)))
-            .with_if(settings.extended_master_secret, ext::EXTENDED_MASTER_SECRET, &[])
+            .with_if(
+                !party.quirks.has(Flaw::UnboundRenegotiation),
+                ext::RENEGOTIATION_INFO,
+                &opaque(1, party.session.verify_data(Side::Client)),
+            )
+            .with_if(settings.heartbeat, ext::HEARTBEAT, &[heartbeat_mode::ALLOWED])
+            .with_if(
+                settings.extended_master_secret && !party.quirks.has(Flaw::UnboundResumption),
+                ext::EXTENDED_MASTER_SECRET,
+                &[],
+            )
             .with_if(settings.encrypt_then_mac && has_cbc, ext::ENCRYPT_THEN_MAC, &[])
             .with_if(settings.tickets, ext::SESSION_TICKET, self.legacy_session().map_or(&[], |saved| &saved.ticket))
     }

@@ -7,7 +7,7 @@ use super::compose::{self, message};
 use super::failure::{Fallible, abort, broken, known};
 use super::identity::{Identity, Signing};
 use super::party::{Composer, Party};
-use super::{ClientConfig, EndpointEvent, Resumption, SavedSession, Surroundings};
+use super::{ClientConfig, EndpointEvent, Flaw, Quirks, Resumption, SavedSession, Surroundings};
 use crate::codes::{Version, alert, client_certificate_type as asked, extension as ext, handshake as kind, level};
 use crate::message::{CertificateRequest, Handshake, ServerHello, Ticket};
 use crate::rules::Rule;
@@ -40,7 +40,7 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub fn new(config: Rc<ClientConfig>, early_data: &[u8], around: &mut Surroundings) -> Self {
+    pub fn new(config: Rc<ClientConfig>, early_data: &[u8], quirks: &Quirks, around: &mut Surroundings) -> Self {
         let is_usable = |saved: &&SavedSession| {
             let repertoire = &config.repertoire;
             saved.is_fresh(around.now_ms)
@@ -48,7 +48,9 @@ impl Client {
                 && repertoire.versions.contains(&saved.version)
                 && repertoire.suites.contains(&saved.suite)
                 && (config.settings.tickets || saved.ticket.is_empty())
-                && (config.settings.extended_master_secret || saved.version == Version::TLS13)
+                && (config.settings.extended_master_secret
+                    || quirks.has(Flaw::UnboundResumption)
+                    || saved.version == Version::TLS13)
                 && saved.ticket.len() <= LONGEST_TICKET
         };
         let saved = around.store.latest.as_ref().filter(is_usable).cloned();
@@ -148,7 +150,7 @@ impl Client {
                 master: saved.secret.clone(),
                 suite: saved.suite.code,
                 compression: 0,
-                extended_master_secret: true,
+                extended_master_secret: !party.quirks.has(Flaw::UnboundResumption),
             };
             lessons.issued.push((session_key(session_id), parent));
         }
@@ -260,7 +262,7 @@ impl Composer for Client {
         let (Some(master), Some(hello)) = (&party.keying.master, &shake.server_hello) else { return Ok(()) };
         let ticket = shake.ticket.clone().unwrap_or_default();
         let is_new = !ticket.is_empty() || (party.resumption.is_none() && !hello.session_id.is_empty());
-        if is_new && shake.agreed(ext::EXTENDED_MASTER_SECRET) {
+        if is_new && (shake.agreed(ext::EXTENDED_MASTER_SECRET) || party.quirks.has(Flaw::UnboundResumption)) {
             let saved = self.save(party, master.clone(), around.now_ms)?;
             let lifetime_seconds = self.ticket_lifetime.take().unwrap_or(saved.lifetime_seconds);
             around.store.latest =

@@ -9,15 +9,18 @@ use crate::endpoint::failure::{Fallible, abort, broken, known};
 use crate::endpoint::identity::{Identity, Signing};
 use crate::endpoint::keying::note_ephemeral;
 use crate::endpoint::party::Party;
-use crate::endpoint::{Resumption, SavedSession, Surroundings};
+use crate::endpoint::{Flaw, Resumption, SavedSession, Surroundings};
 use crate::message::{ClientHello, ClientKeyExchange, NAMED_CURVE};
 use crate::rules::Rule;
 use crate::schedule::legacy::MASTER_SECRET_LEN;
 use crate::session::signals_secure_renegotiation;
-use crate::suite::{KeyExchange, Suite};
-use crypto::{Group, KeyFamily, PrivateKey, PublicKey};
+use crate::suite::{DHE_RSA_EXPORT, KeyExchange, Suite};
+use crypto::{FiniteField, Group, KeyFamily, PrivateKey, PublicKey};
 use wire::{Side, Writer};
 use x509::syntax::Usage;
+
+/// A safe prime.
+const TOY_PRIME: u32 = 4_294_967_087;
 
 impl Server {
     pub(super) fn plan_legacy(
@@ -28,14 +31,23 @@ impl Server {
         protocol: Option<Vec<u8>>,
         around: &mut Surroundings,
     ) -> Fallible<Plan> {
-        if !signals_secure_renegotiation(hello) {
-            return broken(Rule::NoSecureRenegotiation, "The client does not signal support for secure renegotiation.");
+        let why = "The client does not signal support for secure renegotiation.";
+        if !(signals_secure_renegotiation(hello)
+            || party.quirks.is_attacker
+            || party.overlooks(Flaw::UnboundRenegotiation, why))
+        {
+            return broken(Rule::NoSecureRenegotiation, why);
         }
+        if let Some(plan) = self.plan_export(party, hello, version) {
+            return Ok(Plan { protocol, ..plan });
+        }
+        let is_unbound = party.quirks.has(Flaw::UnboundResumption);
         let (suites, settings) = (self.shared_suites(hello, version)?, &self.config.settings);
         if let Some((saved, how)) =
             self.find_session(party, hello, version, around).filter(|(saved, _)| suites.contains(&saved.suite))
         {
-            if !hello.extensions.has(ext::EXTENDED_MASTER_SECRET) {
+            let lapse = "The session's master secret is not tied to its handshake.";
+            if !party.overlooks(Flaw::UnboundResumption, lapse) && !hello.extensions.has(ext::EXTENDED_MASTER_SECRET) {
                 let why = "The client resumes without the extended master secret, which its session was made with.";
                 return broken(Rule::ResumptionExtendedSecret, why);
             }
@@ -44,7 +56,8 @@ impl Server {
             return Ok(Plan::new(version, saved.suite, protocol, hello.session_id.value.clone()));
         }
         // Only a session that is bound to its handshake can be resumed (RFC 7627 5.4).
-        let is_resumable = settings.extended_master_secret && hello.extensions.has(ext::EXTENDED_MASTER_SECRET);
+        let is_resumable =
+            is_unbound || (settings.extended_master_secret && hello.extensions.has(ext::EXTENDED_MASTER_SECRET));
         let issues_ticket = is_resumable && settings.tickets && hello.extensions.has(ext::SESSION_TICKET);
         let session_id = around.generator.bytes(if is_resumable && settings.session_ids { 32 } else { 0 });
         let plans = suites.iter().map(|&suite| {
@@ -55,6 +68,22 @@ impl Server {
             Ok(Plan { identity: Some(identity), signing, group, issues_ticket, ..plan })
         });
         first_fit(plans, "No suite is shared.").or_else(|why| abort(alert::HANDSHAKE_FAILURE, why))
+    }
+
+    /// Only a flawed server has one.
+    fn plan_export(&self, party: &mut Party, hello: &ClientHello, version: Version) -> Option<Plan> {
+        let suite = Suite::find(DHE_RSA_EXPORT)
+            .filter(|suite| party.quirks.has(Flaw::ExportSuite) && hello.offers_suite(suite.code))?;
+        let (identity, signing) = self.choose_identity(hello, version, suite).ok()?;
+        let group = Group::Field(FiniteField::new(&TOY_PRIME.to_be_bytes(), &[2])?);
+        party
+            .overlooks(Flaw::ExportSuite, &format!("The hello offers {}, which was made to be breakable.", suite.name));
+        Some(Plan {
+            identity: Some(identity),
+            signing,
+            group: Some((None, group)),
+            ..Plan::new(version, suite, None, Vec::new())
+        })
     }
 
     /// A renegotiation is always a full handshake, since it is asked for to change something.

@@ -3,14 +3,16 @@
 use super::tls13::MOST_EARLY_DATA;
 use super::{Plan, Server};
 use crate::codes::{
-    Version, client_certificate_type as asked, compression, extension as ext, handshake as kind, point_format,
+    Version, client_certificate_type as asked, compression, extension as ext, handshake as kind, heartbeat_mode,
+    point_format,
 };
 use crate::endpoint::algorithms::SCHEMES;
 use crate::endpoint::compose::{Block, codes, key_share, message, opaque, protocol_list};
 use crate::endpoint::failure::{Fallible, known};
 use crate::endpoint::party::Party;
-use crate::endpoint::{SavedSession, Surroundings};
+use crate::endpoint::{Flaw, SavedSession, Surroundings};
 use crate::message::{ClientHello, DOWNGRADE_MARKER, RETRY_RANDOM};
+use crate::session::signals_secure_renegotiation;
 use crate::suite::KeyExchange;
 use wire::{Side, Writer};
 
@@ -51,13 +53,17 @@ impl Server {
         let (settings, asked) = (&self.config.settings, &offer(party)?.extensions);
         let binding = Side::BOTH.map(|side| party.session.verify_data(side)).concat();
         let has_points = plan.suite.key_exchange == KeyExchange::Ecdhe && asked.has(ext::EC_POINT_FORMATS);
-        let is_extended = settings.extended_master_secret && asked.has(ext::EXTENDED_MASTER_SECRET);
+        let is_bound = !party.quirks.has(Flaw::UnboundRenegotiation) && signals_secure_renegotiation(offer(party)?);
+        let is_extended = settings.extended_master_secret
+            && asked.has(ext::EXTENDED_MASTER_SECRET)
+            && !party.quirks.has(Flaw::UnboundResumption);
         let encrypts_first = settings.encrypt_then_mac && plan.suite.is_cbc() && asked.has(ext::ENCRYPT_THEN_MAC);
         Ok(self
             .common_answers(party)?
-            .with(ext::RENEGOTIATION_INFO, &opaque(1, &binding))
+            .with_if(is_bound, ext::RENEGOTIATION_INFO, &opaque(1, &binding))
             .with_if(has_points, ext::EC_POINT_FORMATS, &opaque(1, &[point_format::UNCOMPRESSED]))
             .with_if(is_extended, ext::EXTENDED_MASTER_SECRET, &[])
+            .with_if(settings.heartbeat && asked.has(ext::HEARTBEAT), ext::HEARTBEAT, &[heartbeat_mode::ALLOWED])
             .with_if(encrypts_first, ext::ENCRYPT_THEN_MAC, &[])
             .with_if(plan.issues_ticket, ext::SESSION_TICKET, &[]))
     }

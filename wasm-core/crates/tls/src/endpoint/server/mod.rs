@@ -9,7 +9,7 @@ use super::compose::{self, message};
 use super::failure::{Fallible, abort, known};
 use super::identity::{Identity, Signing};
 use super::party::{Composer, Party};
-use super::{ClientAuth, EndpointEvent, SavedSession, ServerConfig, Surroundings};
+use super::{ClientAuth, EndpointEvent, Flaw, SavedSession, ServerConfig, Surroundings};
 use crate::codes::{Version, alert, extension as ext, handshake as kind, level};
 use crate::message::{ClientHello, Handshake};
 use crate::session::{Await, Credential, Flow};
@@ -126,7 +126,7 @@ impl Server {
         }
         party.begin_handshake();
         party.channel.skippable = None;
-        let version = self.choose_version(hello, party.session.version())?;
+        let version = self.choose_version(hello, party)?;
         let protocol = self.choose_protocol(hello)?;
         self.plan = Some(match version {
             Version::TLS13 => self.plan_tls13(party, (hello, bytes), protocol, earlier, around)?,
@@ -217,7 +217,10 @@ impl Composer for Server {
             return if plan.issues_ticket { self.send_tls13_ticket(party, around) } else { Ok(()) };
         }
         let is_extended = party.session.negotiation().agreed(ext::EXTENDED_MASTER_SECRET);
-        if is_extended && party.resumption.is_none() && !plan.session_id.is_empty() {
+        if (is_extended || party.quirks.has(Flaw::UnboundResumption))
+            && party.resumption.is_none()
+            && !plan.session_id.is_empty()
+        {
             let saved = Self::save(party, known(party.keying.master.clone(), "a master secret")?, around.now_ms)?;
             around.store.cache(SavedSession { id: plan.session_id.clone(), ..saved });
         }

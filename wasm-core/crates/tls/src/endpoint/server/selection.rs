@@ -2,8 +2,10 @@
 
 use super::Server;
 use crate::codes::{Version, alert, extension as ext, is_grease};
+use crate::endpoint::Flaw;
 use crate::endpoint::failure::{Fallible, abort};
 use crate::endpoint::identity::Identity;
+use crate::endpoint::party::Party;
 use crate::message::ClientHello;
 use crate::suite::{FALLBACK_SCSV, Suite};
 use wire::text::{printable, shortened};
@@ -25,8 +27,9 @@ pub(super) fn nothing_shared(noun: &str, clients: String, servers: String) -> St
 }
 
 impl Server {
-    pub(super) fn choose_version(&self, hello: &ClientHello, kept: Option<Version>) -> Fallible<Version> {
-        let own = kept.map_or_else(|| self.config.repertoire.versions.clone(), |version| vec![version]);
+    pub(super) fn choose_version(&self, hello: &ClientHello, party: &mut Party) -> Fallible<Version> {
+        let own =
+            party.session.version().map_or_else(|| self.config.repertoire.versions.clone(), |version| vec![version]);
         let listed_versions = hello.extensions.codes(ext::SUPPORTED_VERSIONS);
         let offered: Vec<Version> = match listed_versions {
             Some(codes) => codes.iter().copied().filter(|&code| !is_grease(code)).map(Version).collect(),
@@ -47,7 +50,9 @@ impl Server {
                 "The client says that it fell back to {version}, but the server has {}. Someone may have made its first try fail.",
                 own[0]
             );
-            return abort(alert::INAPPROPRIATE_FALLBACK, why);
+            if !party.overlooks(Flaw::FallbackSignal, &why) {
+                return abort(alert::INAPPROPRIATE_FALLBACK, why);
+            }
         }
         Ok(version)
     }

@@ -9,7 +9,7 @@ use crate::endpoint::failure::{Fallible, abort, broken, known};
 use crate::endpoint::keying::note_ephemeral;
 use crate::endpoint::party::Party;
 use crate::endpoint::store::TICKET_ORIGIN;
-use crate::endpoint::{Resumption, SavedSession, Surroundings};
+use crate::endpoint::{Flaw, Resumption, SavedSession, Surroundings};
 use crate::message::{ClientHello, PskIdentity};
 use crate::rules::Rule;
 use crate::schedule::Ladder;
@@ -174,9 +174,10 @@ impl Server {
             && saved.suite == plan.suite
             && saved.protocol == plan.protocol.as_deref().unwrap_or_default()
             && saved.age_ms(around.now_ms).abs_diff(claimed_age.into()) <= AGE_TOLERANCE_MS
-            && around.store.spend(&saved, around.now_ms);
+            && (around.store.spend(&saved, around.now_ms)
+                || party.overlooks(Flaw::ReplayedTicket, "This ticket has carried early data before."));
         if accepts_early_data {
-            ladder.after_client_hello(transcript, &mut party.journal);
+            ladder.after_client_hello(&party.session.negotiation().transcript.bytes, &mut party.journal);
             (party.keying.early_suite, party.early_allowance) = (Some(plan.suite), saved.most_early_data as usize);
             party.channel.skippable = None;
         }

@@ -1,0 +1,113 @@
+//! Scenarios of kind `attack`. Each play is a script for a third party who has the wire and its own keys, and nothing
+//! else. Whether it won is decided apart from the script, by what the victims hold and did.
+
+mod downgrade;
+mod early_keys;
+mod impersonation;
+mod leaks;
+mod renegotiation;
+mod replay;
+mod stage;
+mod tap;
+mod victims;
+
+pub use tap::{chain_in, legible};
+
+use super::Story;
+use super::scenario::Scenario;
+use super::setup::Setup;
+use super::view::Obstacles;
+use serde::{Deserialize, Serialize};
+use stage::Stage;
+use victims::Goal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Play {
+    PrefixInjection,
+    EarlyCcs,
+    Heartbleed,
+    GotoFail,
+    SkippedMessage,
+    TripleHandshake,
+    FallbackDowngrade,
+    Logjam,
+    Poodle,
+    EarlyDataReplay,
+    WrongName,
+    LeafAsAuthority,
+}
+
+/// The classes of section 3 of the nqsb-TLS paper that the plays fall in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    MemorySafety,
+    CertificateValidation,
+    StateMachine,
+    Protocol,
+    LibraryUse,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CauseInfo {
+    pub cause: Cause,
+    pub title: &'static str,
+    pub description: &'static str,
+}
+
+#[rustfmt::skip]
+pub const CAUSES: [CauseInfo; 5] = [
+    CauseInfo { cause: Cause::MemorySafety, title: "Memory safety",
+        description: "The code reads or writes outside a buffer. A language that checks bounds rules this out." },
+    CauseInfo { cause: Cause::CertificateValidation, title: "Certificate validation",
+        description: "One of the many conditions on a chain is left out. A plain list of predicates makes that easy to see." },
+    CauseInfo { cause: Cause::StateMachine, title: "State machine",
+        description: "A message is taken where it should not be, or a step is passed over. Only listed transitions should succeed." },
+    CauseInfo { cause: Cause::Protocol, title: "Protocol bug",
+        description: "The code does as the standard says, and the standard is wrong. The cure is to change the protocol." },
+    CauseInfo { cause: Cause::LibraryUse, title: "Use of the library",
+        description: "The library leaves a check to the application, which forgets it. An API should be strict by default." },
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields)]
+pub struct Attack {
+    pub play: Play,
+    pub cause: Cause,
+    /// Where it was seen, such as a CVE and a year.
+    #[serde(default)]
+    pub history: String,
+    /// What the sound endpoints do that the flawed ones do not.
+    #[serde(default)]
+    pub cure: String,
+}
+
+/// A script returns None where it cannot go on.
+type Script = fn(&mut Stage) -> Option<()>;
+
+pub fn play(play: Play, scenario: &Scenario, setup: &Setup, seed: u32) -> Story {
+    let (script, goal): (Script, _) = match play {
+        Play::PrefixInjection => (renegotiation::inject_prefix, Goal::TransferWithCookie),
+        Play::EarlyCcs => (early_keys::inject_change_cipher_spec, Goal::Cookie),
+        Play::Heartbleed => (leaks::heartbleed, Goal::Cookie),
+        Play::GotoFail => (impersonation::forge_key_exchange, Goal::Cookie),
+        Play::SkippedMessage => (impersonation::skip_certificate_verify, Goal::TransferWithCertificate),
+        Play::TripleHandshake => (renegotiation::triple_handshake, Goal::TransferWithCertificate),
+        Play::FallbackDowngrade => (downgrade::force_fallback, Goal::OldVersion),
+        Play::Logjam => (downgrade::force_export_group, Goal::Cookie),
+        Play::Poodle => (leaks::poodle, Goal::ShortCookie),
+        Play::EarlyDataReplay => (replay::replay_early_data, Goal::TransferTwice),
+        Play::WrongName => (impersonation::show_own_certificate, Goal::Cookie),
+        Play::LeafAsAuthority => (impersonation::mint_certificate, Goal::Cookie),
+    };
+    let mut stage = Stage::new(scenario, setup, goal, seed);
+    script(&mut stage);
+    let (network, result) = stage.finish();
+    let obstacles = Obstacles::all("An attack follows its own script.");
+    Story { network, refusals: Vec::new(), obstacles, renegotiation_suites: Vec::new(), attack: Some(result) }
+}

@@ -1,0 +1,22 @@
+//! Sending a victim's first flight again, early data and all.
+
+use super::stage::Stage;
+use wire::Side;
+
+pub fn replay_early_data(stage: &mut Stage) -> Option<()> {
+    stage.let_victim_visit("GET /account");
+    stage.await_hasty_victim("POST /transfer?to=shop&amount=100");
+    stage.dial();
+    let passed = stage.relay();
+    stage.begin_conversation();
+    stage.dial();
+    for (index, heard) in passed.iter().take_while(|heard| heard.from == Side::Client).enumerate() {
+        let note = match index {
+            0 => "The attacker opens a new connection, and sends the user's hello again. Its binder is still good.",
+            _ => "The attacker sends its copy of this record too. It cannot read the early data, and need not.",
+        };
+        stage.send(Side::Server, heard.bytes.clone(), Some(heard), Some(note.to_owned()));
+    }
+    stage.settle();
+    stage.give_up("The server takes no early data from the copy, and the attacker has no keys to finish the handshake.")
+}

@@ -1,0 +1,170 @@
+//! Builds the view of a run from one viewpoint.
+
+use super::captions::{self, Scene};
+use super::network::{Crossing, Leg};
+use super::reading::Reading;
+use super::tampering::{Change, RecordAddress, Tampering};
+use super::view::*;
+use super::{Run, ScenarioKind, abridge, history, redact};
+use std::collections::HashSet;
+use wire::Side;
+
+/// A shorter value might stand on the wire by chance.
+const SHORTEST_SOUGHT: usize = 8;
+
+impl Run {
+    pub fn view(&self, viewpoint: Viewpoint) -> LiveView {
+        let (story, viewpoint) = (&self.story, self.allowed(viewpoint));
+        let (network, reading) = (&story.network, self.reading(viewpoint));
+        let mut handshakes = history::handshakes(network);
+        if viewpoint != Viewpoint::Endpoints {
+            handshakes.iter_mut().for_each(redact::hide_the_encrypted);
+        }
+        let describe_leg = |(index, leg): (usize, &Leg)| LiveConnection {
+            actors: leg.actors,
+            conversation: leg.conversation,
+            first_step: 0,
+            judged: reading.verdicts[index].clone(),
+            abort: history::abort(network, index).filter(|_| viewpoint != Viewpoint::Eavesdropper),
+        };
+        let connections: Vec<_> = network.legs.iter().enumerate().map(describe_leg).collect();
+        let moments = network.honest_occurrences().map(|(_, occurrence)| LiveMoment {
+            time_ms: occurrence.time_ms,
+            side: occurrence.side,
+            step: occurrence.crossing,
+            passed: occurrence.passage.passed.clone(),
+            state: occurrence.passage.state.clone(),
+            state_in_words: occurrence.passage.state_in_words.clone(),
+        });
+        let is_known = |value: &[u8], step| viewpoint == Viewpoint::Endpoints || self.crossed_in_the_clear(value, step);
+        let has_failed = match &story.attack {
+            Some(attack) => !attack.succeeded,
+            None => (0..network.legs.len()).any(|leg| history::abort(network, leg).is_some()),
+        };
+        let mut view = LiveView {
+            outcome: if has_failed { RunOutcome::Aborted } else { RunOutcome::Completed },
+            steps: self.steps(viewpoint, reading, &connections, &handshakes),
+            moments: moments.collect(),
+            findings: Vec::new(),
+            keys: history::keys(network, &handshakes, is_known),
+            connections,
+            handshakes,
+            refusals: story.refusals.clone(),
+            obstacles: story.obstacles.clone(),
+            renegotiation_suites: story.renegotiation_suites.clone(),
+            has_session: network.client_has_session(),
+            remarks: network.remarks.clone(),
+            idle_tampering: self.idle_tampering(),
+            attack: story.attack.clone().filter(|_| viewpoint != Viewpoint::Eavesdropper),
+        };
+        abridge::abridge(&mut view, |crossing| !network.crossings[crossing].is_routine);
+        if viewpoint != Viewpoint::Endpoints {
+            redact::redact(&mut view, viewpoint);
+        }
+        view
+    }
+
+    /// Of a record that an endpoint sent.
+    fn address(&self, crossing: usize) -> Option<RecordAddress> {
+        let (network, record) = (&self.story.network, &self.story.network.crossings[crossing]);
+        Some(RecordAddress {
+            connection: network.legs[record.leg].conversation,
+            side: record.from,
+            record: record.ordinal?,
+        })
+    }
+
+    fn idle_tampering(&self) -> Vec<usize> {
+        let sent: Vec<_> =
+            (0..self.story.network.crossings.len()).filter_map(|crossing| self.address(crossing)).collect();
+        let is_idle = |index: &usize| {
+            let one = &self.scenario.tampering[*index];
+            let is_reached = |at: &RecordAddress| {
+                (at.connection, at.side) == (one.at.connection, one.at.side) && at.record + 1 >= one.at.record
+            };
+            // A record that its own sender drops leaves no trace but its neighbours.
+            let leaves_no_trace = one.own_keys && one.change == Change::Drop;
+            !(sent.contains(&one.at) || leaves_no_trace && (one.at.record == 0 || sent.iter().any(is_reached)))
+        };
+        (0..self.scenario.tampering.len()).filter(is_idle).collect()
+    }
+
+    fn steps(
+        &self,
+        viewpoint: Viewpoint,
+        reading: &Reading,
+        connections: &[LiveConnection],
+        handshakes: &[LiveHandshake],
+    ) -> Vec<LiveStep> {
+        let (network, no_handshake) = (&self.story.network, LiveHandshake::default());
+        let arrivals =
+            network.occurrences.iter().filter(|seen| seen.side != seen.passage.sender && !seen.passage.is_skipped);
+        let taken: HashSet<usize> = arrivals.map(|seen| seen.crossing).collect();
+        let describe = |(index, record): (usize, &Crossing)| {
+            let (connection, own_address) = (&connections[record.leg], self.address(index));
+            let (from, to) = (connection.actors[record.from], connection.actors[record.from.peer()]);
+            let is_misdeed = |one: &Tampering| one.is_by_sender() && Some(one.at) == own_address;
+            let mut live = LiveStep {
+                step: reading.step(network, &self.export, index),
+                from,
+                to,
+                address: self
+                    .address(record.relays.unwrap_or(index))
+                    .filter(|_| self.is_open_to_tampering(record.leg, record.from)),
+                relays: record.relays,
+                is_forged: match own_address {
+                    Some(_) => self.scenario.tampering.iter().any(is_misdeed),
+                    None => record.relays.is_none_or(|original| network.crossings[original].bytes != record.bytes),
+                },
+                omitted_before: 0,
+                connection: record.leg,
+                handshake: history::handshake_at(handshakes, record.leg, index).unwrap_or(handshakes.len()),
+                sent_ms: record.sent_ms,
+                arrived_ms: record.arrived_ms,
+                wire_bytes: record.bytes.len(),
+                caption: String::new(),
+                action: record.action,
+                is_dropped: to != Actor::Attacker && !taken.contains(&index),
+            };
+            let scripted = record.note.clone().filter(|_| viewpoint != Viewpoint::Eavesdropper);
+            let authored = record.action.and_then(|action| self.scenario.actions[action].caption.clone());
+            live.caption = scripted.or(authored.filter(|_| viewpoint == Viewpoint::Endpoints)).unwrap_or_else(|| {
+                if from == Actor::Attacker {
+                    return captions::attackers_caption(&live);
+                }
+                let report = connection.judged.as_ref().map(|judged| &judged.report);
+                let is_unbound = |finding: &wire::Finding| finding.rule == tls::Rule::NoSecureRenegotiation.id();
+                captions::caption(&Scene {
+                    live: &live,
+                    handshake: handshakes.get(live.handshake).unwrap_or(&no_handshake),
+                    abort: connection.abort.as_ref(),
+                    is_tls13: report.is_some_and(|report| report.version.as_deref() == Some("TLS 1.3")),
+                    is_bound: report.is_none_or(|report| !report.findings.iter().any(is_unbound)),
+                })
+            });
+            live
+        };
+        network.crossings.iter().enumerate().map(describe).collect()
+    }
+
+    /// On a visit to the Piñata, the player has a hand only in its own records.
+    fn is_open_to_tampering(&self, leg: usize, sender: Side) -> bool {
+        let leg = &self.story.network.legs[leg];
+        let is_visit = leg.endpoints.client.is_some() && leg.endpoints.server.is_some();
+        match self.scenario.kind {
+            ScenarioKind::Tls => true,
+            ScenarioKind::Attack => false,
+            ScenarioKind::Pinata => !is_visit || leg.actors[sender] == Actor::Attacker,
+        }
+    }
+
+    /// Looks in the records of one step's connection that an endpoint sent unprotected.
+    fn crossed_in_the_clear(&self, value: &[u8], step: usize) -> bool {
+        let records = &self.story.network.crossings;
+        let is_clear =
+            |record: &Crossing| record.relays.map_or(record, |original| &records[original]).context.is_some();
+        let mut clear = records.iter().filter(|record| record.leg == records[step].leg && is_clear(record));
+        value.len() >= SHORTEST_SOUGHT
+            && clear.any(|record| record.bytes.windows(value.len()).any(|part| part == value))
+    }
+}

@@ -1,0 +1,86 @@
+//! The oracle's reading of a run's capture, just as Inspect would give it with some key log.
+
+use super::export::{self, Export};
+use super::network::Network;
+use crate::{Connection, Options, Query, Vault};
+use std::collections::HashMap;
+use tls::Recording;
+use wire::text::{count, hex};
+use wire::{Buffer, BufferId, Epoch, Sides, Step, StepDetail, StepKind};
+use x509::Certificate;
+
+pub struct Reading {
+    /// For each leg. A finding's step is a crossing.
+    pub verdicts: Vec<Option<Connection>>,
+    recordings: Vec<Option<Recording>>,
+    /// For each crossing, the first step that the oracle has in its frame.
+    steps: Vec<Option<Step>>,
+}
+
+impl Reading {
+    pub fn new(network: &Network, export: &Export, keylog: &str, root: &Certificate) -> Self {
+        let mut vault = Vault::default();
+        vault.secrets.add_keylog(keylog.as_bytes());
+        vault.secrets.trust.add(root.clone());
+        let crossings: HashMap<u64, usize> = export.frames.iter().copied().zip(0..).collect();
+        let mut analysis =
+            crate::analyse(&export.pcapng, &mut vault, Options { rereadable: true, ..Options::default() }).ok();
+        let query = Query { limit: network.legs.len(), ..Query::default() };
+        let listed = analysis.as_mut().map(|analysis| analysis.page(&query).connections).unwrap_or_default();
+        let mut steps = vec![None; network.crossings.len()];
+        let mut read_leg = |leg: usize| {
+            let (analysis, client) = (analysis.as_mut()?, export::addresses(network, leg).client.to_string());
+            let mut inspection = analysis.inspect(listed.iter().find(|one| one.client == client)?.id, &mut vault)?;
+            inspection.supply(0, &export.pcapng, &mut vault);
+            let (mut trace, recording) = analysis.trace(inspection)?;
+            let own = recording.steps(0, trace.step_count);
+            for finding in &mut trace.connection.report.findings {
+                finding.step = finding.step.and_then(|step| crossings.get(&own.get(step)?.frame).copied());
+            }
+            for step in own {
+                if let Some(&crossing) = crossings.get(&step.frame) {
+                    let first: &mut Step = steps[crossing].get_or_insert(step.clone());
+                    first.finding = first.finding.or(step.finding);
+                }
+            }
+            Some((trace.connection, recording))
+        };
+        let (verdicts, recordings) = (0..network.legs.len()).map(|leg| read_leg(leg).unzip()).unzip();
+        Self { verdicts, recordings, steps }
+    }
+
+    /// Its index is the crossing's. Tampering can leave a record that is no message of its own.
+    pub fn step(&self, network: &Network, export: &Export, index: usize) -> Step {
+        let record = &network.crossings[index];
+        let stray = || Step {
+            index,
+            from: record.from,
+            kind: StepKind::Foreign,
+            label: "Stray bytes".to_owned(),
+            summary: count(record.bytes.len() as u64, "byte"),
+            epoch: Epoch { name: "no known keys".to_owned(), encrypted: false },
+            frame: export.frames[index],
+            time: 0.0,
+            size: record.bytes.len() as u64,
+            states: Sides::from_fn(|_| "Unknown".to_owned()),
+            finding: None,
+        };
+        Step { index, time: record.sent_ms as f64 / 1000.0, ..self.steps[index].clone().unwrap_or_else(stray) }
+    }
+
+    pub fn detail(&self, network: &Network, export: &Export, index: usize) -> StepDetail {
+        let (record, step) = (&network.crossings[index], self.step(network, export, index));
+        match self.steps[index].as_ref().and_then(|own| self.recordings[record.leg].as_ref()?.detail(own.index)) {
+            Some(detail) => StepDetail { step, ..detail },
+            None => StepDetail {
+                step,
+                explanation: "No message ends in these bytes. A wrong length, here or earlier, has made them part of something else.",
+                buffers: vec![Buffer { id: BufferId::Stream, base: 0, hex: hex(&record.bytes) }],
+                omitted: None,
+                links: Vec::new(),
+                fields: Vec::new(),
+                checks: Vec::new(),
+            },
+        }
+    }
+}

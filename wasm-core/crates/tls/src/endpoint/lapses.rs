@@ -1,0 +1,102 @@
+//! How a flawed endpoint gets past a failed check, and what then becomes of its keys.
+
+use super::failure::{Fallible, known};
+use super::party::Party;
+use super::{Flaw, Surroundings};
+use crate::checks::Checked;
+use crate::codes::{content, heartbeat};
+use crate::record::{Keys, MAX_PLAINTEXT, Protection};
+use crate::rules::Rule;
+use crate::schedule::legacy::MASTER_SECRET_LEN;
+use crate::session::{Message, Stage};
+use wire::text::hex;
+use wire::{Outcome, Side};
+
+const HEARTBEAT_PADDING: usize = 16;
+
+impl Party {
+    /// Whether this endpoint has the flaw. If so, the check's failure goes on record.
+    pub fn overlooks(&mut self, flaw: Flaw, reason: &str) -> bool {
+        let is_flawed = self.quirks.has(flaw);
+        if is_flawed && self.overlooked.iter().all(|(earlier, _)| *earlier != flaw) {
+            self.overlooked.push((flaw, reason.to_owned()));
+        }
+        is_flawed
+    }
+
+    /// The flaws that would each let this rule's failure pass, at this point.
+    fn flaws_for(&self, rule: Rule) -> &'static [Flaw] {
+        use Rule::*;
+        let shake = self.session.negotiation();
+        match rule {
+            NoSecureRenegotiation | InsecureRenegotiation | RenegotiationBinding => &[Flaw::UnboundRenegotiation],
+            CcsEarly if self.keying.master.is_some() => &[Flaw::SkippedMessage],
+            CcsEarly if shake.server_hello.is_some() => &[Flaw::EarlyChangeCipherSpec],
+            MessageSkipped => &[Flaw::SkippedMessage],
+            HeartbeatLength => &[Flaw::HeartbeatLength],
+            DowngradeMarker | DowngradeIgnored => &[Flaw::DowngradeMarker],
+            WeakGroup => &[Flaw::SmallGroup],
+            KeyExchangeSignature | CertificateVerifySignature => &[Flaw::Signature],
+            CertificateUntrusted => &[Flaw::Issuer],
+            CertificatePath if shake.lacks_only_authority => &[Flaw::AuthorityFlag],
+            CertificateName if self.session.renegotiations() > 0 => &[Flaw::HostName, Flaw::RenegotiatedName],
+            CertificateName => &[Flaw::HostName],
+            _ => &[],
+        }
+    }
+
+    /// Leaves the results that this endpoint heeds.
+    pub fn heeded(&mut self, mut results: Vec<Checked>, sender: Side) -> Vec<Checked> {
+        results.retain(|result| {
+            let flaws = if result.outcome == Outcome::Failed { self.flaws_for(result.rule) } else { &[] };
+            let reason = result.message.as_deref().unwrap_or_default();
+            let is_own = result.about.map_or(sender, |earlier| earlier.side()) == self.side;
+            !flaws.iter().any(|&flaw| {
+                self.quirks.is_attacker || if is_own { self.quirks.has(flaw) } else { self.overlooks(flaw, reason) }
+            })
+        });
+        results
+    }
+
+    pub fn has_premature_keys(&self, stage: Stage) -> bool {
+        let is_premature = self.keying.master.is_none() || self.keying.premature.client || self.keying.premature.server;
+        is_premature && matches!(stage, Stage::Negotiated(_)) && self.quirks.has(Flaw::EarlyChangeCipherSpec)
+    }
+
+    /// As in CVE-2014-0224, the key block is made once, from no secret at all, while Finished uses the real one.
+    pub fn change_to_premature_keys(&mut self, side: Side, stage: Stage) -> Fallible {
+        if let Some(real) = self.session.keys_for(side, stage, &self.secrets).unwrap_or_default().first() {
+            self.session.confirm(side, real, &mut self.checks);
+        }
+        if std::mem::replace(&mut self.keying.premature[side], true) {
+            return Ok(());
+        }
+        let (schedule, scheme) = known(self.session.legacy_schedule().zip(self.session.scheme(stage)), "the hellos")?;
+        // HMAC pads its key with zeros, so these act as the empty secret and still fit a key log.
+        let secret = vec![0; MASTER_SECRET_LEN];
+        self.keylog += &format!("CLIENT_RANDOM {} {}\n", hex(schedule.randoms.client), hex(&secret));
+        let keys = Keys { scheme, traffic: schedule.traffic_keys(scheme.bulk, &secret, side), secret, origin: "" };
+        self.channel.protect(side, Some(known(Protection::new(keys), "a cipher")?));
+        Ok(())
+    }
+
+    /// A request that claims more than it holds is dropped in silence (RFC 6520 4).
+    pub fn answer_heartbeat(&mut self, body: &[u8], around: &mut Surroundings) -> Fallible {
+        let stepped = self.step(self.side.peer(), Message::Heartbeat(body), around);
+        self.session.forget_heartbeats();
+        match (stepped, body) {
+            (Err(failure), _) if matches!(failure.rule, Some(Rule::HeartbeatLength | Rule::HeartbeatResponse)) => {
+                Ok(())
+            }
+            (Ok(_), &[heartbeat::REQUEST, high, low, ref rest @ ..]) if self.session.closure(self.side).is_none() => {
+                let stated = usize::from(u16::from_be_bytes([high, low])).min(MAX_PLAINTEXT - 3 - HEARTBEAT_PADDING);
+                let memory = rest.iter().chain(&self.quirks.memory).copied().chain(std::iter::repeat(0));
+                let header = [heartbeat::RESPONSE].into_iter().chain((stated as u16).to_be_bytes());
+                let padding = around.generator.bytes(HEARTBEAT_PADDING);
+                let response: Vec<u8> = header.chain(memory.take(stated)).chain(padding).collect();
+                self.write(content::HEARTBEAT, &response, Default::default(), around)
+            }
+            (stepped, _) => stepped.map(drop),
+        }
+    }
+}
