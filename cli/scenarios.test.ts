@@ -47,7 +47,9 @@ test("the list has at least twelve scenarios, for programs and for people", () =
 
 const hasTshark = isAvailable("tshark");
 
-describe.for(listed.map(({ name }) => name))("%s", (name) => {
+const namesOf = (wanted) => listed.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+
+describe.for(namesOf("tls"))("%s", (name) => {
   test("conforms, by the oracle's reading of the exported files", () => {
     const { status, result, capturePath, keylogPath, root } = exportRun(name);
     expect([status, result.outcome]).toEqual([0, fileOf(name).aborts_on_purpose ? "aborted" : "completed"]);
@@ -120,6 +122,21 @@ describe.for(listed.map(({ name }) => name))("%s", (name) => {
   });
 });
 
+describe.for(namesOf("attack"))("%s", (name) => {
+  test("succeeds unless it is --fixed, and tshark decrypts the request", () => {
+    const [flawed, fixed] = [exportRun(name), exportRun(name, "--fixed")];
+    expect([flawed, fixed]).toMatchObject([
+      { status: 0, result: { outcome: "completed", attack: { succeeded: true } } },
+      { status: 0, result: { outcome: "aborted", attack: { succeeded: false } } },
+    ]);
+    expect(flawed.result.messages.map(({ from }) => from)).toContain("attacker");
+    if (!hasTshark) return;
+    const streams = flawed.result.connections.slice(0, 4).map((_, stream) => plaintexts(flawed, stream).join(""));
+    // Only the attacks that need no request from the user have the attacker's own in its place.
+    expect(Buffer.from(streams.join(""), "hex").toString()).toMatch(/Cookie: session=|POST \/admin\/transfer/);
+  });
+});
+
 test("the JSON has the documented fields, and a seed fixes the bytes", () => {
   const [first, again, other] = ["7", "7", "8"].map((seed) => exportRun("tls13", "--seed", seed, "--fixed"));
   expect(first.result).toMatchObject({ schema: 1, outcome: "completed", seed: 7 });
@@ -138,10 +155,9 @@ test("a file's text cannot steer the terminal, and an eavesdropper does not see 
   );
   const { stdout } = run(["run", file, "--captions"]);
   expect([stdout.includes("loud"), stdout.includes("\x1b")]).toEqual([true, false]);
-  expect([[], ["--eavesdropper"]].map((flags) => run(["run", file, ...flags]).stdout.includes("psst"))).toEqual([
-    true,
-    false,
-  ]);
+  expect(
+    [[], ["--viewpoint", "eavesdropper"]].map((flags) => run(["run", file, ...flags]).stdout.includes("psst")),
+  ).toEqual([true, false]);
 });
 
 test("a connection that fails unplanned exits with 1, and says why", () => {

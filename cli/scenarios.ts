@@ -1,27 +1,28 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import type { Command } from "commander";
-import type { LiveCalls, LiveView, Scenario, Side } from "../wasm-core/host/api.js";
+import { type Command, Option } from "commander";
+import type { LiveCalls, Scenario, Viewpoint } from "../wasm-core/host/api.js";
 import { loadLive, withFile } from "../wasm-core/host/node.js";
 import { wholeNumber } from "./arguments.js";
 import { EXIT, about } from "./failure.js";
+import { describeRun, runAsJson } from "./run-report.js";
 import { OWNER_ONLY } from "./secrets.js";
 import { printJson, printLines } from "./terminal.js";
 
 /** One byte past the core's limit, which it then names. */
 const MOST_BYTES_READ = 2 ** 20 + 1;
+const VIEWPOINTS: Viewpoint[] = ["endpoints", "attacker", "eavesdropper"];
 
 interface RunOptions {
   seed: number;
   pcap?: string;
   keylog?: string;
   root?: string;
-  eavesdropper?: boolean;
+  fixed?: boolean;
+  viewpoint: Viewpoint;
   captions?: boolean;
   json?: boolean;
 }
-
-const peerOf = (side: Side): Side => (side === "client" ? "server" : "client");
 
 async function builtInNames(folder: URL): Promise<string[]> {
   const index = JSON.parse(await readFile(new URL("index.json", folder), "utf8")) as { name: string }[];
@@ -52,46 +53,21 @@ async function list(live: LiveCalls, folder: URL, { json }: { json?: boolean }):
   else printLines(entries.map(({ name, title }) => `${name.padEnd(width)}  ${title}`));
 }
 
-function describe(view: LiveView, { captions }: RunOptions): string[] {
-  const width = Math.max(...view.steps.map(({ step }) => step.label.length));
-  const connections = view.connections.flatMap(({ judged, abort }, index) => [
-    `Connection ${index + 1}`,
-    ...view.steps
-      .filter(({ connection }) => connection === index)
-      .map(({ step, sent_ms, caption }) => {
-        const arrow = step.from === "client" ? "client -> server" : "client <- server";
-        const words = captions ? caption : step.summary;
-        return `${String(sent_ms).padStart(6)} ms  ${arrow}  ${step.label.padEnd(width)}  ${words}`.trimEnd();
-      }),
-    ...(abort ? [`Aborted by the ${abort.by}. ${abort.reason}`] : []),
-    `Oracle: ${judged.verdict}. ${judged.summary}`,
-  ]);
-  const refusals = view.refusals.map(({ action, message }) => `Action ${action + 1} was passed over. ${message}`);
-  return [...connections, ...refusals];
-}
-
-function asJson({ outcome, steps, connections, refusals }: LiveView, seed: number): object {
-  const messages = steps.map(({ step, connection, sent_ms, arrived_ms, wire_bytes, caption }) => {
-    const { from, label, summary } = step;
-    return { from, to: peerOf(from), label, summary, caption, connection, sent_ms, arrived_ms, wire_bytes };
-  });
-  const ends = connections.map(({ judged, abort }) => ({ verdict: judged.verdict, abort }));
-  return { outcome, seed, messages, connections: ends, refusals };
-}
-
 /** Returns the exit status. */
 async function run(live: LiveCalls, folder: URL, wanted: string, options: RunOptions): Promise<number> {
-  const request = { scenario: await about(wanted, () => find(live, folder, wanted)), seed: options.seed };
-  const view = await about(wanted, () => live.liveView(request, options.eavesdropper ? "eavesdropper" : "endpoints"));
+  const scenario = await about(wanted, () => find(live, folder, wanted));
+  const request = { scenario: { ...scenario, fixed: options.fixed ?? scenario.fixed }, seed: options.seed };
+  const view = await about(wanted, () => live.liveView(request, options.viewpoint));
   const { pcapng, keylog, rootPem } = await live.liveFiles(request);
   const save = (path: string | undefined, contents: Uint8Array | string, mode?: number) =>
     path === undefined ? undefined : about(path, () => writeFile(path, contents, { mode }));
   await save(options.pcap, pcapng);
   await save(options.keylog, keylog, OWNER_ONLY);
   await save(options.root, rootPem);
-  if (options.json) printJson(asJson(view, options.seed));
-  else printLines(describe(view, options));
-  return view.outcome === "aborted" && !request.scenario.aborts_on_purpose ? EXIT.failedConnection : EXIT.fine;
+  if (options.json) printJson(runAsJson(view, options.seed));
+  else printLines(describeRun(view, options.captions ?? false));
+  const mayAbort = scenario.aborts_on_purpose === true || scenario.kind !== "tls";
+  return view.outcome === "aborted" && !mayAbort ? EXIT.failedConnection : EXIT.fine;
 }
 
 /** `folder` holds the built-in scenarios and their index. */
@@ -109,11 +85,13 @@ export function addScenarioCommands(program: Command, wasm: URL, folder: URL): v
     .description("Run a scenario on a simulated link. Exits with 1 if a connection fails that was not meant to.")
     .argument("<scenario>", "a built-in name, or a scenario file")
     .option("--seed <number>", "the same seed gives the same bytes", wholeNumber("A seed", 2 ** 32 - 1), 1)
-    .option("--fixed", "use sound endpoints, as every scenario of kind tls does anyway")
+    .option("--fixed", "switch off the endpoints' flaws")
     .option("--pcap <file>", "write the run as pcapng")
     .option("--keylog <file>", "write its secrets as a key log")
     .option("--root <file>", "write the certificate of the lab's authority, for check --ca")
-    .option("--eavesdropper", "list only what can be seen without secrets")
+    .addOption(
+      new Option("--viewpoint <whose>", "whose secrets to read the run with").choices(VIEWPOINTS).default("endpoints"),
+    )
     .option("--captions", "explain each message")
     .option("--json", "write JSON")
     .action(async (wanted: string, options: RunOptions) => {

@@ -22,7 +22,7 @@ pub fn attackers_caption(live: &LiveStep) -> String {
         (Some(_), false, StepKind::Unreadable) => "The attacker passes the record on as it is.".to_owned(),
         (Some(_), false, _) => format!("The attacker passes {label} on as it is."),
         (Some(_), true, _) => "The attacker passes the record on, changed.".to_owned(),
-        (None, ..) => format!("The attacker, as a {} of its own, sends {label}.", live.step.from),
+        (None, ..) => format!("The attacker sends {label} of its own making."),
     }
 }
 

@@ -260,6 +260,11 @@ impl Network {
         self.remarks.push(Remark { step, actor, kind, text, value: None });
     }
 
+    pub fn has_attacker_read(&self, secret: &str) -> bool {
+        let learned = self.remarks.iter().filter(|remark| remark.kind == RemarkKind::Learned);
+        learned.flat_map(|remark| &remark.value).any(|read| read.contains(secret))
+    }
+
     /// Sends a record now.
     pub fn put(&mut self, parcel: Parcel) {
         let leg = &self.legs[parcel.leg];

@@ -152,8 +152,7 @@ pub fn play(pinata: &Pinata, scenario: &Scenario, setup: &Setup, seed: u32) -> S
         refusals.extend(game.make(index, one).err().map(|message| Refusal { action: index, message }));
     }
     let Game { network, secret, .. } = game;
-    let succeeded =
-        network.remarks.iter().any(|remark| remark.value.as_ref().is_some_and(|read| read.contains(&secret)));
+    let succeeded = network.has_attacker_read(&secret);
     let summary = if succeeded {
         format!("The Piñata is open. Its secret is {secret}.")
     } else {

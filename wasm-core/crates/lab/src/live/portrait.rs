@@ -129,18 +129,23 @@ impl Run {
             let scripted = record.note.clone().filter(|_| viewpoint != Viewpoint::Eavesdropper);
             let authored = record.action.and_then(|action| self.scenario.actions[action].caption.clone());
             live.caption = scripted.or(authored.filter(|_| viewpoint == Viewpoint::Endpoints)).unwrap_or_else(|| {
-                if from == Actor::Attacker {
+                if from == Actor::Attacker && own_address.is_none() {
                     return captions::attackers_caption(&live);
                 }
                 let report = connection.judged.as_ref().map(|judged| &judged.report);
                 let is_unbound = |finding: &wire::Finding| finding.rule == tls::Rule::NoSecureRenegotiation.id();
-                captions::caption(&Scene {
+                let usual = captions::caption(&Scene {
                     live: &live,
                     handshake: handshakes.get(live.handshake).unwrap_or(&no_handshake),
                     abort: connection.abort.as_ref(),
                     is_tls13: report.is_some_and(|report| report.version.as_deref() == Some("TLS 1.3")),
                     is_bound: report.is_none_or(|report| !report.findings.iter().any(is_unbound)),
-                })
+                });
+                if from == Actor::Attacker {
+                    usual.replacen(&format!("The {}", record.from), "The attacker", 1)
+                } else {
+                    usual
+                }
             });
             live
         };

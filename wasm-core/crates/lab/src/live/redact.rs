@@ -41,6 +41,7 @@ pub fn redact(view: &mut LiveView, viewpoint: Viewpoint) {
     for handshake in &mut view.handshakes {
         (handshake.established_ms, handshake.terms, handshake.is_declined) = (Sides::default(), None, false);
     }
+    view.remarks.iter_mut().filter(|remark| remark.kind == RemarkKind::Effect).for_each(|remark| remark.value = None);
     let is_won = view.attack.as_ref().is_some_and(|attack| attack.succeeded);
     view.remarks.retain(|remark| match remark.kind {
         RemarkKind::Tampered => true,

@@ -49,7 +49,7 @@ pub struct Remark {
     pub actor: Actor,
     pub kind: RemarkKind,
     pub text: String,
-    /// What was learned: hex, or text that may have several lines.
+    /// What was learned, or the request as the server read it: hex, or text that may have several lines.
     pub value: Option<String>,
 }
 

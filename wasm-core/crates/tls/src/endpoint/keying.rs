@@ -47,6 +47,10 @@ pub(super) fn note_ephemeral(side: Side, own: &Ephemeral, journal: &mut Journal)
 }
 
 impl Keying {
+    pub fn is_premature(&self) -> bool {
+        self.premature.client || self.premature.server
+    }
+
     /// Takes the result of an ephemeral exchange between `side` and its peer.
     pub fn exchanged(&mut self, side: Side, own: &Ephemeral, theirs: &[u8], shared: &[u8], journal: &mut Journal) {
         let is_tls13 = self.ladder.is_some();

@@ -59,7 +59,7 @@ impl Party {
     }
 
     pub fn has_premature_keys(&self, stage: Stage) -> bool {
-        let is_premature = self.keying.master.is_none() || self.keying.premature.client || self.keying.premature.server;
+        let is_premature = self.keying.master.is_none() || self.keying.is_premature();
         is_premature && matches!(stage, Stage::Negotiated(_)) && self.quirks.has(Flaw::EarlyChangeCipherSpec)
     }
 

@@ -121,7 +121,10 @@ impl Party {
         for (label, secret) in self.journal.take_logged() {
             let line = format!("{label} {} {}\n", hex(&hello.random), hex(&secret));
             self.secrets.add_keylog(line.as_bytes());
-            self.keylog += &line;
+            // A key log is for opening records, and Wireshark takes the last line for a random.
+            if !self.keying.is_premature() {
+                self.keylog += &line;
+            }
         }
     }
 

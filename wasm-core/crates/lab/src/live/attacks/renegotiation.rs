@@ -22,10 +22,8 @@ fn carry_handshake(
     let mut is_blind = Sides::<bool>::default();
     while let Some(heard) = stage.hear() {
         if is_blind[heard.from] {
-            let note = format!(
-                "The attacker lacks these keys. It passes the record on blind, and the {} accepts it.",
-                heard.from.peer()
-            );
+            let note =
+                "The attacker does not have the new keys, and needs none. It passes the record on blind.".to_owned();
             stage.send(heard.from.peer(), heard.bytes.clone(), Some(&heard), Some(note));
             watch(stage, &heard, None);
             continue;

@@ -104,7 +104,12 @@ impl Tap {
 
     /// Passes on what the other victim sent, under this leg's keys.
     pub fn pass_on(&mut self, stage: &mut Stage, plain: &Plain, heard: &Heard) -> Option<()> {
-        let name = plain.kind().map_or_else(|| "the record".to_owned(), kind::name);
+        let name = match (plain.kind(), plain.content_type) {
+            (Some(code), _) => kind::name(code),
+            (_, content::CHANGE_CIPHER_SPEC) => "ChangeCipherSpec".to_owned(),
+            (_, content::ALERT) => "the alert".to_owned(),
+            _ => "the data".to_owned(),
+        };
         let (victim, was_protected) = (self.victim, heard.bytes[HEADER_LEN..] != plain.contents);
         let note = match (was_protected, self.keys[victim.peer()].is_some()) {
             (false, false) => {

@@ -1,9 +1,10 @@
 //! The applications under attack: a browser with a made-up session cookie, and a small bank.
 
+use super::tap::legible;
 use crate::live::history;
 use crate::live::network::Network;
 use crate::live::scenario::Scenario;
-use crate::live::view::{Actor, AttackResult, RemarkKind};
+use crate::live::view::{Actor, AttackResult, Remark, RemarkKind};
 use crypto::Generator;
 use std::collections::BTreeMap;
 use wire::Side::Server;
@@ -83,7 +84,8 @@ impl Victims {
         for request in requests {
             let line = first_line(request.as_bytes()).replace(" HTTP/1.1", "");
             let has_cookie = request.lines().any(|header| header == format!("Cookie: session={}", self.cookie));
-            let mut tell = |text| network.remark(step, Actor::Server, RemarkKind::Effect, text);
+            let (actor, kind, value) = (Actor::Server, RemarkKind::Effect, Some(legible(request.as_bytes())));
+            let tell = |text| network.remarks.push(Remark { step, actor, kind, text, value });
             let status = match (line.split(' ').nth(1).unwrap_or_default(), &peer) {
                 (path, _) if path.starts_with("/pixel") => continue,
                 (path, None) if path.starts_with("/admin") => {
@@ -121,7 +123,7 @@ impl Victims {
         match self.goal {
             Goal::Cookie | Goal::ShortCookie => {
                 let cookie = format!("session={}", self.cookie);
-                let is_stolen = network.remarks.iter().any(|remark| remark.value.as_ref().is_some_and(|read| read.contains(&cookie)));
+                let is_stolen = network.has_attacker_read(&cookie);
                 is_stolen.then(|| format!("The attacker has the user's cookie, {cookie}."))
             }
             Goal::TransferWithCookie => self.transfers_by_cookie.first().map(|line| {
