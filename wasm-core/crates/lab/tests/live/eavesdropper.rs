@@ -1,13 +1,13 @@
 //! Without the secrets, a run shows only what crossed the wire in the clear.
 
-use crate::runs::{listed, stored, tls_records};
-use lab::live::{Run, Viewpoint};
+use crate::runs::{listed_of, report, stored, tls_records};
+use lab::live::{Run, ScenarioKind, Viewpoint};
 use tls::schedule::KeyRole;
 use wire::text::hex;
 use wire::{BufferId, StepKind};
 
 /// The view and every step's detail, as JSON.
-fn everything(run: &Run, viewpoint: Viewpoint) -> String {
+pub fn everything(run: &Run, viewpoint: Viewpoint) -> String {
     let view = run.view(viewpoint);
     let details: Vec<_> = (0..view.steps.len()).map(|index| run.detail(viewpoint, index).unwrap()).collect();
     assert_eq!(run.detail(viewpoint, view.steps.len()), None);
@@ -17,7 +17,7 @@ fn everything(run: &Run, viewpoint: Viewpoint) -> String {
 #[test]
 fn no_secret_or_plaintext_is_shown() {
     let mut count = 0;
-    for name in listed() {
+    for name in listed_of(ScenarioKind::Tls) {
         let run = Run::new(stored(&name), 3).unwrap();
         let (view, wire) = (run.view(Viewpoint::Endpoints), hex(&tls_records(&run).concat()));
         let is_secret = |role| matches!(role, KeyRole::Secret | KeyRole::RecordKey | KeyRole::Proof);
@@ -38,7 +38,7 @@ fn no_secret_or_plaintext_is_shown() {
             assert!(!overheard.contains(&secret[..secret.len().min(16)]), "{name}: {secret}");
         }
         let mut words = vec!["HTTP/1.1", "/admin", "temperature", "Lab Client"];
-        if view.connections[0].judged.report.version.as_deref() == Some("TLS 1.3") {
+        if report(&view.connections[0]).version.as_deref() == Some("TLS 1.3") {
             words.extend(["Lab Server", "certificate_expired"]);
         }
         words.retain(|word| overheard.contains(word));
@@ -50,7 +50,7 @@ fn no_secret_or_plaintext_is_shown() {
 
 #[test]
 fn both_viewpoints_have_the_same_steps_and_no_protected_one_is_read() {
-    for name in listed() {
+    for name in listed_of(ScenarioKind::Tls) {
         let run = Run::new(stored(&name), 3).unwrap();
         let [seen, overheard] = [Viewpoint::Endpoints, Viewpoint::Eavesdropper].map(|viewpoint| run.view(viewpoint));
         let records = tls_records(&run);

@@ -48,7 +48,7 @@ const OLD_VERSIONS: &str = r#"{
 }"#;
 
 /// Whether `whole` has all that `part` has. A later version may add fields.
-fn includes(whole: &Value, part: &Value) -> bool {
+pub fn includes(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Object(fields) => fields.iter().all(|(name, value)| includes(&whole[name], value)),
         Value::Array(items) => items.iter().enumerate().all(|(index, item)| includes(&whole[index], item)),

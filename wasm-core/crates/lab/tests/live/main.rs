@@ -21,3 +21,4 @@ mod scenarios;
 mod stations;
 mod sweep;
 mod tampering;
+mod third_party;

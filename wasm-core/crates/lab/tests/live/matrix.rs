@@ -19,7 +19,7 @@ fn assert_carried(view: &LiveView, case: &str) {
     assert_eq!((view.outcome, &view.connections[0].abort), (RunOutcome::Completed, &None), "{case}");
     assert_eq!((complaints(view), &view.refusals[..]), (vec![], &[][..]), "{case}");
     for side in Side::BOTH {
-        let reports = view.connections.iter().map(|connection| &connection.judged.report);
+        let reports = view.connections.iter().map(crate::runs::report);
         let bytes: u64 = reports.map(|report| report.app_data[side].as_ref().unwrap().bytes).sum();
         assert_eq!(bytes, 2 * TEXT.len() as u64, "{case}");
     }

@@ -1,7 +1,7 @@
 //! Running scenarios, and reading what they put on the wire.
 
 use capture::{Decoder, Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
-use lab::live::{LiveView, Run, Scenario, Viewpoint};
+use lab::live::{LiveConnection, LiveView, Run, Scenario, ScenarioKind, Viewpoint};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use wire::Verdict;
@@ -19,6 +19,10 @@ pub fn listed() -> Vec<String> {
     index.iter().map(|entry| entry["name"].as_str().unwrap().to_owned()).collect()
 }
 
+pub fn listed_of(kind: ScenarioKind) -> Vec<String> {
+    listed().into_iter().filter(|name| stored(name).kind == kind).collect()
+}
+
 pub fn stored(name: &str) -> Scenario {
     Scenario::read(&std::fs::read(folder().join(format!("{name}.json"))).unwrap()).unwrap()
 }
@@ -31,9 +35,15 @@ pub fn view(scenario: Scenario) -> LiveView {
     Run::new(scenario, 1).unwrap().view(Viewpoint::Endpoints)
 }
 
-/// What the oracle says of each connection that does not conform.
+#[track_caller]
+pub fn report(connection: &LiveConnection) -> &tls::Report {
+    &connection.judged.as_ref().expect("the oracle finds no TLS in a connection").report
+}
+
+/// What the oracle says of each connection that does not conform, in a run whose every record it must follow.
 pub fn complaints(view: &LiveView) -> Vec<&str> {
-    let reports = view.connections.iter().map(|connection| &connection.judged.report);
+    assert_eq!(view.steps.iter().find(|live| live.step.label == "Stray bytes"), None);
+    let reports = view.connections.iter().map(report);
     reports.filter(|report| report.verdict != Verdict::Conforms).map(|report| &report.summary[..]).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Each stored scenario shows what its title promises, and replays.
 
 use crate::runs::*;
-use lab::live::{Deed, LiveView, Run, RunOutcome, Viewpoint};
+use lab::live::{Deed, LiveView, Run, RunOutcome, ScenarioKind, Viewpoint};
 use serde_json::json;
 use std::collections::BTreeSet;
 use tls::endpoint::{EarlyData, Resumption, Terms};
@@ -50,7 +50,7 @@ fn the_index_lists_each_file_once() {
 
 #[test]
 fn each_ends_as_it_should_and_conforms() {
-    for name in listed() {
+    for name in listed_of(ScenarioKind::Tls) {
         let expected = match &name[..] {
             "no-shared-suite" => Some((Server, "handshake_failure")),
             "expired-certificate" => Some((Client, "certificate_expired")),
@@ -119,7 +119,7 @@ fn a_resumption_takes_one_round_trip_and_no_certificate() {
     ] {
         let view = shown(name);
         assert_eq!([terms(&view, 0).resumption, terms(&view, 1).resumption], [None, Some(kind)], "{name}");
-        assert!(view.connections[1].judged.report.resumed && round_trips(&view, 1) == 1, "{name}");
+        assert!(report(&view.connections[1]).resumed && round_trips(&view, 1) == 1, "{name}");
         assert!(steps(&view, Server, "Certificate").iter().all(|&step| step < view.connections[1].first_step));
         let is_tls13 = terms(&view, 0).version == "TLS 1.3";
         let names = if is_tls13 { ["the ticket's pre-shared key", "pre-shared key"] } else { ["master secret"; 2] };
@@ -183,7 +183,7 @@ fn a_declined_renegotiation_keeps_the_keys_and_an_update_changes_them() {
 
 #[test]
 fn a_seed_replays_its_bytes_and_later_actions_leave_earlier_records_alone() {
-    for name in listed() {
+    for name in listed_of(ScenarioKind::Tls) {
         let mut scenario = stored(&name);
         let [run, again, other] = [7, 7, 8].map(|seed| Run::new(scenario.clone(), seed).unwrap());
         assert!(run.pcapng() == again.pcapng() && run.keylog() == again.keylog(), "{name}");

@@ -23,39 +23,39 @@ const SUITES: [&str; 9] = [
 const GROUPS: [&str; 4] = ["X25519MLKEM768", "x25519", "secp256r1", "ffdhe2048"];
 const KEYS: [&str; 4] = ["ecdsa-p256", "rsa", "ed25519", "ecdsa-p384"];
 
-fn seeds(usual: u32) -> std::ops::Range<u32> {
+pub fn seeds(usual: u32) -> std::ops::Range<u32> {
     0..std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-struct Dice(Generator);
+pub struct Dice(pub Generator);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         usize::from(u16::from_be_bytes(self.0.bytes(2).try_into().unwrap())) % bound
     }
 
-    fn one_in(&mut self, bound: usize) -> bool {
+    pub fn one_in(&mut self, bound: usize) -> bool {
         self.below(bound) == 0
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 
     /// Most of them, from a random start.
-    fn most_of(&mut self, choices: &[&'static str]) -> Vec<&'static str> {
+    pub fn most_of(&mut self, choices: &[&'static str]) -> Vec<&'static str> {
         let mut chosen = choices.to_vec();
         chosen.rotate_left(self.below(choices.len()));
         chosen.retain(|_| !self.one_in(4));
         chosen
     }
 
-    fn text(&mut self) -> String {
+    pub fn text(&mut self) -> String {
         let length = self.pick(&[0, 1, 2, 15, 16, 40, 40, 40, 40, 300, 300, 16_384, 16_385]);
         wire::text::hex(&self.0.bytes(8)).repeat(length / 16 + 1)[..length].to_owned()
     }
 
-    fn settings(&mut self, side: Side) -> Value {
+    pub fn settings(&mut self, side: Side) -> Value {
         let highest = self.pick(&["1.0", "1.1", "1.2", "1.2", "1.3", "1.3", "1.3", "1.3", "1.3", "1.3"]);
         let has_psk = highest == "1.3" && self.one_in(3);
         let mut settings = json!({
@@ -81,7 +81,7 @@ impl Dice {
         settings
     }
 
-    fn action(&mut self) -> Value {
+    pub fn action(&mut self) -> Value {
         let side = self.pick(&Side::BOTH);
         let mut action = match self.below(12) {
             0..3 => {
@@ -101,7 +101,7 @@ impl Dice {
         action
     }
 
-    fn scenario(&mut self) -> Value {
+    pub fn scenario(&mut self) -> Value {
         json!({
             "latency_ms": self.pick(&[0, 1, 40, 5000]),
             "client": self.settings(Side::Client),
@@ -189,7 +189,7 @@ fn every_run_conforms() {
 }
 
 /// With its long texts cut short.
-fn brief(value: Value) -> Value {
+pub fn brief(value: Value) -> Value {
     match value {
         Value::String(text) if text.len() > 60 => json!(format!("({} bytes)", text.len())),
         Value::Array(items) => items.into_iter().map(brief).collect(),
