@@ -5,6 +5,7 @@ export default defineConfig({
   testDir: "e2e",
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 30_000 },
   use: {

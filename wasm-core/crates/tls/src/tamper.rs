@@ -37,10 +37,14 @@ impl Splice {
         Self { range, bytes: bytes.to_vec(), keeps_lengths: true }
     }
 
+    pub fn range_in(&self, original: &[u8]) -> Range<usize> {
+        let end = self.range.end.min(original.len());
+        self.range.start.min(end)..end
+    }
+
     /// `lengths` are the places of big-endian prefixes. One that overflows keeps its low bytes.
     fn apply(&self, original: &[u8], lengths: &[Range<usize>]) -> Vec<u8> {
-        let end = self.range.end.min(original.len());
-        let (start, mut edited) = (self.range.start.min(end), original.to_vec());
+        let (Range { start, end }, mut edited) = (self.range_in(original), original.to_vec());
         for place in lengths.iter().filter(|place| self.keeps_lengths && place.end <= start) {
             let length = original[place.clone()].iter().fold(0, |length, &byte| length << 8 | usize::from(byte));
             if end <= place.end + length {

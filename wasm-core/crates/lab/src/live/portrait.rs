@@ -3,7 +3,7 @@
 use super::captions::{self, Scene};
 use super::network::{Crossing, Leg};
 use super::reading::Reading;
-use super::tampering::{Change, RecordAddress, Tampering};
+use super::tampering::{RecordAddress, Tampering};
 use super::view::*;
 use super::{Run, ScenarioKind, abridge, history, redact};
 use std::collections::HashSet;
@@ -75,16 +75,19 @@ impl Run {
     }
 
     fn idle_tampering(&self) -> Vec<usize> {
-        let sent: Vec<_> =
-            (0..self.story.network.crossings.len()).filter_map(|crossing| self.address(crossing)).collect();
+        let network = &self.story.network;
+        let sent: Vec<_> = (0..network.crossings.len()).filter_map(|crossing| self.address(crossing)).collect();
         let is_idle = |index: &usize| {
-            let one = &self.scenario.tampering[*index];
-            let is_reached = |at: &RecordAddress| {
-                (at.connection, at.side) == (one.at.connection, one.at.side) && at.record + 1 >= one.at.record
-            };
-            // A record that its own sender drops leaves no trace but its neighbours.
-            let leaves_no_trace = one.own_keys && one.change == Change::Drop;
-            !(sent.contains(&one.at) || leaves_no_trace && (one.at.record == 0 || sent.iter().any(is_reached)))
+            let Tampering { at, .. } = self.scenario.tampering[*index];
+            let mut senders = network
+                .legs
+                .iter()
+                .filter(|leg| leg.conversation == at.connection)
+                .flat_map(|leg| &leg.endpoints[at.side]);
+            match self.scenario.tampering[*index].is_by_sender() {
+                true => senders.all(|sender| at.record >= sender.records_due()),
+                false => !sent.contains(&at),
+            }
         };
         (0..self.scenario.tampering.len()).filter(is_idle).collect()
     }

@@ -38,6 +38,10 @@ pub fn redact(view: &mut LiveView, viewpoint: Viewpoint) {
         // With no keys, the oracle cannot tell when they change.
         (live.step.epoch.name, live.is_dropped) = ("unknown keys".to_owned(), false);
     }
+    for (index, connection) in view.connections.iter_mut().enumerate() {
+        let last_of = |side| view.steps.iter().rfind(|live| live.connection == index && live.step.from == side);
+        connection.abort.take_if(|abort| last_of(abort.by).is_some_and(|live| live.step.kind == StepKind::Unreadable));
+    }
     for handshake in &mut view.handshakes {
         (handshake.established_ms, handshake.terms, handshake.is_declined) = (Sides::default(), None, false);
     }

@@ -157,9 +157,10 @@ impl Relay {
                     "puts a record in front of this one".to_owned()
                 }
                 (_, Some(Misdeed::Edit(splice))) => {
+                    let range = splice.range_in(&parcel.bytes);
                     parcel.bytes = splice.in_record(&parcel.bytes, context.as_ref());
-                    let (old, new) = (count(splice.range.len() as u64, "byte"), splice.bytes.len());
-                    format!("replaces {old} at offset {} with {new} of its own", splice.range.start)
+                    let (old, new) = (count(range.len() as u64, "byte"), splice.bytes.len());
+                    format!("replaces {old} at offset {} with {new} of its own", range.start)
                 }
                 (Change::Drop, _) => {
                     copies = 0;

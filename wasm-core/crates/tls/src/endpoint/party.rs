@@ -58,7 +58,7 @@ pub(super) struct Party {
     passed: Option<String>,
     pub quirks: Quirks,
     pub overlooked: Vec<(Flaw, String)>,
-    records_due: usize,
+    pub records_due: usize,
 }
 
 impl Party {

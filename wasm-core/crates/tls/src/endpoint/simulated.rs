@@ -19,6 +19,11 @@ impl Endpoint {
         Self::server(config, true, quirks)
     }
 
+    /// How many records it would have sent without its misdeeds.
+    pub fn records_due(&self) -> usize {
+        self.party.records_due
+    }
+
     /// The keys of each direction, for an attacker to go on by hand.
     pub fn into_record_keys(mut self) -> Sides<Option<RecordKeys>> {
         Sides::from_fn(|side| self.party.channel.take_keys(side))

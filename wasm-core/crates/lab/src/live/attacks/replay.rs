@@ -1,6 +1,7 @@
 //! Sending a victim's first flight again, early data and all.
 
 use super::stage::Stage;
+use tls::codes::content;
 use wire::Side;
 
 pub fn replay_early_data(stage: &mut Stage) -> Option<()> {
@@ -8,9 +9,12 @@ pub fn replay_early_data(stage: &mut Stage) -> Option<()> {
     stage.await_hasty_victim("POST /transfer?to=shop&amount=100");
     stage.dial();
     let passed = stage.relay();
+    let flight: Vec<_> = passed.iter().take_while(|heard| heard.from == Side::Client).collect();
+    // Without early data there is nothing to replay.
+    flight.iter().find(|heard| heard.bytes[0] == content::APPLICATION_DATA)?;
     stage.begin_conversation();
     stage.dial();
-    for (index, heard) in passed.iter().take_while(|heard| heard.from == Side::Client).enumerate() {
+    for (index, heard) in flight.into_iter().enumerate() {
         let note = match index {
             0 => "The attacker opens a new connection, and sends the user's hello again. Its binder is still good.",
             _ => "The attacker sends its copy of this record too. It cannot read the early data, and need not.",
