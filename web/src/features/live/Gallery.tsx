@@ -1,7 +1,9 @@
-import { ArrowLeft, Copy, Eye, FolderOpen, SlidersHorizontal } from "lucide-react";
+import { ArrowLeft, Columns2, Copy, Eye, FolderOpen, SlidersHorizontal } from "lucide-react";
 import samples from "virtual:scenario-samples";
 import { visible } from "../../ui/format";
+import { compareWithFixed, hasFlaws } from "./attack/flaws";
 import type { Lab, LabState } from "./lab";
+import { PinataLevels } from "./pinata/PinataLevels";
 import { titleOf } from "./scenario";
 import { activePane } from "./stage";
 
@@ -34,6 +36,12 @@ export function Gallery({ lab, state, onPick }: { lab: Lab; state: LabState; onP
               </button>
             ) : (
               <>
+                {stage && hasFlaws(activePane(stage).run.scenario) && (
+                  <button className="button primary" onClick={() => void compareWithFixed(lab)}>
+                    <Columns2 size={14} />
+                    Flawed and fixed, side by side
+                  </button>
+                )}
                 <button className="button primary" onClick={() => lab.split("viewpoints")}>
                   <Eye size={14} />
                   The same run, from both viewpoints
@@ -68,6 +76,7 @@ export function Gallery({ lab, state, onPick }: { lab: Lab; state: LabState; onP
             </div>
           ))}
         </section>
+        {beside === null && <PinataLevels lab={lab} isBusy={isBusy} />}
       </div>
     </div>
   );

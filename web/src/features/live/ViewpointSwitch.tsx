@@ -1,21 +1,26 @@
-import { Eye, KeyRound } from "lucide-react";
+import { Eye, KeyRound, VenetianMask } from "lucide-react";
 import type { Viewpoint } from "../../core";
 import { Choice } from "../../ui/Choice";
+import { viewpointsOf } from "./scenario";
+import type { Pane } from "./stage";
 
 const VIEWPOINTS = [
   { value: "endpoints", label: "Endpoints", icon: KeyRound },
+  { value: "attacker", label: "Attacker", icon: VenetianMask },
   { value: "eavesdropper", label: "Eavesdropper", icon: Eye },
 ] as const;
 
 interface Props {
-  value: Viewpoint;
+  pane: Pane;
   /** Whether to leave out the words. */
   isCompact?: boolean;
   onChange: (viewpoint: Viewpoint) => void;
 }
 
-export function ViewpointSwitch({ value, isCompact, onChange }: Props) {
-  const options = VIEWPOINTS.map(({ value, label, icon: Icon }) => ({
+export function ViewpointSwitch({ pane, isCompact, onChange }: Props) {
+  const offered = viewpointsOf(pane.run.scenario);
+  if (offered.length === 1) return null;
+  const options = VIEWPOINTS.filter(({ value }) => offered.includes(value)).map(({ value, label, icon: Icon }) => ({
     value,
     label,
     content: (
@@ -25,5 +30,5 @@ export function ViewpointSwitch({ value, isCompact, onChange }: Props) {
       </>
     ),
   }));
-  return <Choice label="Viewpoint" value={value} options={options} onChange={onChange} />;
+  return <Choice label="Viewpoint" value={pane.viewpoint} options={options} onChange={onChange} />;
 }

@@ -1,25 +1,33 @@
 import { Columns2, LayoutGrid, Presentation, ScanSearch, Share2 } from "lucide-react";
 import { useState } from "react";
-import type { LiveCatalogue, LiveView } from "../../core";
+import type { LiveCatalogue } from "../../core";
 import { Boundary } from "../../ui/Boundary";
 import { visible } from "../../ui/format";
 import { useRoomKeys } from "../../ui/keys";
 import { Split } from "../../ui/Split";
-import { StatusIcon } from "../../ui/Status";
-import { ActionBar } from "./ActionBar";
 import { Caption } from "./diagram/Caption";
 import { Diagram } from "./diagram/Diagram";
 import { playbackKeys } from "./diagram/shortcuts";
 import { Transport } from "./diagram/Transport";
 import type { Lab, LabState } from "./lab";
+import { MoveBar } from "./MoveBar";
+import { Outcome } from "./Outcome";
 import { Panels } from "./panels/Panels";
+import { StepRemarks } from "./Remarks";
 import { titleOf } from "./scenario";
 import { inspect } from "./sharing/exports";
 import { ShareDialog } from "./sharing/ShareDialog";
-import { activePane, sightOf, type Stage } from "./stage";
+import { activePane, showsThirdParty, sightOf, type Stage } from "./stage";
 import { ViewpointSwitch } from "./ViewpointSwitch";
 
 const DIAGRAM_EM = 12.5;
+/** What the runs take of the width at first. The divider's place is remembered under its label. */
+function divisionOf({ panes }: Stage): { first: string; label: string } {
+  const isWide = panes.some(showsThirdParty);
+  const runs = panes.length > 1 ? "two runs" : "run";
+  const first = panes.length > 1 ? (isWide ? "72%" : "62%") : isWide ? "50%" : "43%";
+  return { first, label: `Resize the ${runs}${isWide ? " with a third party" : ""} and the panels` };
+}
 
 export interface StageProps {
   lab: Lab;
@@ -49,13 +57,13 @@ function RunBar({ lab, stage }: Pick<StageProps, "lab" | "stage">) {
       <p className="soft clip" title={description}>
         {description}
       </p>
-      {stage.panes.length === 1 && (
-        <ViewpointSwitch value={pane.viewpoint} onChange={(viewpoint) => lab.look(0, viewpoint)} />
+      {stage.panes.length === 1 && <ViewpointSwitch pane={pane} onChange={(viewpoint) => lab.look(0, viewpoint)} />}
+      {scenario.kind !== "pinata" && (
+        <button className="button" onClick={() => lab.choose("beside")}>
+          <Columns2 size={13} />
+          Compare
+        </button>
       )}
-      <button className="button" onClick={() => lab.choose("beside")}>
-        <Columns2 size={13} />
-        Compare
-      </button>
       <button className="button" onClick={share}>
         <Share2 size={13} />
         Share
@@ -73,44 +81,22 @@ function RunBar({ lab, stage }: Pick<StageProps, "lab" | "stage">) {
   );
 }
 
-function Failure({ view }: { view: LiveView }) {
-  const index = view.connections.findLastIndex(({ abort }) => abort !== null);
-  const abort = view.connections[index]?.abort;
-  if (!abort) return null;
-  return (
-    <p className="remark live-failure" role="status" aria-label="Why it fails">
-      <StatusIcon status="failed" />
-      <span>
-        <b>
-          The {abort.by} gives up{view.connections.length > 1 && ` on connection ${index + 1}`}
-          {abort.alert && ` with ${abort.alert}`}.
-        </b>{" "}
-        {visible(abort.reason)}
-      </span>
-    </p>
-  );
-}
-
 export function Workbench(props: StageProps) {
-  const { lab, state, stage } = props;
-  const { view } = sightOf(activePane(stage));
-  const isCompared = stage.panes.length > 1;
+  const { lab, state, stage, catalogue } = props;
+  const pane = activePane(stage);
+  const { view } = sightOf(pane);
+  const division = divisionOf(stage);
   useRoomKeys({ ...playbackKeys(lab.player), " ": () => lab.player.toggle() });
   return (
     <>
       <RunBar lab={lab} stage={stage} />
       <div className="pane-body">
-        <Split
-          key={stage.panes.length}
-          orientation="horizontal"
-          first={isCompared ? "62%" : "43%"}
-          minimum={380}
-          label={isCompared ? "Resize the two runs and the panels" : "Resize the run and the panels"}
-        >
+        <Split key={division.label} orientation="horizontal" minimum={380} {...division}>
           <section className="pane" aria-label="Run">
             <Transport player={lab.player} stage={stage} />
-            <Diagram lab={lab} stage={stage} em={DIAGRAM_EM} />
-            <Failure view={view} />
+            <Diagram lab={lab} stage={stage} catalogue={catalogue} em={DIAGRAM_EM} />
+            <Outcome lab={lab} pane={pane} />
+            <StepRemarks player={lab.player} view={view} />
             <Caption player={lab.player} view={view} />
           </section>
           <Boundary>
@@ -118,7 +104,7 @@ export function Workbench(props: StageProps) {
           </Boundary>
         </Split>
       </div>
-      <ActionBar lab={lab} options={state.options} pane={activePane(stage)} />
+      <MoveBar lab={lab} options={state.options} pane={pane} />
     </>
   );
 }

@@ -1,6 +1,6 @@
 // The room's runs, and all that changes them. It knows nothing of React.
 import type { ScenarioSample } from "virtual:scenario-samples";
-import type { LiveCatalogue, RuleInfo, Viewpoint } from "../../core";
+import type { LiveCatalogue, LiveView, RuleInfo, Scenario, Viewpoint } from "../../core";
 import { fetchFile } from "../../ui/files";
 import { describeError } from "../../ui/format";
 import type { Notice } from "../../ui/Notices";
@@ -8,6 +8,7 @@ import { Store } from "../../ui/store";
 import type { LabCalls } from "./calls";
 import { currentStep, Player } from "./diagram/player";
 import { deedOf, NO_OPTIONS, obstacleTo, type Move, type MoveOptions } from "./moves";
+import { Progress } from "./pinata/progress";
 import { makeRun, type Run } from "./run";
 import type { FullScenario } from "./scenario";
 import { draftOf, numberFaults, scenarioOf, type Draft, type Fault } from "./setup/draft";
@@ -16,7 +17,18 @@ import { activePane, changePanes, setStage, trackOf, type Pane, type Stage } fro
 
 const FIRST_SEED = 1;
 
-export type Tab = "message" | "states" | "keys" | "binding" | "verdict" | "setup";
+export type Tab = "attack" | "pinata" | "message" | "states" | "keys" | "binding" | "verdict" | "tamper" | "setup";
+
+/** A change to the active run's scenario, which is then run again with the same seed. */
+export interface Revision {
+  /** How the notice begins if it cannot be run. */
+  failure: string;
+  change: (scenario: FullScenario) => FullScenario;
+  /** Why the new run should not take the old one's place. */
+  objection?: (next: LiveView) => string | undefined;
+  /** Puts the playhead in the new run. */
+  resume: (next: LiveView, old: LiveView) => void;
+}
 
 export interface LabState {
   stage: Stage | null;
@@ -25,6 +37,8 @@ export interface LabState {
   choosing: "instead" | "beside" | null;
   tab: Tab;
   options: MoveOptions;
+  /** In this game at the Piñata. */
+  hintsShown: number;
   isPresenting: boolean;
   isBusy: boolean;
   notices: Notice[];
@@ -32,6 +46,7 @@ export interface LabState {
 
 export class Lab extends Store<LabState> {
   readonly player = new Player();
+  readonly progress = new Progress(() => localStorage);
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;
   #nextNotice = 0;
@@ -43,6 +58,7 @@ export class Lab extends Store<LabState> {
       choosing: null,
       tab: "message",
       options: NO_OPTIONS,
+      hintsShown: 0,
       isPresenting: false,
       isBusy: false,
       notices: [],
@@ -64,11 +80,16 @@ export class Lab extends Store<LabState> {
     });
   }
 
+  openScenario(scenario: Scenario, seed: number): Promise<void> {
+    return this.#inTurn("The scenario could not be run.", () => this.#open(new Blob([JSON.stringify(scenario)]), seed));
+  }
+
   openLink(address: string): Promise<void> {
     return this.#inTurn("The link was not opened.", async () => {
       const { scenario, seed, step, viewpoint } = await readLink(address);
       const run = await this.#run(await this.calls.readScenario(scenario), seed);
       this.#show(setStage([{ run, viewpoint, draft: draftOf(run) }], 0));
+      this.#introduce(run);
       this.player.select({ step: Math.min(step, run.sights.endpoints.source.stepCount - 1) });
     });
   }
@@ -108,10 +129,38 @@ export class Lab extends Store<LabState> {
   }
 
   undo(): Promise<void> {
-    return this.#change("That could not be undone.", async ({ run }) => {
-      const next = await this.#run({ ...run.scenario, actions: run.scenario.actions.slice(0, -1) }, run.seed);
+    return this.revise({
+      failure: "That could not be undone.",
+      change: (scenario) => ({ ...scenario, actions: scenario.actions.slice(0, -1) }),
+      resume: () => this.player.toEnd(),
+    });
+  }
+
+  revise({ failure, change, objection, resume }: Revision): Promise<void> {
+    return this.#change(failure, async ({ run }) => {
+      const next = await this.#run(change(run.scenario), run.seed);
+      const { view } = next.sights.endpoints;
+      const why = objection?.(view);
+      if (why) return this.#notify("note", why);
       this.#replace(run, { run: next });
-      this.player.toEnd();
+      // Only a game that is won by playing counts, and not one that comes won in a link.
+      if (next.scenario.pinata && view.attack?.succeeded && !run.sights.endpoints.view.attack?.succeeded)
+        this.progress.solve(next.scenario.pinata.level);
+      resume(view, run.sights.endpoints.view);
+    });
+  }
+
+  /** Shows the active run twice, each time with a change. */
+  contrast(...changes: [Partial<FullScenario>, Partial<FullScenario>]): Promise<void> {
+    return this.#change("The runs could not be compared.", async ({ run: { scenario, seed }, viewpoint }) => {
+      const runs = await Promise.all(changes.map((change) => this.#run({ ...scenario, ...change }, seed)));
+      this.#show(
+        setStage(
+          runs.map((run) => ({ run, viewpoint, draft: draftOf(run) })),
+          0,
+        ),
+      );
+      this.player.playFrom(0);
     });
   }
 
@@ -176,6 +225,10 @@ export class Lab extends Store<LabState> {
     this.update({ tab });
   }
 
+  showHint(): void {
+    this.update({ hintsShown: this.state.hintsShown + 1 });
+  }
+
   setOptions(change: Partial<MoveOptions>): void {
     this.update({ options: { ...this.state.options, ...change } });
   }
@@ -194,21 +247,27 @@ export class Lab extends Store<LabState> {
     this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
   }
 
-  async #open(file: Blob) {
+  async #open(file: Blob, seed = FIRST_SEED) {
     const scenario = await this.calls.readScenario(file);
-    const run = await this.#run(scenario, FIRST_SEED);
+    const run = await this.#run(scenario, seed);
     const { stage, choosing } = this.state;
     const pane: Pane = { run, viewpoint: "endpoints", draft: draftOf(run) };
-    if (!stage) this.#show(setStage([pane], 0));
+    if (!stage || scenario.pinata) this.#show(setStage([pane], 0));
     else if (choosing === "beside") this.#show(setStage([activePane(stage), pane], 1));
     else this.#replace(activePane(stage).run, { run, draft: pane.draft });
+    this.#introduce(run);
     this.player.playFrom(0);
     this.#noteRefusals(run);
   }
 
+  #introduce({ scenario: { kind } }: Run) {
+    if (kind !== "tls") this.update({ tab: kind, hintsShown: 0 });
+  }
+
   #noteRefusals(run: Run) {
+    const noun = run.scenario.pinata ? "Move" : "Action";
     for (const { action, message } of run.sights.endpoints.view.refusals) {
-      this.#notify("note", `Action ${action + 1} was passed over. ${message}`);
+      this.#notify("note", `${noun} ${action + 1} was passed over. ${message}`);
     }
   }
 

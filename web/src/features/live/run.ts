@@ -1,8 +1,7 @@
 import type { LiveView, RuleInfo, Viewpoint } from "../../core";
 import type { TraceSource } from "../../ui/trace/source";
 import type { LabCalls } from "./calls";
-import { withoutSecrets } from "./eavesdropper";
-import type { FullScenario } from "./scenario";
+import { viewpointsOf, type FullScenario } from "./scenario";
 
 /** A run from one viewpoint. */
 export interface Sight {
@@ -23,8 +22,7 @@ export async function makeRun(calls: LabCalls, scenario: FullScenario, seed: num
   const request = { scenario, seed };
 
   async function see(viewpoint: Viewpoint): Promise<Sight> {
-    const whole = await calls.liveView(request, viewpoint);
-    const view = viewpoint === "eavesdropper" ? withoutSecrets(whole) : whole;
+    const view = await calls.liveView(request, viewpoint);
     // The oracle counts from each connection's TCP handshake. The inspector must agree with the diagram's clock.
     const steps = view.steps.map(({ step, sent_ms }) => ({ ...step, time: sent_ms / 1000 }));
     const source: TraceSource = {
@@ -39,5 +37,9 @@ export async function makeRun(calls: LabCalls, scenario: FullScenario, seed: num
     return { view, source };
   }
 
-  return { scenario, seed, sights: { endpoints: await see("endpoints"), eavesdropper: await see("eavesdropper") } };
+  const endpoints = await see("endpoints");
+  // A stage never shows a viewpoint that its scenario does not offer.
+  const offered = (viewpoint: Viewpoint) => (viewpointsOf(scenario).includes(viewpoint) ? see(viewpoint) : endpoints);
+  const sights = { endpoints, attacker: await offered("attacker"), eavesdropper: await offered("eavesdropper") };
+  return { scenario, seed, sights };
 }

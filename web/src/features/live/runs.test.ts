@@ -5,7 +5,6 @@ import { initSync, liveCatalogue, LiveRun } from "../../../../wasm-core/pkg/wasm
 import { epochBands, marginNotes } from "./diagram/annotations";
 import { reachOf } from "./diagram/player";
 import { layOutTimeline } from "./diagram/timeline";
-import { withoutSecrets } from "./eavesdropper";
 import { layOutKeys } from "./panels/key-layout";
 import { standingOf } from "./panels/standing";
 
@@ -17,19 +16,20 @@ const NAMES = readScenario("index").map(({ name }) => name);
 
 const viewOf = (name, change = {}, viewpoint = "endpoints") =>
   new LiveRun(JSON.stringify({ ...readScenario(name), ...change }), 1).view(JSON.stringify(viewpoint));
-const trackOf = (view) => layOutTimeline([view.steps]).tracks[0];
+const trackOf = (view) => layOutTimeline([view]).tracks[0];
 const after = (step) => ({ step, sent: step + 1, arrived: step + 1 });
 
 describe.each(NAMES)("%s", (name) => {
   test.each([0, 1, 5000])("at %i ms, each record has a row, below all that caused it", (latency_ms) => {
-    const { steps } = viewOf(name, { latency_ms });
-    const track = trackOf({ steps });
+    const view = viewOf(name, { latency_ms });
+    const { steps } = view;
+    const track = trackOf(view);
     expect(track).toHaveLength(steps.length);
     steps.forEach((late, index) => {
       steps.slice(0, index).forEach((early, before) => {
         const [a, b] = [track[before], track[index]];
         expect(b.leaves >= a.leaves && b.ends >= a.ends).toBe(true);
-        if (early.step.from === late.step.from) expect(b.leaves - a.leaves).toBeGreaterThan(0.999);
+        if (early.from === late.from && early.to === late.to) expect(b.leaves - a.leaves).toBeGreaterThan(0.999);
         else if (early.arrived_ms <= late.sent_ms) expect(b.leaves).toBeGreaterThan(a.arrives);
       });
     });
@@ -67,7 +67,7 @@ describe.each(NAMES)("%s", (name) => {
 
   test("the eavesdropper's view holds no secret, Finished value or encrypted message's name", () => {
     const whole = viewOf(name);
-    const overheard = withoutSecrets(viewOf(name, {}, "eavesdropper"));
+    const overheard = viewOf(name, {}, "eavesdropper");
     const text = JSON.stringify(overheard);
     const secrets = whole.keys.filter(
       ({ role, name, hex }) => role !== "public" && name !== "binder" && /[1-9a-f]/.test(hex),
@@ -97,12 +97,12 @@ test("a chosen step holds back the rest of its flight", () => {
 });
 
 test("two runs with different latencies share one clock", () => {
-  const runs = [viewOf("tls13", { latency_ms: 130 }).steps, viewOf("tls12", { latency_ms: 25 }).steps];
+  const runs = [viewOf("tls13", { latency_ms: 130 }), viewOf("tls12", { latency_ms: 25 })];
   const { tracks, timeAt } = layOutTimeline(runs);
-  runs.forEach((steps, run) =>
+  runs.forEach(({ steps }, run) =>
     steps.forEach(({ sent_ms, arrived_ms }, index) => {
       if (steps[index - 1]?.sent_ms !== sent_ms) expect(timeAt(tracks[run][index].leaves)).toBeCloseTo(sent_ms);
-      runs[1 - run].forEach((other, at) => {
+      runs[1 - run].steps.forEach((other, at) => {
         if (other.sent_ms > arrived_ms) expect(tracks[1 - run][at].leaves).toBeGreaterThan(tracks[run][index].arrives);
       });
     }),

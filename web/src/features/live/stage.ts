@@ -1,7 +1,9 @@
 // The one or two runs that are shown.
 import type { Viewpoint } from "../../core";
 import { layOutTimeline, type Timeline, type Track } from "./diagram/timeline";
+import { hasThirdParty } from "./legs";
 import type { Run, Sight } from "./run";
+import { viewpointsOf } from "./scenario";
 import type { Draft } from "./setup/draft";
 
 /** Two panes may hold the very same run. What is done to one is then done to both. */
@@ -20,13 +22,20 @@ export interface Stage {
 
 const distinctRuns = (panes: Pane[]): Run[] => [...new Set(panes.map(({ run }) => run))];
 
-export function setStage(panes: Pane[], active: number): Stage {
-  return { panes, active, timeline: layOutTimeline(distinctRuns(panes).map((run) => run.sights.endpoints.view.steps)) };
+const withOfferedViewpoint = (pane: Pane): Pane =>
+  viewpointsOf(pane.run.scenario).includes(pane.viewpoint) ? pane : { ...pane, viewpoint: "endpoints" };
+
+export function setStage(wanted: Pane[], active: number): Stage {
+  const panes = wanted.map(withOfferedViewpoint);
+  return { panes, active, timeline: layOutTimeline(distinctRuns(panes).map((run) => run.sights.endpoints.view)) };
 }
 
 export const activePane = ({ panes, active }: Stage): Pane => panes[active]!;
 
 export const sightOf = ({ run, viewpoint }: Pane): Sight => run.sights[viewpoint];
+
+export const showsThirdParty = (pane: Pane): boolean =>
+  pane.run.scenario.kind === "pinata" || hasThirdParty(sightOf(pane).view);
 
 export function trackOf({ panes, timeline }: Stage, index: number): Track {
   return timeline.tracks[distinctRuns(panes).indexOf(panes[index]!.run)]!;

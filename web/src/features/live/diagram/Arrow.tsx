@@ -1,19 +1,12 @@
-import { Lock } from "lucide-react";
+import { Lock, Pencil } from "lucide-react";
 import { memo } from "react";
 import type { LiveStep } from "../../../core";
 import { visible } from "../../../ui/format";
 import { StatusIcon, statusLabel } from "../../../ui/Status";
+import { isOnLeg } from "../legs";
 import { formatClock } from "./annotations";
+import { goesRight, insetOf, type Geometry } from "./geometry";
 import type { Passage } from "./timeline";
-
-/** In pixels. */
-export interface Geometry {
-  row: number;
-  /** From an edge of the drawing to the lifeline. */
-  margin: number;
-  /** From one lifeline to the other. */
-  span: number;
-}
 
 interface Props {
   id: string;
@@ -25,16 +18,21 @@ interface Props {
   opensEpoch: boolean;
   /** Whether a record passes it the other way, and so needs half of the width. */
   isCrossed: boolean;
+  /** Whether a tampering keeps it from going on. */
+  isStopped: boolean;
   isSelected: boolean;
   onSelect: (step: number) => void;
 }
 
-function describe({ step, sent_ms, arrived_ms, is_dropped }: LiveStep): string {
+function describe(live: LiveStep, isStopped: boolean): string {
+  const { step, from, to, sent_ms, arrived_ms, is_dropped, is_forged } = live;
   const parts = [
-    `${visible(step.label)} from the ${step.from}`,
+    `${visible(step.label)} from the ${from}${isOnLeg(live) ? ` to the ${to}` : ""}`,
     `${formatClock(sent_ms)} to ${formatClock(arrived_ms)}`,
     step.epoch.encrypted && `encrypted (${step.epoch.name})`,
+    is_forged && "forged",
     is_dropped && "dropped unread",
+    isStopped && "not passed on",
     step.finding && statusLabel(step.finding),
   ];
   return parts.filter(Boolean).join(", ");
@@ -44,9 +42,11 @@ function describe({ step, sent_ms, arrived_ms, is_dropped }: LiveStep): string {
 export const Arrow = memo(function Arrow(props: Props) {
   const { live, passage, geometry, progress, tone } = props;
   const { step } = live;
-  const { row, margin, span } = geometry;
+  const { row } = geometry;
+  const span = isOnLeg(live) ? geometry.legSpan : geometry.span;
   const drop = (passage.arrives - passage.leaves) * row;
-  const isClient = step.from === "client";
+  const isRightward = goesRight(live);
+  const fate = live.is_dropped ? "dropped unread" : props.isStopped ? "not passed on" : null;
   const summary = step.kind === "unreadable" ? `${live.wire_bytes} bytes` : visible(step.summary);
   return (
     <div
@@ -54,30 +54,33 @@ export const Arrow = memo(function Arrow(props: Props) {
       className="flight"
       role="option"
       aria-selected={props.isSelected}
-      aria-label={describe(live)}
+      aria-label={describe(live, props.isStopped)}
       title={summary}
-      data-from={step.from}
+      data-way={isRightward ? "right" : "left"}
+      data-leg={isOnLeg(live) || undefined}
       data-kind={step.kind}
       data-tone={tone ?? undefined}
       data-phase={progress === 0 ? "ahead" : progress < 1 ? "travelling" : "arrived"}
-      data-dropped={live.is_dropped || undefined}
+      data-dropped={fate ? true : undefined}
+      data-forged={live.is_forged || undefined}
       style={{
-        [isClient ? "left" : "right"]: margin,
+        [isRightward ? "left" : "right"]: insetOf(live.from, geometry),
         top: (passage.leaves - 1) * row,
         width: Math.hypot(span, drop),
         height: row,
-        rotate: `${Math.atan2(isClient ? drop : -drop, span)}rad`,
+        rotate: `${Math.atan2(isRightward ? drop : -drop, span)}rad`,
       }}
       onClick={() => props.onSelect(step.index)}
     >
       <p className="flight-text" data-crossed={props.isCrossed || undefined}>
         <b>
+          {live.is_forged && <Pencil className="flight-forged" />}
           {tone !== null && <Lock className="flight-lock" />}
           {visible(step.label)}
         </b>
         {step.finding && <StatusIcon status={step.finding} />}
         {props.opensEpoch && <span className="epoch-chip">{step.epoch.name}</span>}
-        <span className="flight-summary clip">{live.is_dropped ? "dropped unread" : summary}</span>
+        <span className="flight-summary clip">{fate ?? summary}</span>
       </p>
       {progress > 0 && <span className="flight-line" style={{ width: `${100 * progress}%` }} />}
     </div>

@@ -1,57 +1,26 @@
-import { X } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
-import { visible } from "../../../ui/format";
+import type { LiveCatalogue } from "../../../core";
 import { useMediaQuery } from "../../../ui/hooks";
-import { IconButton } from "../../../ui/IconButton";
+import { Result } from "../attack/Result";
 import type { Lab } from "../lab";
-import { titleOf } from "../scenario";
-import { sightOf, trackOf, type Stage } from "../stage";
-import { ViewpointSwitch } from "../ViewpointSwitch";
+import { conversationNoun } from "../scenario";
+import { showsThirdParty, sightOf, trackOf, type Stage } from "../stage";
 import "./diagram.css";
+import { ROW_EMS } from "./geometry";
 import type { Playback } from "./player";
 import { usePlayback } from "./position";
-import { ROW_EMS, RunDrawing } from "./RunDrawing";
+import { RunDrawing } from "./RunDrawing";
+import { LETTERS, RunHead } from "./RunHead";
+import "./third-party.css";
 
 /** Rows kept in sight around the playhead. */
 const LEAD = { above: 3.5, below: 2 };
-const LETTERS = ["A", "B"];
 
 interface Props {
   lab: Lab;
   stage: Stage;
   /** The size of the type, in pixels. */
   em: number;
-}
-
-function PaneHead({ lab, stage, index }: Omit<Props, "em"> & { index: number }) {
-  const pane = stage.panes[index]!;
-  const letter = LETTERS[index];
-  const isCompared = stage.panes.length > 1;
-  return (
-    <div className="run-head" data-active={isCompared && index === stage.active}>
-      {isCompared && (
-        <div className="run-name" role="group" aria-label={`Run ${letter}`}>
-          <button
-            className="clip"
-            aria-pressed={index === stage.active}
-            title="Step through this run, and act on it"
-            onClick={() => lab.activate(index)}
-          >
-            <span className="run-letter">{letter}</span> {visible(titleOf(pane.run.scenario))}
-          </button>
-          <ViewpointSwitch value={pane.viewpoint} isCompact onChange={(viewpoint) => lab.look(index, viewpoint)} />
-          <IconButton icon={X} label={`Close run ${letter}`} onClick={() => lab.closePane(index)} />
-        </div>
-      )}
-      <p className="run-sides" aria-hidden>
-        <b>Client</b>
-        <span className="soft clip">
-          {pane.viewpoint === "eavesdropper" ? "Eavesdropper's view" : `${pane.run.scenario.latency_ms} ms each way`}
-        </span>
-        <b>Server</b>
-      </p>
-    </div>
-  );
 }
 
 function PaneDrawing({
@@ -61,6 +30,7 @@ function PaneDrawing({
   index,
   ...rest
 }: Props & { index: number; playback: Playback; isStill: boolean }) {
+  const pane = stage.panes[index]!;
   const select = useCallback(
     (step: number) => {
       lab.activate(index);
@@ -72,7 +42,9 @@ function PaneDrawing({
     <RunDrawing
       {...rest}
       label={stage.panes.length > 1 ? `Records of run ${LETTERS[index]}` : "Records"}
-      view={sightOf(stage.panes[index]!).view}
+      view={sightOf(pane).view}
+      noun={conversationNoun(pane.run.scenario)}
+      hasThirdLifeline={showsThirdParty(pane)}
       track={trackOf(stage, index)}
       em={em}
       onSelect={select}
@@ -86,7 +58,7 @@ function PaneDrawing({
 }
 
 /** The runs on the stage, under one playhead. */
-export function Diagram({ lab, stage, em }: Props) {
+export function Diagram({ lab, stage, catalogue, em }: Props & { catalogue: LiveCatalogue }) {
   const playback = usePlayback(lab.player, (whole) => whole);
   const isStill = useMediaQuery("(prefers-reduced-motion: reduce)");
   const scroller = useRef<HTMLDivElement>(null);
@@ -114,7 +86,7 @@ export function Diagram({ lab, stage, em }: Props) {
     <div className="live-diagram" style={{ fontSize: em }}>
       <div className="run-heads">
         {stage.panes.map((_, index) => (
-          <PaneHead key={index} lab={lab} stage={stage} index={index} />
+          <RunHead key={index} catalogue={catalogue} lab={lab} stage={stage} index={index} />
         ))}
       </div>
       <div ref={scroller} className="run-drawings">
@@ -130,6 +102,13 @@ export function Diagram({ lab, stage, em }: Props) {
           />
         ))}
         {!isStill && !pinned && head < end && <div className="playhead" style={{ top: head * row }} />}
+      </div>
+      <div className="run-results">
+        {stage.panes.map((pane, index) => (
+          <div key={index}>
+            <Result player={lab.player} pane={pane} track={trackOf(stage, index)} />
+          </div>
+        ))}
       </div>
     </div>
   );

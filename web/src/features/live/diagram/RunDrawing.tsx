@@ -1,20 +1,23 @@
-import { CircleCheck } from "lucide-react";
 import { useId, useMemo } from "react";
 import type { LiveView } from "../../../core";
 import { useWidth } from "../../../ui/hooks";
-import { epochBands, epochTones, marginNotes, type Band, type Note } from "./annotations";
-import { Arrow, type Geometry } from "./Arrow";
+import { epochBands, epochTones, marginNotes } from "./annotations";
+import { Arrow } from "./Arrow";
+import { breaksOf } from "./breaks";
+import { geometryOf } from "./geometry";
+import { BreakRule, EpochBand, MarginNote, RemarkPin } from "./Marks";
 import { progressOf, reachOf, type Playback } from "./player";
 import { hasMet } from "./position";
 import type { Track } from "./timeline";
 
-export const ROW_EMS = 1.8;
-const MARGIN_EMS = 5.9;
-const LETTER_ROWS = 0.3;
+const PIN_ROWS = 0.8;
 
 interface Props {
   label: string;
   view: LiveView;
+  /** What a conversation is called. */
+  noun: string;
+  hasThirdLifeline: boolean;
   track: Track;
   playback: Playback;
   /** The size of the type, in pixels. */
@@ -24,59 +27,45 @@ interface Props {
   onMove: (by: 1 | -1) => void;
 }
 
-function EpochBand({ band, track, sent, row }: { band: Band; track: Track; sent: number; row: number }) {
-  const top = track[band.first]!.leaves - 0.5;
-  const rows = track[Math.min(band.last, sent - 1)]!.leaves + 0.42 - top;
-  return (
-    <div
-      className="epoch-band"
-      data-side={band.side}
-      data-tone={band.tone}
-      title={`The ${band.side} sends under its ${band.name}`}
-      style={{ top: top * row, height: rows * row }}
-    >
-      <span>{[band.name, band.name.replace(" keys", "")].find((name) => rows > name.length * LETTER_ROWS)}</span>
-    </div>
-  );
-}
-
-function MarginNote({ note: { side, text, detail, row }, rowHeight }: { note: Note; rowHeight: number }) {
-  const place = { className: "margin-note", "data-side": side, style: { top: row * rowHeight } };
-  if (!detail) return <p {...place}>{text}</p>;
-  const meaning = `The ${side} completed the handshake ${detail} (${text.replace("RTT", "× the round trip")})`;
-  return (
-    <p {...place} role="img" aria-label={meaning} title={meaning}>
-      <b className="tone-good">
-        <CircleCheck />
-        {text}
-      </b>
-      {detail}
-    </p>
-  );
-}
-
 function crossedSteps({ steps }: LiveView): boolean[] {
-  const departures = new Set(steps.map(({ step, sent_ms }) => `${step.from} ${sent_ms}`));
+  const departures = new Set(steps.map(({ from, to, sent_ms }) => `${from} ${to} ${sent_ms}`));
   return steps.map(
-    ({ sent_ms, arrived_ms }) =>
-      arrived_ms > sent_ms && departures.has(`client ${sent_ms}`) && departures.has(`server ${sent_ms}`),
+    ({ from, to, sent_ms, arrived_ms }) => arrived_ms > sent_ms && departures.has(`${to} ${from} ${sent_ms}`),
   );
+}
+
+function stoppedSteps({ steps, remarks }: LiveView): Set<number> {
+  const relayed = new Set(steps.map(({ relays }) => relays));
+  const tampered = remarks.filter(({ kind }) => kind === "tampered").map(({ step }) => step);
+  return new Set(tampered.filter((step) => steps[step]?.to === "attacker" && !relayed.has(step)));
+}
+
+/** Each remark's row on its actor's lifeline, pushed down where two would overlap. */
+function pinRows({ steps, remarks }: LiveView, track: Track): number[] {
+  const free = { client: 0, attacker: 0, server: 0 };
+  return remarks.map(({ step, actor }) => {
+    const { leaves, arrives } = track[step]!;
+    const row = Math.max(free[actor], steps[step]!.from === actor ? leaves : arrives);
+    free[actor] = row + PIN_ROWS;
+    return row;
+  });
 }
 
 /** One run's lifelines and arrows. */
-export function RunDrawing({ label, view, track, playback, em, isStill, onSelect, onMove }: Props) {
+export function RunDrawing(props: Props) {
+  const { label, view, noun, track, playback, em, isStill, onSelect, onMove } = props;
   const id = useId();
   const [measure, width] = useWidth();
-  const geometry = useMemo(
-    (): Geometry => ({ row: ROW_EMS * em, margin: MARGIN_EMS * em, span: Math.max(1, width - 2 * MARGIN_EMS * em) }),
-    [em, width],
-  );
-  const { tones, bands, notes, crossed } = useMemo(
+  const geometry = useMemo(() => geometryOf(em, width), [em, width]);
+  const { tones, bands, notes, crossed, stopped, breaks, pins } = useMemo(
     () => ({
       tones: epochTones(view),
       bands: epochBands(view),
       notes: marginNotes(view, track),
       crossed: crossedSteps(view),
+      stopped: stoppedSteps(view),
+      breaks: breaksOf(view),
+      pins: pinRows(view, track),
     }),
     [view, track],
   );
@@ -87,6 +76,7 @@ export function RunDrawing({ label, view, track, playback, em, isStill, onSelect
 
   return (
     <div ref={measure} className="run-drawing" style={{ height: (playback.end + 1.2) * row }}>
+      {props.hasThirdLifeline && <div className="third-lifeline" />}
       {bands
         .filter(({ first }) => first < reach.sent)
         .map((band) => (
@@ -96,15 +86,14 @@ export function RunDrawing({ label, view, track, playback, em, isStill, onSelect
         (note, index) =>
           hasMet(view, reach, note.side, note.step) && <MarginNote key={index} note={note} rowHeight={row} />,
       )}
-      {view.connections.slice(1).map(({ first_step }, index) => (
-        <p
-          key={index}
-          className="connection-break"
-          data-phase={first_step < reach.sent ? "arrived" : "ahead"}
-          style={{ top: ((track[first_step]?.leaves ?? 0) - 2.1) * row }}
-        >
-          Connection {index + 2}
-        </p>
+      {breaks.map((at) => (
+        <BreakRule
+          key={at.step}
+          at={at}
+          noun={noun}
+          isReached={at.step < reach.sent}
+          top={(track[at.step]!.leaves - 2.3) * row}
+        />
       ))}
       <div
         className="flights"
@@ -131,12 +120,19 @@ export function RunDrawing({ label, view, track, playback, em, isStill, onSelect
               tone={tones[index] ?? null}
               opensEpoch={epochOpenings.has(index)}
               isCrossed={crossed[index] ?? false}
+              isStopped={stopped.has(index)}
               isSelected={index === selected}
               onSelect={onSelect}
             />
           );
         })}
       </div>
+      {view.remarks.map(
+        (remark, index) =>
+          hasMet(view, reach, remark.actor, remark.step) && (
+            <RemarkPin key={index} remark={remark} top={pins[index]! * row} onSelect={() => onSelect(remark.step)} />
+          ),
+      )}
     </div>
   );
 }

@@ -59,12 +59,12 @@ export function Transport({ player, stage }: { player: Player; stage: Stage }) {
         icon={ChevronRight}
         label="Next step"
         shortcut="→"
-        disabled={step === count - 1}
+        disabled={step >= count - 1}
         onClick={() => player.next()}
       />
       <IconButton icon={ChevronLast} label="Last step" shortcut="End" onClick={() => player.toEnd()} />
       <span className="soft step-count" data-testid="step-count">
-        Step {step + 1} of {count}
+        Step {Math.min(step + 1, count)} of {count}
       </span>
       <Clock player={player} stage={stage} />
       <select

@@ -1,7 +1,8 @@
 // What stands beside the arrows: epochs, times and the ends of handshakes.
-import type { LiveView, Side } from "../../../core";
+import type { Actor, LiveStep, LiveView, Side } from "../../../core";
 import { formatNumber } from "../../../ui/format";
-import { peerOf, SIDES } from "../scenario";
+import { isOnLeg } from "../legs";
+import { SIDES } from "../scenario";
 import type { Track } from "./timeline";
 
 const TONES = 3;
@@ -10,6 +11,8 @@ const MARK_ROWS = 1.45;
 
 /** The records that one side sent in a row under one set of keys. */
 export interface Band {
+  actor: Actor;
+  /** The role that the actor plays. */
   side: Side;
   name: string;
   tone: number;
@@ -31,20 +34,31 @@ export const formatClock = (ms: number): string => `${formatNumber(Math.round(ms
 /** Short enough for the margin. */
 const formatBriefly = (ms: number) => (ms < 1000 ? formatClock(ms) : `${Math.round(ms / 10) / 100} s`);
 
-/** For each step, a number that differs between neighbouring epochs. Null in the clear. */
+/**
+ * For each step, a number that differs between neighbouring epochs. Null in the clear.
+ * Two legs may have one name for different keys, or two names for the keys of a record that is passed on untouched.
+ */
 export function epochTones({ steps }: LiveView): (number | null)[] {
-  const names = [...new Set(steps.filter(({ step }) => step.epoch.encrypted).map(({ step }) => step.epoch.name))];
-  return steps.map(({ step }) => (step.epoch.encrypted ? names.indexOf(step.epoch.name) % TONES : null));
+  const keysOf = (live: LiveStep) => `${isOnLeg(live) ? live.connection : ""} ${live.step.epoch.name}`;
+  const tones = new Map<string, number>();
+  let count = 0;
+  return steps.map((live) => {
+    if (!live.step.epoch.encrypted) return null;
+    const original = live.relays === null || live.is_forged ? live : steps[live.relays]!;
+    const tone = tones.get(keysOf(live)) ?? tones.get(keysOf(original)) ?? count++ % TONES;
+    tones.set(keysOf(live), tone);
+    return tone;
+  });
 }
 
 export function epochBands(view: LiveView): Band[] {
   const bands: Band[] = [];
   epochTones(view).forEach((tone, index) => {
     if (tone === null) return;
-    const { step, connection } = view.steps[index]!;
-    const open = bands.findLast(({ side }) => side === step.from);
+    const { step, connection, from } = view.steps[index]!;
+    const open = bands.findLast(({ actor, side }) => actor === from && side === step.from);
     if (open?.name === step.epoch.name && view.steps[open.last]!.connection === connection) open.last = index;
-    else bands.push({ side: step.from, name: step.epoch.name, tone, first: index, last: index });
+    else bands.push({ actor: from, side: step.from, name: step.epoch.name, tone, first: index, last: index });
   });
   return bands;
 }
@@ -54,7 +68,8 @@ function handshakeEnds(view: LiveView, track: Track): (Note & { time: number })[
     const step = Math.max(finished_steps.client ?? -1, finished_steps.server ?? -1);
     const [first, last, passage] = [view.steps[first_step], view.steps[step], track[step]];
     if (!first || !last || !passage) return [];
-    const roundTrip = 2 * (first.arrived_ms - first.sent_ms);
+    // A leg's round trip is not the one that its endpoint waits for.
+    const roundTrip = isOnLeg(first) ? 0 : 2 * (first.arrived_ms - first.sent_ms);
     return SIDES.flatMap((side) => {
       const time = established_ms[side];
       if (time === null) return [];
@@ -70,8 +85,8 @@ function handshakeEnds(view: LiveView, track: Track): (Note & { time: number })[
 export function marginNotes(view: LiveView, track: Track): Note[] {
   const ends = handshakeEnds(view, track);
   const times = new Map<string, Note>();
-  view.steps.forEach(({ step, arrived_ms }, index) => {
-    const side = peerOf(step.from);
+  view.steps.forEach(({ to: side, arrived_ms }, index) => {
+    if (side === "attacker") return;
     times.set(`${side} ${arrived_ms}`, {
       side,
       step: index,
@@ -81,8 +96,9 @@ export function marginNotes(view: LiveView, track: Track): Note[] {
   });
   for (const { side, time } of ends) times.delete(`${side} ${time}`);
   // Backwards, so that a flight's first record has the last word.
-  for (const { step, sent_ms } of view.steps.toReversed()) {
-    const { from: side, index } = step;
+  for (const { from: side, step, sent_ms } of view.steps.toReversed()) {
+    if (side === "attacker") continue;
+    const { index } = step;
     times.set(`${side} ${sent_ms}`, { side, step: index, row: track[index]!.leaves, text: formatBriefly(sent_ms) });
   }
   const free = { client: 0, server: 0 };

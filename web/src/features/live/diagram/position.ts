@@ -1,6 +1,7 @@
 import { useMemo, useSyncExternalStore } from "react";
-import type { LiveView, Side } from "../../../core";
+import type { Actor, LiveView } from "../../../core";
 import { reachOf, type Playback, type Player, type Reach } from "./player";
+import type { Track } from "./timeline";
 
 export interface Position extends Reach {
   step: number;
@@ -17,7 +18,11 @@ export function usePosition(player: Player): Position {
   return useMemo(() => ({ sent, arrived, step: Math.max(0, sent - 1) }), [sent, arrived]);
 }
 
-/** Whether `side` has sent the step, or has received it. */
-export function hasMet(view: LiveView, reach: Reach, side: Side, step: number): boolean {
-  return step < (view.steps[step]?.step.from === side ? reach.sent : reach.arrived);
+/** Whether all of a run's records have arrived. */
+export const useIsOver = (player: Player, track: Track): boolean =>
+  usePlayback(player, (playback) => reachOf(playback, track).arrived === track.length);
+
+/** Whether `actor` has sent the step, or has received it. */
+export function hasMet(view: LiveView, reach: Reach, actor: Actor, step: number): boolean {
+  return step < (view.steps[step]?.from === actor ? reach.sent : reach.arrived);
 }

@@ -3,11 +3,12 @@
 // The records of a flight leave at one instant, so an axis that is linear in time would draw them as one line. This
 // one stretches to give each a row. It keeps the order of instants, also between runs.
 import { scaleLinear } from "d3-scale";
-import type { LiveStep } from "../../../core";
+import type { LiveStep, LiveView } from "../../../core";
+import { breaksOf } from "./breaks";
 
 /** From an arrival to the answer, whose label stands above its line. */
 const TURN = 1;
-const NEW_CONNECTION = 1.6;
+const BREAK = 1.6;
 const PAUSE = 0.3;
 const FIRST_ROW = 1.2;
 /** Even with no latency, an arrow takes this long to draw. */
@@ -42,8 +43,13 @@ class TrackLayout {
   readonly track: Track = [];
   readonly #sent: Map<number, number[]>;
   readonly #arriving: Map<number, number[]>;
+  readonly #steps: LiveStep[];
+  readonly #breaks: Set<number>;
 
-  constructor(private readonly steps: LiveStep[]) {
+  constructor(view: LiveView) {
+    const { steps } = view;
+    this.#steps = steps;
+    this.#breaks = new Set(breaksOf(view).map(({ step }) => steps[step]!.sent_ms));
     this.#sent = groupSteps(steps, (step) => step.sent_ms);
     this.#arriving = groupSteps(steps, (step) => step.arrived_ms);
   }
@@ -51,13 +57,12 @@ class TrackLayout {
   /** The highest row at which this run lets the instant begin. */
   earliest(time: number): number {
     const last = this.#inFlight(time).at(-1);
-    const landed = last === undefined ? 0 : this.track[last]!.leaves + leastDrop(time - this.steps[last]!.sent_ms);
+    const landed = last === undefined ? 0 : this.track[last]!.leaves + leastDrop(time - this.#steps[last]!.sent_ms);
     return Math.max(landed, this.track.at(-1)?.leaves ?? 0) + TURN;
   }
 
-  opensConnection(time: number): boolean {
-    const opens = (index: number) => index > 0 && this.steps[index]!.connection !== this.steps[index - 1]!.connection;
-    return this.#sent.get(time)?.some(opens) ?? false;
+  breaksAt(time: number): boolean {
+    return this.#breaks.has(time);
   }
 
   land(time: number, row: number): void {
@@ -70,14 +75,14 @@ class TrackLayout {
   }
 
   send(time: number, top: number): void {
-    const free = { client: top, server: top };
+    const free = new Map<string, number>();
     for (const index of this.#sent.get(time) ?? []) {
-      const { step, arrived_ms } = this.steps[index]!;
-      const leaves = Math.max(free[step.from], this.track.at(-1)?.leaves ?? 0);
+      const { from, to, arrived_ms } = this.#steps[index]!;
+      // With no latency nothing can cross, so all senders share the rows.
+      const lane = arrived_ms === time ? "all" : `${from} ${to}`;
+      const leaves = Math.max(free.get(lane) ?? top, this.track.at(-1)?.leaves ?? 0);
       this.track.push({ leaves, arrives: leaves, ends: leaves + LEAST_TRAVEL });
-      free[step.from] = leaves + 1;
-      // With no latency nothing can cross, so the two sides share the rows.
-      if (arrived_ms === time) free.client = free.server = leaves + 1;
+      free.set(lane, leaves + 1);
     }
   }
 
@@ -86,9 +91,9 @@ class TrackLayout {
   }
 }
 
-export function layOutTimeline(runs: LiveStep[][]): Timeline {
-  const layouts = runs.map((steps) => new TrackLayout(steps));
-  const times = new Set(runs.flat().flatMap((step) => [step.sent_ms, step.arrived_ms]));
+export function layOutTimeline(runs: LiveView[]): Timeline {
+  const layouts = runs.map((view) => new TrackLayout(view));
+  const times = new Set(runs.flatMap(({ steps }) => steps).flatMap((step) => [step.sent_ms, step.arrived_ms]));
   const anchors: { row: number; time: number }[] = [];
   let top = FIRST_ROW - PAUSE;
   for (const time of [...times].sort((a, b) => a - b)) {
@@ -96,12 +101,13 @@ export function layOutTimeline(runs: LiveStep[][]): Timeline {
     top = Math.max(top + PAUSE, ...layouts.map((layout) => layout.earliest(time)));
     for (const layout of layouts) layout.land(time, top - TURN);
     if (top - TURN > before) anchors.push({ row: top - TURN, time });
-    if (layouts.some((layout) => layout.opensConnection(time))) top += NEW_CONNECTION;
+    if (layouts.some((layout) => layout.breaksAt(time))) top += BREAK;
     anchors.push({ row: top, time });
     for (const layout of layouts) layout.send(time, top);
   }
   const tracks = layouts.map(({ track }) => track);
   const end = Math.max(top, ...tracks.map((track) => track.at(-1)?.ends ?? 0));
+  if (anchors.length === 0) anchors.push({ row: 0, time: 0 });
   anchors.push({ row: end + 1, time: anchors.at(-1)?.time ?? 0 });
   const clock = scaleLinear(
     anchors.map(({ row }) => row),

@@ -5,6 +5,7 @@ import { capitalise } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
 import { epochTones } from "../diagram/annotations";
 import type { Position } from "../diagram/position";
+import { handshakeNumber, hasThirdParty, legName } from "../legs";
 import { SIDES } from "../scenario";
 import { SuiteName } from "./Terms";
 
@@ -51,6 +52,7 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
   function repeatedBy(side: Side) {
     const step = fresh.hello_steps[side];
     const binding = fresh.terms?.binding[side];
+    if (binding === "" && isSent(step)) return <span className="tone-bad">repeats nothing</span>;
     if (!binding)
       return <span className="soft">{step === null ? "never sent" : isSent(step) ? "sent" : "not sent yet"}</span>;
     if (!isSent(step)) return <span className="soft">not sent yet</span>;
@@ -68,7 +70,7 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
   return (
     <div className="binding" role="group" aria-label="Renegotiation binding">
       <section aria-label="Old Finished values">
-        <h3>Handshake {fresh.previous! + 1} ended with</h3>
+        <h3>Handshake {handshakeNumber(view, fresh.previous!)} ended with</h3>
         {SIDES.map((side) => (
           <div key={side} className="binding-row">
             <span>{capitalise(side)} Finished</span>
@@ -84,7 +86,7 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
         <ArrowDown /> repeated in renegotiation_info
       </p>
       <section aria-label="New hellos">
-        <h3>Handshake {index + 1} begins with</h3>
+        <h3>Handshake {handshakeNumber(view, index)} begins with</h3>
         {SIDES.map((side) => (
           <div key={side} className="binding-row" data-current={fresh.hello_steps[side] === position.step}>
             <span>{HELLOS[side]}</span>
@@ -123,9 +125,15 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
 
 export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (step: number) => void }) {
   const { view, position, viewpoint, onSelect } = props;
-  if (viewpoint === "eavesdropper") {
+  if (viewpoint !== "endpoints") {
     return (
-      <Placeholder title="An eavesdropper cannot see the binding">
+      <Placeholder
+        title={
+          viewpoint === "eavesdropper"
+            ? "An eavesdropper cannot see the binding"
+            : "The binding is shown from the endpoints' viewpoint"
+        }
+      >
         <p>
           The Finished values and a renegotiation's hellos are encrypted. Only the records' types, sizes and times give
           a renegotiation away.
@@ -134,7 +142,10 @@ export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (s
     );
   }
   const all = view.handshakes.flatMap(({ previous }, index) => (previous === null ? [] : [index]));
-  const index = all.findLast((candidate) => candidate <= view.steps[position.step]!.handshake) ?? all[0];
+  const { connection } = view.steps[position.step]!;
+  const begun = all.filter((candidate) => view.handshakes[candidate]!.first_step <= position.step);
+  const index =
+    begun.findLast((candidate) => view.handshakes[candidate]!.connection === connection) ?? begun.at(-1) ?? all[0];
   if (index === undefined) {
     return (
       <Placeholder title="This run has no renegotiation">
@@ -151,7 +162,8 @@ export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (s
         Each new hello repeats Finished values of the handshake before it, which only these two sides know. So nobody
         can splice one party's first handshake onto another's connection (RFC 5746).{" "}
         <button className="link" onClick={() => onSelect(fresh.first_step)}>
-          The renegotiation begins at step {fresh.first_step + 1}.
+          The renegotiation begins at step {fresh.first_step + 1}
+          {hasThirdParty(view) && `, on the leg ${legName(view, fresh.connection)}`}.
         </button>
       </p>
       {hasBegun && <Binding {...props} index={index} />}

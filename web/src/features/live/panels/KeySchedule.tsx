@@ -4,6 +4,7 @@ import { CopyButton } from "../../../ui/CopyButton";
 import { plural } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
 import { hasMet, type Position } from "../diagram/position";
+import { handshakeNumber, hasThirdParty, legName } from "../legs";
 import { KeyGraph } from "./KeyGraph";
 
 const ROLES: Record<KeyRole, string> = {
@@ -52,12 +53,13 @@ function KeyDetail({ keys, index, onChoose }: { keys: LiveKey[]; index: number; 
   );
 }
 
-/** The schedule of the handshake that the playhead is in, as the client works it out. */
+/** The schedule of the handshake that the playhead is in, as the client works it out, or the server if its client is the attacker. */
 export function KeySchedule({ view, position, onSelect }: Props) {
   const [picked, setPicked] = useState<number | null>(null);
   const { keys } = view;
-  const { handshake } = view.steps[position.step]!;
-  const isKnown = (key: LiveKey) => hasMet(view, position, "client", key.step);
+  const { handshake, connection } = view.steps[position.step]!;
+  const owner = view.connections[connection]!.actors.client === "client" ? "client" : "server";
+  const isKnown = (key: LiveKey) => hasMet(view, position, owner, key.step);
   const own = keys.filter((key) => key.handshake === handshake);
   const latest = keys.findLastIndex((key) => key.handshake === handshake && isKnown(key));
   const chosen = picked !== null && keys[picked]!.step === position.step ? picked : latest < 0 ? undefined : latest;
@@ -71,6 +73,7 @@ export function KeySchedule({ view, position, onSelect }: Props) {
     onSelect(keys.findLast((key) => key.handshake === wanted)?.step ?? view.handshakes[wanted]!.first_step);
   }
 
+  if (!view.handshakes[handshake]) return <Placeholder title="No handshake is shown for this connection" />;
   return (
     <>
       <header className="panel-head">
@@ -81,16 +84,17 @@ export function KeySchedule({ view, position, onSelect }: Props) {
             value={handshake}
             onChange={(event) => showHandshake(Number(event.currentTarget.value))}
           >
-            {view.handshakes.map(({ previous }, index) => (
+            {view.handshakes.map(({ previous, connection: leg }, index) => (
               <option key={index} value={index}>
-                Handshake {index + 1}
+                {hasThirdParty(view) && `${legName(view, leg)}: `}
+                Handshake {handshakeNumber(view, index)}
                 {previous !== null && " (renegotiation)"}
               </option>
             ))}
           </select>
         )}
         <span className="soft clip">
-          {own.filter(isKnown).length} of the client's {plural(own.length, "value")} so far. Select one to go to its
+          {own.filter(isKnown).length} of the {owner}'s {plural(own.length, "value")} so far. Select one to go to its
           step.
         </span>
       </header>

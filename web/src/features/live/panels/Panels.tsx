@@ -1,30 +1,42 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { SlidersHorizontal } from "lucide-react";
-import { useMemo } from "react";
-import { visible } from "../../../ui/format";
-import { StatusBadge, StatusIcon } from "../../../ui/Status";
+import { useMemo, type ReactNode } from "react";
+import type { ScenarioKind } from "../../../core";
+import { Placeholder } from "../../../ui/Placeholder";
+import { StatusIcon } from "../../../ui/Status";
 import type { Selection } from "../../../ui/trace/source";
 import { StepView } from "../../../ui/trace/StepView";
-import { VerdictPanel } from "../../../ui/trace/VerdictPanel";
+import { AttackPanel } from "../attack/AttackPanel";
 import { usePlayback, usePosition } from "../diagram/position";
 import type { Tab } from "../lab";
+import { PinataPanel } from "../pinata/PinataPanel";
+import { conversationNoun } from "../scenario";
 import { SetupForm } from "../setup/SetupForm";
 import { activePane, sightOf } from "../stage";
+import { TamperPanel } from "../tamper/TamperPanel";
 import type { StageProps } from "../Workbench";
 import { BindingPanel } from "./Binding";
 import { KeySchedule } from "./KeySchedule";
 import "./panels.css";
 import { StateCharts } from "./StateChart";
-import { Terms } from "./Terms";
+import { Verdicts } from "./Verdicts";
+
+const TABS: Record<ScenarioKind, Tab[]> = {
+  tls: ["message", "states", "keys", "binding", "verdict", "tamper", "setup"],
+  attack: ["attack", "message", "states", "keys", "binding", "verdict", "setup"],
+  pinata: ["pinata", "message", "states", "verdict", "tamper"],
+};
 
 export function Panels({ lab, state, stage, catalogue }: StageProps) {
   const pane = activePane(stage);
-  const { view, source } = sightOf(pane);
+  const { scenario } = pane.run;
+  const sight = sightOf(pane);
+  const { view, source } = sight;
   const position = usePosition(lab.player);
   const pinned = usePlayback(lab.player, (playback) => playback.pinned);
   const selection = useMemo(() => pinned ?? { step: position.step }, [pinned, position.step]);
-  const live = view.steps[position.step]!;
-  const { judged } = view.connections[live.connection]!;
+  const live = view.steps[position.step];
+  const judged = live && view.connections[live.connection]!.judged;
   const select = (next: Selection) => lab.player.select(next);
   const selectStep = (step: number) => select({ step });
 
@@ -40,64 +52,86 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
     showMessage(at < 0 ? { step } : { step, span: { buffer: "plaintext", offset: at / 2, length: hex.length / 2 } });
   }
 
-  const content = { className: "pane pane-body", tabIndex: -1 };
-  return (
-    <Tabs.Root className="pane live-panels" value={state.tab} onValueChange={(tab) => lab.showTab(tab as Tab)}>
-      <Tabs.List className="toolbar tabs" aria-label="Panels">
-        <Tabs.Trigger value="message">Message</Tabs.Trigger>
-        <Tabs.Trigger value="states">States</Tabs.Trigger>
-        <Tabs.Trigger value="keys">Keys</Tabs.Trigger>
-        <Tabs.Trigger value="binding">Renegotiation</Tabs.Trigger>
-        <Tabs.Trigger value="verdict">
-          Verdict <StatusIcon status={judged.verdict} size={13} />
-        </Tabs.Trigger>
-        <Tabs.Trigger value="setup" className="push">
-          <SlidersHorizontal size={13} /> Configure
-        </Tabs.Trigger>
-      </Tabs.List>
-      <Tabs.Content {...content} value="message">
-        {/* Without the key, the other viewpoint's message would stay while this one loads. */}
-        <StepView key={source.key} source={source} selection={selection} onSelect={select} />
-      </Tabs.Content>
-      <Tabs.Content {...content} value="states">
-        <StateCharts chart={catalogue.chart} view={view} position={position} onSelect={selectStep} />
-      </Tabs.Content>
-      <Tabs.Content {...content} value="keys">
-        <KeySchedule key={source.key} view={view} position={position} onSelect={selectStep} />
-      </Tabs.Content>
-      <Tabs.Content {...content} value="binding">
+  const ofStep = (panel: ReactNode) => (live ? panel : <Placeholder title="No record has been sent" />);
+  const panels: Record<Tab, { name: ReactNode; panel: ReactNode }> = {
+    attack: { name: "Attack", panel: <AttackPanel lab={lab} stage={stage} catalogue={catalogue} /> },
+    pinata: {
+      name: "Piñata",
+      panel: <PinataPanel hintsShown={state.hintsShown} lab={lab} pane={pane} catalogue={catalogue} />,
+    },
+    message: {
+      name: "Message",
+      // Without the key, the other viewpoint's message would stay while this one loads.
+      panel: ofStep(<StepView key={source.key} source={source} selection={selection} onSelect={select} />),
+    },
+    states: {
+      name: "States",
+      panel: ofStep(<StateCharts chart={catalogue.chart} view={view} position={position} onSelect={selectStep} />),
+    },
+    keys: {
+      name: "Keys",
+      panel: ofStep(<KeySchedule key={source.key} view={view} position={position} onSelect={selectStep} />),
+    },
+    binding: {
+      name: "Renegotiation",
+      panel: ofStep(
         <BindingPanel
           view={view}
           viewpoint={pane.viewpoint}
           position={position}
           onSelect={selectStep}
           onShowBytes={(step, hex) => void showBytes(step, hex)}
-        />
-      </Tabs.Content>
-      <Tabs.Content {...content} value="verdict">
-        <header className="live-verdict" data-testid="live-verdict">
-          <StatusBadge status={judged.verdict} />
-          <p>
-            {view.connections.length > 1 && <b>Connection {live.connection + 1}: </b>}
-            {visible(judged.summary)}
-          </p>
-        </header>
-        <VerdictPanel connection={judged} rules={source.rules} selection={selection} onSelect={showMessage}>
-          {view.handshakes.map(
-            (handshake, index) =>
-              handshake.connection === live.connection &&
-              handshake.terms && (
-                <section key={index} aria-label={`Terms of handshake ${index + 1}`}>
-                  <h3>Agreed in handshake {index + 1}</h3>
-                  <Terms handshake={handshake} />
-                </section>
-              ),
-          )}
-        </VerdictPanel>
-      </Tabs.Content>
-      <Tabs.Content {...content} value="setup">
-        <SetupForm lab={lab} pane={pane} catalogue={catalogue} />
-      </Tabs.Content>
+        />,
+      ),
+    },
+    verdict: {
+      name: (
+        <>
+          Verdict <StatusIcon status={judged?.verdict ?? "not-checked"} size={13} />
+        </>
+      ),
+      panel: ofStep(
+        <Verdicts
+          sight={sight}
+          noun={conversationNoun(scenario)}
+          selection={selection}
+          onSelectStep={selectStep}
+          onSelectFinding={showMessage}
+        />,
+      ),
+    },
+    tamper: {
+      name: scenario.tampering.length > 0 ? `Tamper (${scenario.tampering.length})` : "Tamper",
+      panel: <TamperPanel lab={lab} pane={pane} selection={selection} />,
+    },
+    setup: {
+      name: (
+        <>
+          <SlidersHorizontal size={13} /> Configure
+        </>
+      ),
+      panel: <SetupForm lab={lab} pane={pane} catalogue={catalogue} />,
+    },
+  };
+  const tabs = TABS[scenario.kind];
+  return (
+    <Tabs.Root
+      className="pane live-panels"
+      value={tabs.includes(state.tab) ? state.tab : tabs[0]}
+      onValueChange={(tab) => lab.showTab(tab as Tab)}
+    >
+      <Tabs.List className="toolbar tabs" aria-label="Panels">
+        {tabs.map((tab) => (
+          <Tabs.Trigger key={tab} value={tab} className={tab === "setup" ? "push" : undefined}>
+            {panels[tab].name}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      {tabs.map((tab) => (
+        <Tabs.Content key={tab} value={tab} className="pane pane-body" tabIndex={-1}>
+          {panels[tab].panel}
+        </Tabs.Content>
+      ))}
     </Tabs.Root>
   );
 }

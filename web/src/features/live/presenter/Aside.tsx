@@ -1,21 +1,36 @@
 import type { Chart, LiveView } from "../../../core";
 import { capitalise } from "../../../ui/format";
+import { Ledger } from "../attack/Ledger";
 import type { Player } from "../diagram/player";
 import { usePosition } from "../diagram/position";
 import { Binding } from "../panels/Binding";
 import { standingOf } from "../panels/standing";
 import { SuiteName, Terms } from "../panels/Terms";
+import { Win } from "../pinata/Win";
 import { SIDES } from "../scenario";
 
-const KEYS = { "→": "next", "←": "back", P: "play", R: "renegotiate", E: "eavesdropper", B: "blank", Esc: "leave" };
+/** The keys of presenter mode, with those that only this kind of run has. */
+export function KeyHelp({ own }: { own: Record<string, string> }) {
+  const keys = { "→": "next", "←": "back", P: "play", ...own, B: "blank", Esc: "leave" };
+  return (
+    <ul className="soft presenter-keys" aria-label="Keys">
+      {Object.entries(keys).map(([key, use]) => (
+        <li key={key}>
+          <b>{key}</b> {use}
+        </li>
+      ))}
+    </ul>
+  );
+}
 
 /** Beside the diagram: the binding during a renegotiation, and otherwise the two states and what was agreed. */
 export function Aside({ player, view, chart }: { player: Player; view: LiveView; chart: Chart }) {
   const position = usePosition(player);
-  const index = view.steps[position.step]!.handshake;
-  const handshake = view.handshakes[index]!;
-  const oldTerms = handshake.previous === null ? null : view.handshakes[handshake.previous]!.terms;
-  if (oldTerms) {
+  const index = view.steps[position.step]?.handshake;
+  if (index === undefined) return null;
+  const handshake = view.handshakes[index];
+  const oldTerms = view.handshakes[handshake?.previous ?? -1]?.terms;
+  if (handshake && oldTerms) {
     const isChosen = (handshake.hello_steps.server ?? Infinity) < position.sent;
     const hasNewSuite = isChosen && handshake.terms?.suite !== oldTerms.suite;
     return (
@@ -29,25 +44,19 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
       </aside>
     );
   }
-  const isDone = SIDES.every((side) => (handshake.finished_steps[side] ?? Infinity) < position.sent);
+  const isDone = SIDES.every((side) => (handshake?.finished_steps[side] ?? Infinity) < position.sent);
   return (
     <aside className="presenter-aside">
+      <Win view={view} />
       {SIDES.map((side) => (
         <section key={side} className="presenter-card">
           <h3>{capitalise(side)}</h3>
           <p className="presenter-state">{standingOf(chart, view, position, side).words}</p>
         </section>
       ))}
-      {position.step === 0 && (
-        <ul className="soft presenter-keys" aria-label="Keys">
-          {Object.entries(KEYS).map(([key, use]) => (
-            <li key={key}>
-              <b>{key}</b> {use}
-            </li>
-          ))}
-        </ul>
-      )}
-      {isDone && handshake.terms && (
+      {position.step === 0 && <KeyHelp own={{ R: "renegotiate", E: "eavesdropper" }} />}
+      {view.remarks.length > 0 && <Ledger player={player} view={view} />}
+      {isDone && handshake?.terms && (
         <section className="presenter-card">
           <h3>Agreed</h3>
           <Terms handshake={handshake} />

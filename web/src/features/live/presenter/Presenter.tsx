@@ -3,20 +3,24 @@ import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from "re
 import { visible } from "../../../ui/format";
 import { IconButton } from "../../../ui/IconButton";
 import { useRoomKeys, type KeyActions } from "../../../ui/keys";
-import { ActionBar } from "../ActionBar";
+import { compareWithFixed, hasFlaws, setFixed } from "../attack/flaws";
 import { Caption } from "../diagram/Caption";
 import { Diagram } from "../diagram/Diagram";
 import { playbackKeys } from "../diagram/shortcuts";
 import { Transport } from "../diagram/Transport";
-import { titleOf } from "../scenario";
-import { activePane, sightOf } from "../stage";
+import { MoveBar } from "../MoveBar";
+import { StepRemarks } from "../Remarks";
+import { titleOf, viewpointsOf } from "../scenario";
+import { activePane, showsThirdParty, sightOf } from "../stage";
 import { ViewpointSwitch } from "../ViewpointSwitch";
 import type { StageProps } from "../Workbench";
 import { Aside } from "./Aside";
+import { AttackAside } from "./AttackAside";
 import "./presenter.css";
 import { useFullScreen, useSlideEm } from "./screen";
 
 const COMPARED_SCALE = 0.9;
+const THIRD_PARTY_SCALE = 0.9;
 
 /** Binds keys that no text field or menu needs, so that a clicker works wherever the focus was left. */
 function useClickerKeys(actions: KeyActions, onAnyKey: (() => void) | null): void {
@@ -37,16 +41,28 @@ function useClickerKeys(actions: KeyActions, onAnyKey: (() => void) | null): voi
 export function Presenter({ lab, state, stage, catalogue }: StageProps) {
   const { player } = lab;
   const pane = activePane(stage);
+  const { scenario } = pane.run;
   const { view } = sightOf(pane);
   const isCompared = stage.panes.length > 1;
   const em = useSlideEm();
+  const scale = (isCompared ? COMPARED_SCALE : 1) * (stage.panes.some(showsThirdParty) ? THIRD_PARTY_SCALE : 1);
   const slide = useRef<HTMLDivElement>(null);
   const [isBlank, setIsBlank] = useState(false);
   const leave = () => lab.present(false);
   const next = () => player.next();
   const previous = () => player.previous();
   const renegotiate = () => void lab.act("renegotiate");
-  const switchViewpoint = () => lab.look(stage.active, pane.viewpoint === "endpoints" ? "eavesdropper" : "endpoints");
+  const switchFlaws = () => hasFlaws(scenario) && void setFixed(lab, !scenario.fixed);
+
+  function switchViewpoint() {
+    const offered = viewpointsOf(scenario);
+    lab.look(stage.active, offered[(offered.indexOf(pane.viewpoint) + 1) % offered.length]!);
+  }
+
+  function switchComparison() {
+    if (isCompared) lab.closePane(1 - stage.active);
+    else if (hasFlaws(scenario)) void compareWithFixed(lab);
+  }
 
   function blank() {
     player.pause();
@@ -72,6 +88,10 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
     R: renegotiate,
     e: switchViewpoint,
     E: switchViewpoint,
+    f: switchFlaws,
+    F: switchFlaws,
+    c: switchComparison,
+    C: switchComparison,
   });
 
   /** After a mouse press, Space must go to the next step and not press that button again. */
@@ -90,17 +110,23 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
       onClick={releaseButton}
     >
       <header className="presenter-bar">
-        <h2 className="clip">{isCompared ? "Two runs, one clock" : visible(titleOf(pane.run.scenario))}</h2>
+        <h2 className="clip">{isCompared ? "Two runs, one clock" : visible(titleOf(scenario))}</h2>
         <Transport player={player} stage={stage} />
-        {!isCompared && <ViewpointSwitch value={pane.viewpoint} onChange={(viewpoint) => lab.look(0, viewpoint)} />}
+        {!isCompared && <ViewpointSwitch pane={pane} onChange={(viewpoint) => lab.look(0, viewpoint)} />}
         <IconButton icon={X} label="Leave presenter mode" shortcut="Esc" onClick={leave} />
       </header>
       <div className="presenter-stage">
-        <Diagram lab={lab} stage={stage} em={isCompared ? COMPARED_SCALE * em : em} />
-        {!isCompared && <Aside player={player} view={view} chart={catalogue.chart} />}
+        <Diagram lab={lab} stage={stage} catalogue={catalogue} em={scale * em} />
+        {!isCompared &&
+          (scenario.attack ? (
+            <AttackAside player={player} pane={pane} attack={scenario.attack} catalogue={catalogue} />
+          ) : (
+            <Aside player={player} view={view} chart={catalogue.chart} />
+          ))}
       </div>
+      {isCompared && <StepRemarks player={player} view={view} />}
       <Caption player={player} view={view} />
-      <ActionBar lab={lab} options={state.options} pane={pane} />
+      <MoveBar lab={lab} options={state.options} pane={pane} />
       {isBlank && (
         <button className="presenter-blank" aria-label="Show the slide again" onClick={() => setIsBlank(false)} />
       )}

@@ -8,6 +8,7 @@ import type { Lab } from "../lab";
 import type { Pane } from "../stage";
 import { isEdited } from "./draft";
 import { FaultNote, TextField, TickField } from "./fields";
+import { FlawFields } from "./FlawFields";
 import "./setup.css";
 import { ClientForm, ServerForm, type FormProps } from "./SideForms";
 
@@ -22,7 +23,9 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
     placeholderData: keepPreviousData,
   });
   const faultOf = (field: string) => faults.find((fault) => fault.field === field)?.message;
-  const actionCount = run.scenario.actions.length;
+  const repeatable = Object.entries({ action: run.scenario.actions, tampering: run.scenario.tampering }).flatMap(
+    ([noun, { length }]) => (length > 0 ? [plural(length, noun)] : []),
+  );
   const form: FormProps = {
     scenario,
     catalogue,
@@ -81,6 +84,7 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
           </fieldset>
           <ClientForm {...form} />
           <ServerForm {...form} />
+          <FlawFields {...form} />
         </div>
       </div>
       <footer className="setup-foot">
@@ -88,9 +92,9 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
           <Plug size={13} />
           Connect
         </button>
-        {actionCount > 0 && (
+        {repeatable.length > 0 && (
           <TickField
-            label={`Then repeat the run's ${plural(actionCount, "action")}`}
+            label={`Then repeat the run's ${repeatable.join(" and ")}`}
             value={draft.keepsActions}
             onChange={(keepsActions) => lab.edit({ keepsActions })}
           />

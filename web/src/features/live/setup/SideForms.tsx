@@ -111,6 +111,7 @@ function SideForm({
       <TickField label="Session tickets" {...bind("tickets")} />
       <TickField label="Extended master secret" {...bind("extended_master_secret")} />
       <TickField label="Encrypt-then-MAC" {...bind("encrypt_then_mac")} />
+      <TickField label="Heartbeat" {...bind("heartbeat")} />
       {extras}
     </fieldset>
   );

@@ -7,7 +7,7 @@ export const MOST_LATENCY_MS = 5000;
 const CHANGED = " (changed)";
 
 export interface Draft {
-  /** Its lists of names are as typed, with their spaces and empty entries. Its latency and actions are not used. */
+  /** Its lists of names are as typed, with their spaces and empty entries. Its latency, actions and tampering are not used. */
   scenario: FullScenario;
   seed: string;
   latency: string;
@@ -37,11 +37,12 @@ export function numberFaults(draft: Draft): Fault[] {
 
 const tidy = (names: string[]) => names.map((name) => name.trim()).filter(Boolean);
 
-const settingsOf = ({ client, server, certificates }: FullScenario) => JSON.stringify([client, server, certificates]);
+const settingsOf = ({ client, server, certificates, flaws }: FullScenario) =>
+  JSON.stringify([client, server, certificates, flaws]);
 
 /** The scenario that Connect would run in place of `running`. */
 export function scenarioOf(draft: Draft, running: FullScenario): FullScenario {
-  const { client, server, certificates, title } = draft.scenario;
+  const { client, server, certificates, flaws, title } = draft.scenario;
   const scenario: FullScenario = {
     ...draft.scenario,
     latency_ms: Number(draft.latency),
@@ -49,6 +50,10 @@ export function scenarioOf(draft: Draft, running: FullScenario): FullScenario {
     server: { ...server, alpn: tidy(server.alpn) },
     certificates: { ...certificates, names: tidy(certificates.names) },
     actions: draft.keepsActions ? running.actions : [],
+    tampering: draft.keepsActions ? running.tampering : [],
+    intercept: running.intercept,
+    // A flaw that was just switched on must take effect.
+    fixed: running.fixed && JSON.stringify(flaws) === JSON.stringify(running.flaws),
   };
   if (settingsOf(scenario) === settingsOf(running) || running.description === "") return scenario;
   // The words that came with the old settings may be untrue of the new.

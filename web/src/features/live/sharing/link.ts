@@ -83,7 +83,8 @@ export async function readLink(fragment: string): Promise<Link<Blob>> {
   const seed = wholeNumber("seed", "seed", 0, MOST_SEED);
   const step = wholeNumber("step", "step", 1) - 1;
   const viewpoint = fields.get("view") ?? "endpoints";
-  if (viewpoint !== "endpoints" && viewpoint !== "eavesdropper") throw damaged("it has no valid viewpoint");
+  if (viewpoint !== "endpoints" && viewpoint !== "attacker" && viewpoint !== "eavesdropper")
+    throw damaged("it has no valid viewpoint");
   const packed = fields.get("scenario");
   if (!packed) throw damaged("it has no scenario");
   return { scenario: await inflate(fromBase64Url(packed)), seed, step, viewpoint };

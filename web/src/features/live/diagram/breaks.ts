@@ -1,0 +1,20 @@
+// Where the diagram is ruled off: before a new connection, and where records are left out.
+import type { LiveView } from "../../../core";
+
+export interface Break {
+  /** The step that comes after it. */
+  step: number;
+  /** Set if a conversation begins here. */
+  conversation: number | null;
+  omitted: number;
+}
+
+export function breaksOf({ steps, connections }: LiveView): Break[] {
+  const begun = new Set<number>();
+  return steps.flatMap(({ connection, omitted_before: omitted }, step) => {
+    const { conversation } = connections[connection]!;
+    const begins = step > 0 && !begun.has(conversation);
+    begun.add(conversation);
+    return begins || omitted > 0 ? [{ step, conversation: begins ? conversation : null, omitted }] : [];
+  });
+}

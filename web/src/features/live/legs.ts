@@ -1,0 +1,40 @@
+// With a third party in the middle, what the client takes for one connection is two legs.
+import type { Actor, LiveStep, LiveView, Side } from "../../core";
+import { capitalise } from "../../ui/format";
+
+export const ACTORS: readonly Actor[] = ["client", "attacker", "server"];
+
+export const isOnLeg = ({ from, to }: LiveStep): boolean => from === "attacker" || to === "attacker";
+
+export const hasThirdParty = ({ steps }: LiveView): boolean => steps.some(isOnLeg);
+
+/** The connections that make up one conversation with this one, itself included. */
+export function legsOf({ connections }: LiveView, connection: number): number[] {
+  const { conversation } = connections[connection]!;
+  return connections.flatMap((other, index) => (other.conversation === conversation ? [index] : []));
+}
+
+export function legName({ connections }: LiveView, connection: number): string {
+  const { client, server } = connections[connection]!.actors;
+  return `${capitalise(client)} – ${capitalise(server)}`;
+}
+
+/** The leg on which the real client or server stands while `step` is sent. Undefined if it takes no part. */
+export function ownLeg(view: LiveView, step: number, side: Side): number | undefined {
+  const { connection } = view.steps[step]!;
+  const own = legsOf(view, connection).filter((leg) => view.connections[leg]!.actors[side] === side);
+  if (own.includes(connection)) return connection;
+  return own.findLast((leg) => view.connections[leg]!.first_step <= step) ?? own[0];
+}
+
+/** Counts from 1 among the handshakes between the same two ends. */
+export function handshakeNumber(view: LiveView, index: number): number {
+  const ends = view.handshakes.slice(0, index + 1).map(({ connection }) => legName(view, connection));
+  return ends.filter((name) => name === ends[index]).length;
+}
+
+/** Who first sent what this step carries. */
+export function authorOf(view: LiveView, step: number): Actor {
+  const { relays, from } = view.steps[step]!;
+  return relays === null ? from : authorOf(view, relays);
+}

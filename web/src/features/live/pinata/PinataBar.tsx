@@ -1,0 +1,78 @@
+import { Cable, DoorOpen, Undo2 } from "lucide-react";
+import { useState } from "react";
+import type { Disguise, Pinata, Side } from "../../../core";
+import { Choice } from "../../../ui/Choice";
+import type { Lab } from "../lab";
+import { SIDES } from "../scenario";
+import { DISGUISES, makeMove, takeBack } from "./game";
+
+export function PinataBar({ lab, pinata }: { lab: Lab; pinata: Pinata }) {
+  const [side, setSide] = useState<Side>("server");
+  const [certificate, setCertificate] = useState<Disguise>("none");
+  const [pem, setPem] = useState("");
+  const canUndo = Boolean(pinata.moves?.length);
+  const visit = () => void makeMove(lab, { do: "visit", side, certificate, ...(certificate === "own" && { pem }) });
+  return (
+    <section className="action-bar pinata-bar" aria-label="Make a move">
+      <div className="action-row">
+        <button
+          className="button"
+          title="Join the client to the server, through you"
+          onClick={() => void makeMove(lab, { do: "bridge" })}
+        >
+          <Cable size={13} />
+          Bridge
+        </button>
+        <span className="soft">or</span>
+        <button className="button primary" title="Talk to one of the two yourself" onClick={visit}>
+          <DoorOpen size={13} />
+          Visit
+        </button>
+        <Choice
+          label="Whom to visit"
+          value={side}
+          options={SIDES.map((value) => ({ value, content: `the ${value}` }))}
+          onChange={setSide}
+        />
+        with
+        <select
+          className="input"
+          aria-label="Certificate"
+          value={certificate}
+          onChange={(event) => setCertificate(event.currentTarget.value as Disguise)}
+        >
+          {Object.entries(DISGUISES).map(([value, { name }]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <span className="soft clip" title={DISGUISES[certificate].description}>
+          {DISGUISES[certificate].description}
+        </span>
+        <button
+          className="button push"
+          title={canUndo ? "Take back the last move or tampering" : "There is no move to take back"}
+          aria-disabled={!canUndo}
+          onClick={() => canUndo && void takeBack(lab)}
+        >
+          <Undo2 size={13} />
+          Undo
+        </button>
+      </div>
+      {certificate === "own" && (
+        <div className="action-row action-options">
+          <textarea
+            className="input"
+            aria-label="Certificates and key in PEM"
+            spellCheck={false}
+            placeholder="-----BEGIN CERTIFICATE-----"
+            value={pem}
+            onChange={(event) => setPem(event.currentTarget.value)}
+          />
+          <span className="soft">It becomes part of this game's link and file, so paste no key that matters.</span>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,38 @@
+import type { Attack, LiveCatalogue } from "../../../core";
+import { visible } from "../../../ui/format";
+import { causeOf, showsSplice } from "../attack/AttackPanel";
+import { Ledger } from "../attack/Ledger";
+import { Splice } from "../attack/Splice";
+import type { Player } from "../diagram/player";
+import { usePosition } from "../diagram/position";
+import { sightOf, type Pane } from "../stage";
+import { KeyHelp } from "./Aside";
+
+interface Props {
+  player: Player;
+  pane: Pane;
+  attack: Attack;
+  catalogue: LiveCatalogue;
+}
+
+export function AttackAside({ player, pane, attack, catalogue }: Props) {
+  const { step, arrived } = usePosition(player);
+  const { view } = sightOf(pane);
+  const isCured = pane.run.scenario.fixed && arrived === view.steps.length;
+  return (
+    <aside className="presenter-aside attack-aside">
+      <p>
+        <b>{causeOf(attack, catalogue).title}</b>
+        {attack.history && <span className="soft"> · {visible(attack.history)}</span>}
+      </p>
+      {showsSplice(pane) ? <Splice player={player} pane={pane} /> : <Ledger player={player} view={view} />}
+      {isCured && attack.cure && (
+        <section className="presenter-card">
+          <h3>The cure</h3>
+          <p>{visible(attack.cure)}</p>
+        </section>
+      )}
+      {step === 0 && <KeyHelp own={{ F: "flawed or fixed", C: "side by side", E: "viewpoint" }} />}
+    </aside>
+  );
+}
