@@ -10,6 +10,7 @@ import {
   SERVERS,
   type ServerName,
   type Suite,
+  isTls13,
   makeKeys,
   opensslProgram,
   withServers,
@@ -30,7 +31,7 @@ const GCM: Suite = { iana: "TLS_AES_128_GCM_SHA256", openssl: "TLS_AES_128_GCM_S
 const CHACHA: Suite = { iana: "TLS_CHACHA20_POLY1305_SHA256", openssl: "TLS_CHACHA20_POLY1305_SHA256" };
 
 /** `s_time` stops at the first handshake that fails, so each that it counts was whole. */
-async function handshakesPerSecond(port: number): Promise<number> {
+async function handshakesPerSecond(port: number, suite: Suite): Promise<number> {
   const args = [
     "s_time",
     "-connect",
@@ -41,6 +42,8 @@ async function handshakesPerSecond(port: number): Promise<number> {
     "-cipher",
     "ALL:@SECLEVEL=0",
   ];
+  // A client that offers TLS 1.3 lists ffdhe2048, which ours would then use in the place of the given group.
+  if (!isTls13(suite)) args.push("-tls1_2");
   const start = performance.now();
   const reports = await Promise.all(Array.from({ length: CLIENTS }, () => execute(opensslProgram(), args)));
   const total = reports.reduce((sum, { stdout }) => sum + Number(/^(\d+) connections in/m.exec(stdout)?.[1]), 0);
@@ -88,7 +91,7 @@ export async function benchHandshakes(folder: string): Promise<void> {
     ["TLS 1.3, RSA 2048", GCM, current],
   ];
   for (const [label, suite, keys] of cases)
-    await withServers(suite, keys, (ports) => compare(label, ports, handshakesPerSecond));
+    await withServers(suite, keys, (ports) => compare(label, ports, (port) => handshakesPerSecond(port, suite)));
 }
 
 export async function benchThroughput(folder: string): Promise<void> {

@@ -17,6 +17,8 @@ export interface Suite {
   openssl: string;
 }
 
+export const isTls13 = (suite: Suite): boolean => suite.iana === suite.openssl;
+
 export interface Keys {
   cert: string;
   key: string;
@@ -47,12 +49,13 @@ async function freePort(): Promise<number> {
 }
 
 function launch(name: ServerName, port: number, suite: Suite, { cert, key, dhparam }: Keys): ChildProcess {
-  const isTls13 = suite.iana === suite.openssl;
   if (name === "listen") {
     const args = ["listen", String(port), "--cert", cert, "--key", key, "--dhparam", dhparam, "--suite", suite.iana];
     return spawn(process.execPath, [join(ROOT, COMMAND), ...args, "--discard", "--quiet"], { stdio: "ignore" });
   }
-  const suites = isTls13 ? ["-ciphersuites", suite.openssl] : ["-tls1_2", "-cipher", `${suite.openssl}:@SECLEVEL=0`];
+  const suites = isTls13(suite)
+    ? ["-ciphersuites", suite.openssl]
+    : ["-tls1_2", "-cipher", `${suite.openssl}:@SECLEVEL=0`];
   const args = ["s_server", "-accept", `${LOOPBACK}:${port}`, "-cert", cert, "-key", key, "-dhparam", dhparam];
   // It stops at the end of its input, so that stays open. Like ours, it sends one ticket.
   return spawn(opensslProgram(), [...args, ...suites, "-num_tickets", "1", "-quiet"], {

@@ -4,8 +4,10 @@ use super::attacks::Attack;
 use super::pinata::Pinata;
 use super::tampering::{self, Tampering};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tls::endpoint::{ClientSettings, FLAWS, Flaw, Quirks, ServerSettings};
 use wire::Side;
+use wire::text::shortened;
 
 pub const FORMAT: u64 = 1;
 pub const MOST_ACTIONS: usize = 100;
@@ -200,6 +202,26 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         .ok_or_else(|| "it is not UTF-8 or UTF-16 text".to_owned())
 }
 
+/// serde lets any key stand beside the tag of a choice that has none of its own.
+fn check_bare_choices(value: &Value) -> Result<(), String> {
+    match value {
+        Value::Array(items) => items.iter().try_for_each(check_bare_choices),
+        Value::Object(fields) => {
+            let bare = fields
+                .get("do")
+                .and_then(Value::as_str)
+                .filter(|tag| ["drop", "repeat", "reorder", "bridge"].contains(tag));
+            match bare.zip(fields.keys().find(|key| *key != "do")) {
+                Some((tag, stray)) => {
+                    Err(format!("unknown field `{}`: \"{tag}\" has no other", shortened(stray.clone(), 60)))
+                }
+                None => fields.values().try_for_each(check_bare_choices),
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Scenario {
     /// Fills in what the file leaves out. The error is a clause. [`super::check`] judges the configurations.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
@@ -207,10 +229,10 @@ impl Scenario {
             return Err("it is larger than the limit of 1 MiB for a scenario".to_owned());
         }
         let text = decode(bytes)?;
-        let complain = |error: serde_json::Error| wire::text::shortened(error.to_string(), 400);
-        let whole: serde_json::Value =
+        let complain = |error: serde_json::Error| shortened(error.to_string(), 400);
+        let whole: Value =
             serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {}", complain(error)))?;
-        match whole.get("format").and_then(serde_json::Value::as_u64) {
+        match whole.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
             Some(newer) if newer > FORMAT => {
                 return Err(format!("it has format {newer}, and this version of Handshake Lab reads format {FORMAT}"));
@@ -229,6 +251,7 @@ impl Scenario {
             ),
             false => complain(error),
         })?;
+        check_bare_choices(&whole)?;
         scenario.check_limits()?;
         scenario.check_parts().map(|()| scenario)
     }

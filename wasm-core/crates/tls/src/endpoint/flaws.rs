@@ -50,7 +50,7 @@ pub const FLAWS: [FlawInfo; 16] = [
     info(Flaw::EarlyChangeCipherSpec, &Side::BOTH, "Takes an early ChangeCipherSpec",
         "It makes its keys as soon as it is told to, even from a master secret that is still empty."),
     info(Flaw::SkippedMessage, &Side::BOTH, "Misses a skipped message",
-        "It checks each message that comes, but not that all of them came."),
+        "It checks each message that comes, but does not notice when the peer's proof of identity never does."),
     info(Flaw::HeartbeatLength, &Side::BOTH, "Believes a heartbeat's length",
         "It copies as many bytes as the request claims, from simulated memory."),
     info(Flaw::CbcPadding, &Side::BOTH, "Ignores CBC padding bytes",

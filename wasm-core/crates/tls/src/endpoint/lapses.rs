@@ -8,9 +8,9 @@ use crate::codes::{content, heartbeat};
 use crate::record::{Keys, MAX_PLAINTEXT, Protection};
 use crate::rules::Rule;
 use crate::schedule::legacy::MASTER_SECRET_LEN;
-use crate::session::{Message, Stage};
+use crate::session::{Await, Message, Stage};
 use wire::text::hex;
-use wire::{Outcome, Side};
+use wire::{Kind, Outcome, Side};
 
 const HEARTBEAT_PADDING: usize = 16;
 
@@ -24,15 +24,21 @@ impl Party {
         is_flawed
     }
 
+    /// Even a lax endpoint needs the messages that its keys come from.
+    pub fn can_do_without(&self, message: Option<Await>) -> bool {
+        let is_proof = message == Some(Await::CertificateVerify)
+            || (message == Some(Await::Certificate) && self.session.is_tls13());
+        is_proof || message == Some(Await::NewSessionTicket)
+    }
+
     /// The flaws that would each let this rule's failure pass, at this point.
-    fn flaws_for(&self, rule: Rule) -> &'static [Flaw] {
+    fn flaws_for(&self, rule: Rule, owed: Option<Await>) -> &'static [Flaw] {
         use Rule::*;
         let shake = self.session.negotiation();
         match rule {
             NoSecureRenegotiation | InsecureRenegotiation | RenegotiationBinding => &[Flaw::UnboundRenegotiation],
-            CcsEarly if self.keying.master.is_some() => &[Flaw::SkippedMessage],
-            CcsEarly if shake.server_hello.is_some() => &[Flaw::EarlyChangeCipherSpec],
-            MessageSkipped => &[Flaw::SkippedMessage],
+            CcsEarly | MessageSkipped if self.can_do_without(owed) => &[Flaw::SkippedMessage],
+            CcsEarly if shake.server_hello.is_some() && self.keying.master.is_none() => &[Flaw::EarlyChangeCipherSpec],
             HeartbeatLength => &[Flaw::HeartbeatLength],
             DowngradeMarker | DowngradeIgnored => &[Flaw::DowngradeMarker],
             WeakGroup => &[Flaw::SmallGroup],
@@ -45,15 +51,17 @@ impl Party {
         }
     }
 
-    /// Leaves the results that this endpoint heeds.
-    pub fn heeded(&mut self, mut results: Vec<Checked>, sender: Side) -> Vec<Checked> {
+    /// Leaves the results that this endpoint heeds. `owed` is what was due before their step.
+    pub fn heeded(&mut self, mut results: Vec<Checked>, sender: Side, owed: Option<Await>) -> Vec<Checked> {
         results.retain(|result| {
-            let flaws = if result.outcome == Outcome::Failed { self.flaws_for(result.rule) } else { &[] };
+            let flaws = if result.outcome == Outcome::Failed { self.flaws_for(result.rule, owed) } else { &[] };
             let reason = result.message.as_deref().unwrap_or_default();
             let is_own = result.about.map_or(sender, |earlier| earlier.side()) == self.side;
-            !flaws.iter().any(|&flaw| {
-                self.quirks.is_attacker || if is_own { self.quirks.has(flaw) } else { self.overlooks(flaw, reason) }
-            })
+            let is_beneath_attacker = self.quirks.is_attacker && result.rule.kind() == Kind::Policy;
+            !is_beneath_attacker
+                && !flaws.iter().any(|&flaw| {
+                    self.quirks.is_attacker || if is_own { self.quirks.has(flaw) } else { self.overlooks(flaw, reason) }
+                })
         });
         results
     }

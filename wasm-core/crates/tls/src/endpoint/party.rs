@@ -95,11 +95,12 @@ impl Party {
 
     pub fn step(&mut self, sender: Side, message: Message, around: &Surroundings) -> Fallible<KeyChanges> {
         self.log_secrets();
+        let owed = (!self.quirks.flaws.is_empty()).then(|| self.owed_by(sender)).flatten();
         let mut world = World { secrets: &self.secrets, now: around.now_ms.div_euclid(1000), checks: &mut self.checks };
         let changes = self.session.step(sender, message, &mut world);
         self.session.take_lessons();
         let results = self.checks.take();
-        failure::judge(self.heeded(results, sender), self.side, sender)?;
+        failure::judge(self.heeded(results, sender, owed), self.side, sender)?;
         let awaited = match message {
             Message::Handshake(message) => Await::of(message.kind, self.session.is_tls13()),
             Message::ChangeCipherSpec { .. } => Some(Await::ChangeCipherSpec),
@@ -108,6 +109,10 @@ impl Party {
         let awaited = awaited.filter(|_| self.passages.is_some());
         self.passed = awaited.and_then(|message| chart::node_id(self.session.flow(), sender, message));
         Ok(changes)
+    }
+
+    fn owed_by(&self, side: Side) -> Option<Await> {
+        self.session.awaited().filter(|(sender, _)| *sender == side).map(|(_, message)| message)
     }
 
     /// Holds the client's hello to the rules of TLS 1.3, before the server builds on it.
@@ -134,7 +139,9 @@ impl Party {
         message: HandshakeMessage,
         around: &Surroundings,
     ) -> Fallible<KeyChanges> {
-        if message.kind == kind::FINISHED && self.session.awaited() == Some((sender, Await::Finished)) {
+        let owed = self.owed_by(sender);
+        let is_lax = self.quirks.has(Flaw::SkippedMessage) && self.can_do_without(owed);
+        if message.kind == kind::FINISHED && (owed == Some(Await::Finished) || is_lax) {
             if sender != self.side && self.journal.keeps_values() {
                 self.keying.verify_data(sender, &self.session, &mut self.journal);
             }
