@@ -7,4 +7,5 @@ mod headline;
 mod judge;
 mod names;
 mod ordinary;
+mod repeats;
 mod round_trip;

@@ -20,6 +20,7 @@ pub const BASIC: [&str; 2] = [BASIC_12, BASIC_13];
 pub const CLIENT_AUTH_12: &str = "tls12-client-auth";
 pub const CLIENT_AUTH_13: &str = "tls13-client-auth";
 pub const DHE: &str = "tls12-dhe-rsa-aes256-gcm-sha384";
+pub const FALLBACK_SCSV: [u8; 2] = [0x56, 0];
 pub const ZERO_RTT: &str = "tls13-early-data";
 pub const FROM_13_CLIENT: &str = "tls12-from-tls13-client";
 pub const HEARTBEATS: &str = "gnutls/tls12-heartbeat";

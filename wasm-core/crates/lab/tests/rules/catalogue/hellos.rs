@@ -43,6 +43,15 @@ fn versions(table: &mut Table) {
         mark_downgrade(t, 1);
         t.refuse(it);
     });
+    table.edit(FallbackAccepted, BASIC_12, SERVER_HELLO, MARKER, |t, _| {
+        t.append(CLIENT_HELLO, Suites, &FALLBACK_SCSV);
+        mark_downgrade(t, 1);
+    });
+    table.edit(FallbackAccepted, "tls10-aes128-sha", SERVER_HELLO, MARKER, |t, it| {
+        t.append(CLIENT_HELLO, Suites, &FALLBACK_SCSV);
+        mark_downgrade(t, 0);
+        t.refuse(it);
+    });
     table.edit(DowngradeMarker, FROM_13_CLIENT, SERVER_HELLO, MARKER, |t, it| {
         mark_downgrade(t, 1);
         t.refuse(it);

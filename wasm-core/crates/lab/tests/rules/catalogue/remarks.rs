@@ -59,6 +59,9 @@ fn weak_choices(table: &mut Table) {
         [SERVER_HELLO, it, SERVER_HELLO.nth(1)].into_iter().for_each(|hello| t.remove_extension(hello, info))
     });
     table.recorded(EarlyDataAccepted, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(ext::EARLY_DATA));
+    table.edit(EarlyDataReplayed, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(ext::EARLY_DATA), |t, _| {
+        t.precede_with_copy(|first| first.set_server_random(&[7; 32]))
+    });
     for side in Side::BOTH {
         table.set(CloseNotifyLevel, BASIC_13, alert(side), Bytes(0, 1), &[FATAL]);
     }

@@ -237,6 +237,14 @@ impl Talk {
         self.leave_stale();
     }
 
+    /// Puts an edited copy of this connection just before it in the capture.
+    pub fn precede_with_copy(&mut self, edit: impl FnOnce(&mut Talk)) {
+        let mut copy = Talk { earlier: Vec::new(), ..self.clone() };
+        edit(&mut copy);
+        copy.freeze();
+        self.earlier.push(copy);
+    }
+
     /// Changes the server's random in its hello and in the keys.
     pub fn set_server_random(&mut self, random: &[u8]) {
         self.set(SERVER_HELLO, Field::Random, random);
