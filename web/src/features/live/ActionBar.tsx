@@ -106,7 +106,7 @@ function OptionFields({ lab, move, view, options, textType }: MoveProps & { opti
 export function ActionBar({ lab, options, pane }: Props) {
   const [opened, setOpened] = useState<Adjustable | null>(null);
   const { view } = pane.run.sights.endpoints;
-  const canUndo = pane.run.scenario.actions.length > 0;
+  const canUndo = pane.run.scenario.actions.length + pane.run.scenario.tampering.length > 0;
   // The plaintext must not stand on the eavesdropper's screen.
   const textType = pane.viewpoint === "eavesdropper" ? "password" : "text";
   const isSet: Record<Adjustable, boolean> = {
@@ -154,7 +154,7 @@ export function ActionBar({ lab, options, pane }: Props) {
         <MoveButton lab={lab} move="close" view={view} />
         <button
           className="button push"
-          title={canUndo ? "Take back the last action" : "There is no action to take back"}
+          title={canUndo ? "Take back the last action or tampering" : "There is nothing to take back"}
           aria-disabled={!canUndo}
           onClick={() => canUndo && void lab.undo()}
         >

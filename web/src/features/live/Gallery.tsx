@@ -1,8 +1,9 @@
-import { ArrowLeft, Columns2, Copy, Eye, FolderOpen, SlidersHorizontal } from "lucide-react";
+import { ArrowLeft, Columns2, Copy, Eye, FolderOpen, PartyPopper, SlidersHorizontal } from "lucide-react";
 import samples from "virtual:scenario-samples";
 import { visible } from "../../ui/format";
 import { compareWithFixed, hasFlaws } from "./attack/flaws";
 import type { Lab, LabState } from "./lab";
+import { startGame } from "./pinata/game";
 import { PinataLevels } from "./pinata/PinataLevels";
 import { titleOf } from "./scenario";
 import { activePane } from "./stage";
@@ -55,6 +56,12 @@ export function Gallery({ lab, state, onPick }: { lab: Lab; state: LabState; onP
               <FolderOpen size={14} />
               Open a scenario file
             </button>
+            {beside === null && (
+              <button className="button" disabled={isBusy} onClick={() => void startGame(lab, 1)}>
+                <PartyPopper size={14} />
+                Play the Piñata
+              </button>
+            )}
           </div>
         </header>
         <section className="scenario-groups" aria-label="Samples">

@@ -26,7 +26,7 @@ export function ViewpointSwitch({ pane, isCompact, onChange }: Props) {
     content: (
       <>
         <Icon size={13} />
-        {!isCompact && label}
+        {!isCompact && <span>{label}</span>}
       </>
     ),
   }));

@@ -25,7 +25,7 @@ const DIAGRAM_EM = 12.5;
 function divisionOf({ panes }: Stage): { first: string; label: string } {
   const isWide = panes.some(showsThirdParty);
   const runs = panes.length > 1 ? "two runs" : "run";
-  const first = panes.length > 1 ? (isWide ? "72%" : "62%") : isWide ? "50%" : "43%";
+  const first = panes.length > 1 ? (isWide ? "72%" : "62%") : isWide ? "49%" : "43%";
   return { first, label: `Resize the ${runs}${isWide ? " with a third party" : ""} and the panels` };
 }
 

@@ -10,7 +10,7 @@ import { currentStep, Player } from "./diagram/player";
 import { deedOf, NO_OPTIONS, obstacleTo, type Move, type MoveOptions } from "./moves";
 import { Progress } from "./pinata/progress";
 import { makeRun, type Run } from "./run";
-import type { FullScenario } from "./scenario";
+import type { FullAction, FullScenario } from "./scenario";
 import { draftOf, numberFaults, scenarioOf, type Draft, type Fault } from "./setup/draft";
 import { readLink } from "./sharing/link";
 import { activePane, changePanes, setStage, trackOf, type Pane, type Stage } from "./stage";
@@ -50,6 +50,8 @@ export class Lab extends Store<LabState> {
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;
   #nextNotice = 0;
+  /** How many tamperings there were when an action was added, so that Undo takes back whichever came last. */
+  readonly #tamperingsBefore = new WeakMap<FullAction, number>();
 
   constructor(readonly calls: LabCalls) {
     super({
@@ -118,9 +120,11 @@ export class Lab extends Store<LabState> {
       const { view } = run.sights.endpoints;
       const obstacle = obstacleTo(move, view);
       if (obstacle) return this.#notify("note", obstacle);
-      const actions = [...run.scenario.actions, deedOf(move, this.state.options, view)];
+      const action = deedOf(move, this.state.options, view);
+      this.#tamperingsBefore.set(action, run.scenario.tampering.length);
+      const actions = [...run.scenario.actions, action];
       const next = await this.#run({ ...run.scenario, actions }, run.seed);
-      const refusal = next.sights.endpoints.view.refusals.find(({ action }) => action === actions.length - 1);
+      const refusal = next.sights.endpoints.view.refusals.find((refused) => refused.action === actions.length - 1);
       if (refusal) return this.#notify("note", refusal.message);
       this.#replace(run, { run: next });
       this.player.playFrom(view.steps.length);
@@ -131,7 +135,13 @@ export class Lab extends Store<LabState> {
   undo(): Promise<void> {
     return this.revise({
       failure: "That could not be undone.",
-      change: (scenario) => ({ ...scenario, actions: scenario.actions.slice(0, -1) }),
+      change: (scenario) => {
+        const { actions, tampering } = scenario;
+        const last = actions.at(-1);
+        return tampering.length > ((last && this.#tamperingsBefore.get(last)) ?? 0)
+          ? { ...scenario, tampering: tampering.slice(0, -1) }
+          : { ...scenario, actions: actions.slice(0, -1) };
+      },
       resume: () => this.player.toEnd(),
     });
   }
@@ -143,9 +153,7 @@ export class Lab extends Store<LabState> {
       const why = objection?.(view);
       if (why) return this.#notify("note", why);
       this.#replace(run, { run: next });
-      // Only a game that is won by playing counts, and not one that comes won in a link.
-      if (next.scenario.pinata && view.attack?.succeeded && !run.sights.endpoints.view.attack?.succeeded)
-        this.progress.solve(next.scenario.pinata.level);
+      this.#noteWin(next, run);
       resume(view, run.sights.endpoints.view);
     });
   }
@@ -262,6 +270,14 @@ export class Lab extends Store<LabState> {
 
   #introduce({ scenario: { kind } }: Run) {
     if (kind !== "tls") this.update({ tab: kind, hintsShown: 0 });
+  }
+
+  /** Only a game that is won by playing counts, and not one that comes won in a link. */
+  #noteWin(next: Run, old: Run) {
+    const isWon = ({ sights }: Run) => sights.endpoints.view.attack?.succeeded;
+    if (!next.scenario.pinata || !isWon(next) || isWon(old)) return;
+    this.progress.solve(next.scenario.pinata.level);
+    this.update({ tab: "pinata" });
   }
 
   #noteRefusals(run: Run) {

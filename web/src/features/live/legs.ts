@@ -1,5 +1,5 @@
 // With a third party in the middle, what the client takes for one connection is two legs.
-import type { Actor, LiveStep, LiveView, Side } from "../../core";
+import type { Actor, LiveStep, LiveView, Side, Verdict } from "../../core";
 import { capitalise } from "../../ui/format";
 
 export const ACTORS: readonly Actor[] = ["client", "attacker", "server"];
@@ -12,6 +12,11 @@ export const hasThirdParty = ({ steps }: LiveView): boolean => steps.some(isOnLe
 export function legsOf({ connections }: LiveView, connection: number): number[] {
   const { conversation } = connections[connection]!;
   return connections.flatMap((other, index) => (other.conversation === conversation ? [index] : []));
+}
+
+export function worstVerdict(view: LiveView, connection: number): Verdict | undefined {
+  const verdicts = legsOf(view, connection).map((leg) => view.connections[leg]!.judged?.verdict);
+  return (["violates", "inconclusive", "conforms"] as const).find((verdict) => verdicts.includes(verdict));
 }
 
 export function legName({ connections }: LiveView, connection: number): string {

@@ -60,7 +60,12 @@ describe.each(NAMES)("%s", (name) => {
       for (const side of ["client", "server"]) {
         const { state, passed, lane } = standingOf(chart, view, after(step), side);
         const drawn = [lane, ...always].flatMap(({ nodes }) => nodes.map(({ id }) => id));
-        expect(drawn).toEqual(expect.arrayContaining([state, ...passed.keys()]));
+        const { conversation } = view.connections[view.steps[step].connection];
+        const takesPart = view.connections.some(
+          (leg) => leg.conversation === conversation && leg.actors[side] === side,
+        );
+        if (takesPart) expect(drawn).toEqual(expect.arrayContaining([state, ...passed.keys()]));
+        else expect([state, passed.size]).toEqual(["absent", 0]);
       }
     }
   });

@@ -40,19 +40,20 @@ function Half({ author, text }: { author: Actor; text: string | undefined }) {
 function BindingCheck({ sight: { view, source }, step, expected }: { sight: Sight; step: number; expected: string }) {
   const { data: detail } = useDetail(source, step);
   const path = detail && fieldNamed(detail.fields, "renegotiated_connection");
-  const carried = detail && (path === undefined ? "no such field" : fieldAt(detail.fields, path)?.value);
+  const value = detail && path !== undefined && fieldAt(detail.fields, path)?.value;
+  const carried = detail && (value ? `renegotiation_info: ${value}` : "no renegotiation_info");
   const isOverlooked = view.remarks.some((remark) => remark.step === step && remark.kind === "overlooked");
   const abort = view.connections[view.steps[step]!.connection]!.abort;
   const Icon = isOverlooked ? ShieldOff : ShieldCheck;
   return (
     <section className={`splice-check tone-${isOverlooked ? "warn" : "good"}`} aria-label="RFC 5746 check">
-      <h3>Is this hello from the same peer?</h3>
+      <h3>Is this hello from the server's old peer?</h3>
       <dl className="terms">
-        <dt>Its last Finished</dt>
+        <dt>Old Finished</dt>
         <dd>
           <code>{expected}</code>
         </dd>
-        <dt>renegotiation_info</dt>
+        <dt>In the hello</dt>
         <dd>
           <code>{carried}</code>
         </dd>

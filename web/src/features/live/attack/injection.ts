@@ -20,13 +20,14 @@ export function piecesOf(view: LiveView): Piece[] {
 }
 
 /** The client's hello that the server takes for a renegotiation, and the Finished value that it ought to repeat. */
-export function passedOffHello(view: LiveView): { step: number; expected: string } | null {
-  for (const { previous, hello_steps } of view.handshakes) {
-    const expected = previous === null ? undefined : view.handshakes[previous]!.terms?.finished.client;
-    const step = hello_steps.client;
-    if (expected && step !== null && authorOf(view, step) === "client") return { step, expected };
-  }
-  return null;
+export function passedOffHello({ steps, handshakes }: LiveView): { step: number; expected: string } | null {
+  const hellos = handshakes.flatMap(({ hello_steps }) => hello_steps.client ?? []);
+  const step = steps.findIndex(({ to, relays }) => to === "server" && relays !== null && hellos.includes(relays));
+  // A hello that is refused begins no handshake, so the old one is found by its connection.
+  const old = handshakes.findLast(
+    ({ connection, first_step }) => connection === steps[step]?.connection && first_step < step,
+  );
+  return old?.terms ? { step, expected: old.terms.finished.client } : null;
 }
 
 /** Leaves out the empty line that ends a request, which would only take up room. */

@@ -9,6 +9,7 @@ export function Caption({ player, view }: { player: Player; view: LiveView }) {
   const isPlaying = usePlayback(player, (playback) => playback.isPlaying);
   return (
     <p className="live-caption" data-testid="caption" aria-live={isPlaying ? "off" : "polite"} aria-atomic>
+      {!live && <span className="soft">No record has been sent so far.</span>}
       {live && (
         <span>
           <b>{visible(live.step.label)}.</b> {visible(live.caption)}

@@ -44,6 +44,7 @@ function PaneDrawing({
       label={stage.panes.length > 1 ? `Records of run ${LETTERS[index]}` : "Records"}
       view={sightOf(pane).view}
       noun={conversationNoun(pane.run.scenario)}
+      stays={stage.panes.length > 1 && stage.panes.every(({ run }) => run.scenario.attack)}
       hasThirdLifeline={showsThirdParty(pane)}
       track={trackOf(stage, index)}
       em={em}

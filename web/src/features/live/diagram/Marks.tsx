@@ -21,7 +21,7 @@ export function EpochBand({ band, track, sent, row }: { band: Band; track: Track
       data-tone={band.tone}
       title={
         band.actor === "attacker"
-          ? `These go under the leg's ${band.name}`
+          ? `The attacker sends under this leg's ${band.name}`
           : `The ${band.side} sends under its ${band.name}`
       }
       style={{ top: top * row, height: rows * row }}

@@ -1,4 +1,4 @@
-import { useId, useMemo } from "react";
+import { useId, useMemo, type CSSProperties } from "react";
 import type { LiveView } from "../../../core";
 import { useWidth } from "../../../ui/hooks";
 import { epochBands, epochTones, marginNotes } from "./annotations";
@@ -18,6 +18,8 @@ interface Props {
   /** What a conversation is called. */
   noun: string;
   hasThirdLifeline: boolean;
+  /** Whether it stops scrolling at its own end, while a longer run goes on. */
+  stays: boolean;
   track: Track;
   playback: Playback;
   /** The size of the type, in pixels. */
@@ -72,10 +74,16 @@ export function RunDrawing(props: Props) {
   const { row } = geometry;
   const reach = reachOf(playback, track);
   const selected = track === playback.track ? reach.sent - 1 : -1;
+  const height = ((props.stays ? (track.at(-1)?.ends ?? 0) : playback.end) + 1.2) * row;
   const epochOpenings = new Set(bands.map(({ first }) => first));
 
   return (
-    <div ref={measure} className="run-drawing" style={{ height: (playback.end + 1.2) * row }}>
+    <div
+      ref={measure}
+      className="run-drawing"
+      data-stays={props.stays || undefined}
+      style={{ height, "--height": `${height}px` } as CSSProperties}
+    >
       {props.hasThirdLifeline && <div className="third-lifeline" />}
       {bands
         .filter(({ first }) => first < reach.sent)

@@ -54,8 +54,10 @@ export function epochTones({ steps }: LiveView): (number | null)[] {
 export function epochBands(view: LiveView): Band[] {
   const bands: Band[] = [];
   epochTones(view).forEach((tone, index) => {
-    if (tone === null) return;
-    const { step, connection, from } = view.steps[index]!;
+    const { step, connection, from, relays, is_forged } = view.steps[index]!;
+    // A band would say that the attacker holds the keys of what it only passes on or garbles.
+    const isBlind = relays !== null && (!is_forged || step.kind === "unreadable");
+    if (tone === null || isBlind) return;
     const open = bands.findLast(({ actor, side }) => actor === from && side === step.from);
     if (open?.name === step.epoch.name && view.steps[open.last]!.connection === connection) open.last = index;
     else bands.push({ actor: from, side: step.from, name: step.epoch.name, tone, first: index, last: index });

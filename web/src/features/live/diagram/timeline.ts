@@ -76,13 +76,15 @@ class TrackLayout {
 
   send(time: number, top: number): void {
     const free = new Map<string, number>();
+    let floor = top;
     for (const index of this.#sent.get(time) ?? []) {
       const { from, to, arrived_ms } = this.#steps[index]!;
-      // With no latency nothing can cross, so all senders share the rows.
-      const lane = arrived_ms === time ? "all" : `${from} ${to}`;
-      const leaves = Math.max(free.get(lane) ?? top, this.track.at(-1)?.leaves ?? 0);
+      const lane = `${from} ${to}`;
+      const leaves = Math.max(free.get(lane) ?? top, floor, this.track.at(-1)?.leaves ?? 0);
       this.track.push({ leaves, arrives: leaves, ends: leaves + LEAST_TRAVEL });
       free.set(lane, leaves + 1);
+      // With no latency nothing can cross, so all senders share the rows.
+      if (arrived_ms === time) floor = leaves + 1;
     }
   }
 

@@ -1,7 +1,7 @@
 // How a renegotiation is tied to the handshake before it (RFC 5746).
 import { ArrowDown, ArrowRight, Lock } from "lucide-react";
 import type { LiveView, Side, Viewpoint } from "../../../core";
-import { capitalise } from "../../../ui/format";
+import { capitalise, visible } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
 import { epochTones } from "../diagram/annotations";
 import type { Position } from "../diagram/position";
@@ -123,6 +123,19 @@ export function Binding({ view, position, index, onShowBytes }: Props & { index:
   );
 }
 
+/** A renegotiation whose first hello is refused begins no handshake. */
+function Refused({ view, step, onSelect }: { view: LiveView; step: number; onSelect: (step: number) => void }) {
+  const { abort } = view.connections[view.steps[step]!.connection]!;
+  return (
+    <Placeholder title="The renegotiation ends with its first hello">
+      {abort && <p>{visible(abort.reason)}</p>}
+      <button className="link" onClick={() => onSelect(step)}>
+        Go to step {step + 1}
+      </button>
+    </Placeholder>
+  );
+}
+
 export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (step: number) => void }) {
   const { view, position, viewpoint, onSelect } = props;
   if (viewpoint !== "endpoints") {
@@ -147,6 +160,8 @@ export function BindingPanel(props: Props & { viewpoint: Viewpoint; onSelect: (s
   const index =
     begun.findLast((candidate) => view.handshakes[candidate]!.connection === connection) ?? begun.at(-1) ?? all[0];
   if (index === undefined) {
+    const attempt = view.findings.find(({ rule }) => rule === "renegotiation")?.step;
+    if (attempt !== undefined) return <Refused view={view} step={attempt} onSelect={onSelect} />;
     return (
       <Placeholder title="This run has no renegotiation">
         <p>{view.obstacles.renegotiate ?? "Press Renegotiate below to start a second handshake inside the first."}</p>

@@ -9,6 +9,7 @@ import { StepView } from "../../../ui/trace/StepView";
 import { AttackPanel } from "../attack/AttackPanel";
 import { usePlayback, usePosition } from "../diagram/position";
 import type { Tab } from "../lab";
+import { worstVerdict } from "../legs";
 import { PinataPanel } from "../pinata/PinataPanel";
 import { conversationNoun } from "../scenario";
 import { SetupForm } from "../setup/SetupForm";
@@ -36,7 +37,6 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
   const pinned = usePlayback(lab.player, (playback) => playback.pinned);
   const selection = useMemo(() => pinned ?? { step: position.step }, [pinned, position.step]);
   const live = view.steps[position.step];
-  const judged = live && view.connections[live.connection]!.judged;
   const select = (next: Selection) => lab.player.select(next);
   const selectStep = (step: number) => select({ step });
 
@@ -87,7 +87,7 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
     verdict: {
       name: (
         <>
-          Verdict <StatusIcon status={judged?.verdict ?? "not-checked"} size={13} />
+          Verdict <StatusIcon status={(live && worstVerdict(view, live.connection)) ?? "not-checked"} size={13} />
         </>
       ),
       panel: ofStep(

@@ -1,5 +1,5 @@
 // Editing a record by field or by byte.
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import type { Change, Span, StepDetail } from "../../../core";
 import { fromHex } from "../../../ui/bytes";
 import { Choice } from "../../../ui/Choice";
@@ -108,7 +108,12 @@ function Picked({ detail, field, ...props }: Props & { detail: StepDetail; field
 
 export function Editor(props: Props) {
   const { source, step, onSelect } = props;
-  const { data: detail, error } = useDetail(source, step);
+  const { data, error } = useDetail(source, step);
+  // An edit's offset counts from the record, and not from the start of the stream.
+  const detail = useMemo(
+    () => data && { ...data, buffers: data.buffers.map((buffer) => ({ ...buffer, base: 0 })) },
+    [data],
+  );
   const selection = props.selection.step === step ? props.selection : null;
   if (error) {
     return (

@@ -9,8 +9,16 @@ import { isSameRecord, spacedHex } from "./edit";
 const SHOWN_BYTES = 8;
 
 /** -1 if the record is never sent. */
-export const stepAt = ({ steps }: LiveView, at: RecordAddress): number =>
+const stepAt = ({ steps }: LiveView, at: RecordAddress): number =>
   steps.findIndex(({ address }) => isSameRecord(address, at));
+
+/** A record that is not on the wire has no name and no step, and so goes by the one before it. */
+export function findRecord(view: LiveView, at: RecordAddress): { name: string; step: number } {
+  const own = stepAt(view, at);
+  if (own >= 0) return { name: view.steps[own]!.step.label, step: own };
+  const step = stepAt(view, { ...at, record: at.record - 1 });
+  return { name: step < 0 ? `record ${at.record + 1}` : `record after ${view.steps[step]!.step.label}`, step };
+}
 
 /** Whether a tampering must be by the sender, must be on the wire, or (null) may be either. */
 export function forcedOwnKeys({ pinata }: FullScenario, { connection }: RecordAddress): boolean | null {
@@ -72,7 +80,7 @@ export function describeChange(change: Change, record: string): string {
       const { offset, length, hex, stale_lengths } = change;
       const old = plural(length, "byte");
       const deed =
-        hex === "" ? `remove ${old}` : length === 0 ? `insert ${briefly(hex)}` : `${briefly(hex)} for ${old}`;
+        hex === "" ? `remove ${old}` : length === 0 ? `insert ${briefly(hex)}` : `replace ${old} with ${briefly(hex)}`;
       return `Edit ${record}: ${deed} at offset ${offset}${stale_lengths ? ", lengths left stale" : ""}`;
     }
   }
