@@ -19,6 +19,9 @@ export function worstVerdict(view: LiveView, connection: number): Verdict | unde
   return (["violates", "inconclusive", "conforms"] as const).find((verdict) => verdicts.includes(verdict));
 }
 
+export const hasPolicyWarning = (view: LiveView, connection: number): boolean =>
+  legsOf(view, connection).some((leg) => view.connections[leg]!.judged?.findings.some(({ kind }) => kind === "policy"));
+
 export function legName({ connections }: LiveView, connection: number): string {
   const { client, server } = connections[connection]!.actors;
   return `${capitalise(client)} – ${capitalise(server)}`;

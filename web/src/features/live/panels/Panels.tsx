@@ -9,7 +9,7 @@ import { StepView } from "../../../ui/trace/StepView";
 import { AttackPanel } from "../attack/AttackPanel";
 import { usePlayback, usePosition } from "../diagram/position";
 import type { Tab } from "../lab";
-import { worstVerdict } from "../legs";
+import { hasPolicyWarning, worstVerdict } from "../legs";
 import { PinataPanel } from "../pinata/PinataPanel";
 import { conversationNoun } from "../scenario";
 import { SetupForm } from "../setup/SetupForm";
@@ -88,6 +88,8 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
       name: (
         <>
           Verdict <StatusIcon status={(live && worstVerdict(view, live.connection)) ?? "not-checked"} size={13} />
+          {/* An attack on the protocol itself conforms, and a tick alone would read as "safe". */}
+          {live && hasPolicyWarning(view, live.connection) && <StatusIcon status="policy" size={13} />}
         </>
       ),
       panel: ofStep(
