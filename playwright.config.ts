@@ -13,6 +13,7 @@ export default defineConfig({
     launchOptions: { executablePath: findChromium() },
     // Saving the whole app in every test would cost time. offline.spec.ts allows it.
     serviceWorkers: "block",
-    trace: "retain-on-failure",
+    // Recording slows every test, and nobody can open what CI records.
+    trace: process.env.CI ? "off" : "retain-on-failure",
   },
 });

@@ -1,7 +1,7 @@
 // npm run lint [-- rustfmt clippy prettier eslint tsc]
 import { announce, main, npx, runTasks } from "./lib/process.mjs";
 import { build } from "./lib/stages.mjs";
-import { cargo, WASM_TARGET } from "./lib/toolchain.mjs";
+import { cargo, NATIVE_CRATES, WASM_TARGET } from "./lib/toolchain.mjs";
 
 // The core's TypeScript types are generated from Rust.
 const generateTypes = () => build(["packages", "wasm"]);
@@ -13,8 +13,9 @@ const checks = {
   },
   clippy() {
     announce("clippy");
-    cargo(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
-    cargo(["clippy", "-p", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
+    cargo(["clippy", ...NATIVE_CRATES, "--all-targets", "--", "-D", "warnings"]);
+    // The release profile shares its macros and C code with the build.
+    cargo(["clippy", "--release", "-p", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
   },
   async prettier() {
     await build(["packages"]);

@@ -5,6 +5,8 @@ import { announce, output, run, ScriptError, which } from "./process.mjs";
 import { CORE, TOOL_CACHE } from "./project.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
+/** The boundary crate runs only as WebAssembly, and its dependencies are slow to compile. */
+export const NATIVE_CRATES = ["--workspace", "--exclude", "wasm"];
 
 const CONDA_PREFIX = join(TOOL_CACHE, "conda");
 const CONDA_RUST = "1.96.0";
