@@ -150,7 +150,8 @@ export function wasmPackEnvironment() {
   if (!which("wasm-pack", env)) cargoInstall("wasm-pack", []);
   const version = versionIn("Cargo.lock", /name = "wasm-bindgen"\r?\nversion = "(.+)"/);
   if (output("wasm-bindgen", ["--version"], { env })?.split(" ")[1] !== version) {
-    cargoInstall("wasm-bindgen-cli", ["--version", version, "--bin", "wasm-bindgen"]);
+    // The default features add a TLS stack, which only its test runner uses.
+    cargoInstall("wasm-bindgen-cli", ["--version", version, "--bin", "wasm-bindgen", "--no-default-features"]);
   }
   // RUSTFLAGS replaces the flags in .cargo/config.toml, where SIMD is turned on.
   return env.RUSTFLAGS === undefined ? env : { ...env, RUSTFLAGS: `${env.RUSTFLAGS} -C target-feature=+simd128` };
