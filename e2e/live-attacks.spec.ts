@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
 import { expect } from "./lab.js";
-import { scenarioIndex, scenarioPath, test } from "./live-room.js";
+import { readScenario, scenarioIndex, test } from "./live-room.js";
 
-const attacks = scenarioIndex
-  .map(({ name }) => JSON.parse(readFileSync(scenarioPath(name), "utf8")))
-  .filter(({ kind }) => kind === "attack");
+const attacks = scenarioIndex.map(({ name }) => readScenario(name)).filter(({ kind }) => kind === "attack");
 
 test("each attack names its cause, succeeds against flawed endpoints and fails against fixed ones", async ({
   live,
@@ -104,9 +101,7 @@ test("level 5 of the Piñata is won by copying a certificate and leaving out its
   await live.main.getByRole("combobox", { name: "Certificate" }).selectOption("copied");
   await live.button("Visit").click();
   await expect(live.main.getByRole("region", { name: "Moves" })).toContainText("gives up with decrypt_error");
-  await live.button("Last step").click();
-  await live.select(/^CertificateVerify from the attacker/);
-  await live.tab("Tamper");
+  await live.tamperWith(/^CertificateVerify from the attacker/);
   await live.button("Drop").click();
   await live.button("Drop and play on").click();
   await expect(live.main.getByRole("status", { name: "You win" })).toBeVisible();

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, inProject, test as base } from "./lab.js";
 
-export const scenarioPath = (name) => inProject(`protocols/scenarios/${name}.json`);
-export const scenarioIndex = JSON.parse(readFileSync(scenarioPath("index"), "utf8"));
+const scenarioPath = (name) => inProject(`protocols/scenarios/${name}.json`);
+export const readScenario = (name) => JSON.parse(readFileSync(scenarioPath(name), "utf8"));
+export const scenarioIndex = readScenario("index");
 
 export function driveLive(page) {
   const main = page.getByRole("main", { name: "Live" });
@@ -33,6 +34,11 @@ export function driveLive(page) {
       await live.pick(title);
     },
     select: (name) => live.records.and(main.getByRole("option", { name })).last().locator("b").click(),
+    async tamperWith(record) {
+      await live.button("Last step").click();
+      await live.select(record);
+      await live.tab(/^Tamper/);
+    },
     /** Presses a button, and waits for the records that it adds. */
     async act(name, added) {
       const before = await live.records.count();

@@ -1,12 +1,6 @@
 import { expect } from "./lab.js";
 import { test } from "./live-room.js";
 
-async function pauseOn(live, record) {
-  await live.button("Last step").click();
-  await live.select(record);
-  await live.tab(/^Tamper/);
-}
-
 const pickField = (live, name) => live.main.getByRole("treeitem", { name }).first().click();
 
 test("a field edited in flight draws the peer's alert and the oracle's finding, and its link keeps it", async ({
@@ -14,7 +8,7 @@ test("a field edited in flight draws the peer's alert and the oracle's finding, 
   page,
 }) => {
   await live.open("TLS 1.2");
-  await pauseOn(live, /^ServerHello from/);
+  await live.tamperWith(/^ServerHello from/);
   await pickField(live, /^cipher_suite/);
   await live.main.getByLabel("New bytes in hex").fill("00 0");
   await expect(live.button("Edit and play on")).toBeDisabled();
@@ -44,7 +38,7 @@ test("a field edited in flight draws the peer's alert and the oracle's finding, 
 
 test("an encrypted field can be edited only by its sender, and then fails its own check", async ({ live }) => {
   await live.open("TLS 1.3");
-  await pauseOn(live, /^Finished from the server/);
+  await live.tamperWith(/^Finished from the server/);
   await pickField(live, /^verify_data/);
   await live.button("Let the sender edit them").click();
   await live.button("Flip a bit").click();
@@ -59,7 +53,7 @@ test("a longer field keeps the lengths around it right, unless the user says oth
     [true, "bad_record_mac"],
     [false, "decode_error"],
   ]) {
-    await pauseOn(live, /^ClientHello from/);
+    await live.tamperWith(/^ClientHello from/);
     await pickField(live, /^cipher_suites/);
     const bytes = live.main.getByLabel("New bytes in hex");
     await bytes.fill(`${await bytes.inputValue()} 0a 0a`);
@@ -74,7 +68,7 @@ test("a longer field keeps the lengths around it right, unless the user says oth
 test("a record is dropped, repeated, reordered, preceded by another, or delayed", async ({ live }) => {
   await live.open("TLS 1.2");
   for (const change of ["Drop", "Repeat", "Reorder", "Inject"]) {
-    await pauseOn(live, /^Certificate from/);
+    await live.tamperWith(/^Certificate from/);
     await live.button(change).click();
     await live.button(`${change} and play on`).click();
     await expect(live.failure, change).toContainText("The client gives up with unexpected_message");
@@ -82,7 +76,7 @@ test("a record is dropped, repeated, reordered, preceded by another, or delayed"
     await live.button("Undo").click();
     await expect(live.records).toHaveCount(13);
   }
-  await pauseOn(live, /^Certificate from/);
+  await live.tamperWith(/^Certificate from/);
   await live.button("Delay").click();
   await live.button("Delay and play on").click();
   await expect(live.finding).toContainText("finds no violation");
@@ -102,7 +96,7 @@ test("a flaw is off until it is ticked, and then stands over the run", async ({ 
   await live.button("Connect").click();
   await expect(live.flaws).toContainText(/signature.*\(client\)/i);
 
-  await pauseOn(live, /^ServerKeyExchange from/);
+  await live.tamperWith(/^ServerKeyExchange from/);
   await live.button("By the sender, under its own keys").click();
   await pickField(live, /^signature\b/);
   await live.button("Flip a bit").click();

@@ -9,6 +9,7 @@ import {
   TriangleAlert,
   type LucideProps,
 } from "lucide-react";
+import type { Verdict } from "../core";
 
 const STATUSES = {
   conforms: { icon: CircleCheck, tone: "good", label: "Conforms" },
@@ -27,6 +28,9 @@ const STATUSES = {
   warning: { icon: TriangleAlert, tone: "warn", label: "Warning" },
   error: { icon: OctagonX, tone: "bad", label: "Error" },
 } as const;
+
+/** The worst comes first. */
+export const VERDICTS: readonly Verdict[] = ["violates", "inconclusive", "conforms"];
 
 export type Status = keyof typeof STATUSES;
 

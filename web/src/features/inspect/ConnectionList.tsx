@@ -4,7 +4,7 @@ import type { Verdict } from "../../core";
 import { Choice } from "../../ui/Choice";
 import { describeError, formatNumber, plural, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
-import { StatusBadge, StatusIcon, statusLabel } from "../../ui/Status";
+import { StatusBadge, StatusIcon, statusLabel, VERDICTS } from "../../ui/Status";
 import { VirtualList } from "../../ui/VirtualList";
 import { locate, type Filter } from "./locate";
 import type { ConnectionRef, Run } from "./session";
@@ -12,7 +12,6 @@ import type { ConnectionRef, Run } from "./session";
 const PAGE_SIZE = 100;
 const ROW_HEIGHT = 62;
 const REFRESH_MS = 500;
-const VERDICTS: Verdict[] = ["violates", "inconclusive", "conforms"];
 
 /** The page that holds the connection at `index`. */
 function pageQuery(run: Run, filter: Filter, index: number) {

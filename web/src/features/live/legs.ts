@@ -1,6 +1,7 @@
 // With a third party in the middle, what the client takes for one connection is two legs.
 import type { Actor, LiveStep, LiveView, Side, Verdict } from "../../core";
 import { capitalise } from "../../ui/format";
+import { VERDICTS } from "../../ui/Status";
 
 export const ACTORS: readonly Actor[] = ["client", "attacker", "server"];
 
@@ -16,7 +17,7 @@ export function legsOf({ connections }: LiveView, connection: number): number[] 
 
 export function worstVerdict(view: LiveView, connection: number): Verdict | undefined {
   const verdicts = legsOf(view, connection).map((leg) => view.connections[leg]!.judged?.verdict);
-  return (["violates", "inconclusive", "conforms"] as const).find((verdict) => verdicts.includes(verdict));
+  return VERDICTS.find((verdict) => verdicts.includes(verdict));
 }
 
 export const hasPolicyWarning = (view: LiveView, connection: number): boolean =>
