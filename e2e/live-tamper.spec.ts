@@ -106,3 +106,26 @@ test("a flaw is off until it is ticked, and then stands over the run", async ({ 
   await live.button("Fixed").click();
   await expect(live.failure).toContainText("The client gives up with decrypt_error");
 });
+
+test("Undo takes back whichever came last, also after an earlier tampering was removed", async ({ live }) => {
+  const delay = async () => {
+    await live.tamperWith(/^Certificate from/);
+    await live.button("Delay").click();
+    await live.button("Delay and play on").click();
+    await expect(live.tamperings).toHaveCount(1);
+  };
+  const closings = live.records.and(live.main.getByRole("option", { name: /^Alert/ }));
+  await live.open("TLS 1.2");
+  await delay();
+  await live.button("Close").click();
+  await expect(closings).not.toHaveCount(0);
+  await live.button("Remove tampering 1").click();
+  await expect(live.tamperings).toHaveCount(0);
+  await delay();
+
+  await live.button("Undo").click();
+  await expect(live.tamperings).toHaveCount(0);
+  await expect(closings).not.toHaveCount(0);
+  await live.button("Undo").click();
+  await expect(closings).toHaveCount(0);
+});

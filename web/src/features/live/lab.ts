@@ -1,6 +1,6 @@
 // The room's runs, and all that changes them. It knows nothing of React.
 import type { ScenarioSample } from "virtual:scenario-samples";
-import type { LiveCatalogue, LiveView, RuleInfo, Scenario, Viewpoint } from "../../core";
+import type { LiveCatalogue, LiveView, RuleInfo, Scenario, Tampering, Viewpoint } from "../../core";
 import { fetchFile } from "../../ui/files";
 import { describeError } from "../../ui/format";
 import type { Notice } from "../../ui/Notices";
@@ -50,8 +50,8 @@ export class Lab extends Store<LabState> {
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;
   #nextNotice = 0;
-  /** How many tamperings there were when an action was added, so that Undo takes back whichever came last. */
-  readonly #tamperingsBefore = new WeakMap<FullAction, number>();
+  /** The tamperings that there were when an action was added, so that Undo takes back whichever came last. */
+  readonly #tamperingsBefore = new WeakMap<FullAction, Tampering[]>();
 
   constructor(readonly calls: LabCalls) {
     super({
@@ -121,7 +121,7 @@ export class Lab extends Store<LabState> {
       const obstacle = obstacleTo(move, view);
       if (obstacle) return this.#notify("note", obstacle);
       const action = deedOf(move, this.state.options, view);
-      this.#tamperingsBefore.set(action, run.scenario.tampering.length);
+      this.#tamperingsBefore.set(action, run.scenario.tampering);
       const actions = [...run.scenario.actions, action];
       const next = await this.#run({ ...run.scenario, actions }, run.seed);
       const refusal = next.sights.endpoints.view.refusals.find((refused) => refused.action === actions.length - 1);
@@ -138,7 +138,8 @@ export class Lab extends Store<LabState> {
       change: (scenario) => {
         const { actions, tampering } = scenario;
         const last = actions.at(-1);
-        return tampering.length > ((last && this.#tamperingsBefore.get(last)) ?? 0)
+        const older = (last && this.#tamperingsBefore.get(last)) ?? [];
+        return tampering.some((one) => !older.includes(one))
           ? { ...scenario, tampering: tampering.slice(0, -1) }
           : { ...scenario, actions: actions.slice(0, -1) };
       },
