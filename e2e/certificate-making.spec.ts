@@ -63,9 +63,8 @@ test("keys, requests and self-signed certificates are made, and slow work can be
   page,
 }) => {
   await lab.button("Make keys and certificates").click();
+  await lab.cancelOnSight("dialog footer:has(progress)");
   await order(room, { "Key type": "rsa4096" });
-  await expect(room.dialog.getByRole("progressbar")).toBeVisible();
-  await lab.button("Cancel").click();
   await expect.poll(() => page.workers().length).toBe(0);
   await expect(room.dialog.getByRole("listitem")).toHaveCount(0);
 

@@ -99,15 +99,7 @@ test("a second capture replaces the first, and says so", async ({ lab, page }) =
 });
 
 test("cancelling keeps the files, and judging can start again", async ({ lab, page }) => {
-  // Clicking in the very task that shows the button wins the race with the worker on any machine.
-  await page.evaluate(() => {
-    new MutationObserver((_, observer) => {
-      const cancel = document.querySelector("[data-state=running] button");
-      if (!cancel) return;
-      observer.disconnect();
-      cancel.click();
-    }).observe(document.body, { childList: true, subtree: true });
-  });
+  await lab.cancelOnSight("[data-state=running]");
   await lab.add(CAPTURE, KEYLOG);
   await expect(lab.overview).toHaveAttribute("data-state", "cancelled");
   await expect.poll(() => page.workers().length).toBe(0);

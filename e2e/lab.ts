@@ -44,6 +44,17 @@ function drive(page) {
       await lab.add(...[capture, keylog].filter(Boolean).map(trace));
       await expect(lab.step).toBeVisible();
     },
+    /** Clicking in the very task that shows this work wins the race with the worker on any machine. */
+    cancelOnSight: (work) =>
+      page.evaluate((selector) => {
+        new MutationObserver((_, observer) => {
+          const buttons = [...document.querySelectorAll(`${selector} button`)];
+          const cancel = buttons.find(({ textContent }) => textContent.trim() === "Cancel");
+          if (!cancel) return;
+          observer.disconnect();
+          cancel.click();
+        }).observe(document.body, { childList: true, subtree: true });
+      }, work),
     async expectVerdict(verdict) {
       await expect(lab.heading.locator(".badge")).toHaveText(verdict);
     },

@@ -33,7 +33,17 @@ export function driveLive(page) {
       await live.enter();
       await live.pick(title);
     },
-    select: (name) => live.records.and(main.getByRole("option", { name })).last().locator("b").click(),
+    /** While it plays, the diagram scrolls under the pointer, and a click may land on another record. */
+    async select(name) {
+      if (await live.button("Pause").isVisible()) await live.button("Last step").click();
+      await live.records.and(main.getByRole("option", { name })).last().locator("b").click();
+    },
+    /** The open Share dialog's, which is empty until the scenario is packed. */
+    async link() {
+      const field = main.getByRole("textbox", { name: "Link" });
+      await expect(field).not.toHaveValue("");
+      return field.inputValue();
+    },
     async tamperWith(record) {
       await live.button("Last step").click();
       await live.select(record);

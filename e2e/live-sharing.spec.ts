@@ -19,9 +19,8 @@ test("a link replays the same bytes, and only then does the address hold the sce
   await live.act("Renegotiate", 11);
   await live.select(/^ServerHello from/);
   await live.button("Share").click();
-  const field = live.main.getByRole("textbox", { name: "Link" });
-  await expect(field).toHaveValue(/#live\?v=1&seed=\d+&step=16&/);
-  const link = await field.inputValue();
+  const link = await live.link();
+  expect(link).toMatch(/#live\?v=1&seed=\d+&step=16&/);
   const capture = await live.save("capture");
   expect(page.url()).toBe(`${origin}/#live`);
 

@@ -25,7 +25,7 @@ test("a field edited in flight draws the peer's alert and the oracle's finding, 
   await live.lab.expectHex(live.main.locator(".hex-bytes > [data-selected]"), Buffer.from([0, 5]));
 
   await live.button("Share").click();
-  const link = await live.main.getByRole("textbox", { name: "Link" }).inputValue();
+  const link = await live.link();
   await page.goto("about:blank");
   await page.goto(link);
   await expect(live.failure).toContainText("illegal_parameter");

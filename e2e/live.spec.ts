@@ -155,6 +155,7 @@ test("two runs share a clock, and two viewpoints share a run", async ({ live }) 
   await live.open("TLS 1.3");
   await live.button("Compare").click();
   await live.pick("TLS 1.2");
+  await live.button("Rewind").click();
   await run("A").nth(8).locator("b").click();
   const done = live.main.getByRole("img", { name: "The client completed" });
   await expect(done).toHaveText([/^1 RTT/]);
@@ -165,16 +166,21 @@ test("two runs share a clock, and two viewpoints share a run", async ({ live }) 
   await live.button("Compare").click();
   await live.button("The same run, from both viewpoints").click();
   await live.act("Renegotiate", 11);
+  await live.button("Last step").click();
   await run("B").nth(13).locator("b").click();
   await expect(live.selected).toHaveText([/^ClientHello/, /^Encrypted handshake/]);
 });
 
 test("with reduced motion, arrows appear whole", async ({ live, page }) => {
   const travelling = live.main.locator('[data-phase="travelling"]');
+  await page.clock.install();
   await live.open("Both sides renegotiate at once");
   await live.select(/^Finished from the server, 240/);
   await live.main.getByLabel("Speed").selectOption("0.25");
+  // The page's clock stands still, so that the arrows cannot land before the pause.
+  await page.clock.pauseAt(Date.now() + 600_000);
   await live.button("Play").click();
+  await page.clock.runFor(500);
   await expect(travelling).toHaveText([/^ClientHello/, /^HelloRequest/]);
   await live.button("Pause").click();
   await expect(travelling).not.toHaveCount(0);
