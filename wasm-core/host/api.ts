@@ -1,6 +1,7 @@
 // What the app and the command may ask of the core. Value types are generated from Rust.
 import type {
   CertificateVerdict,
+  Claim,
   FieldNode,
   FileKind,
   Item,
@@ -8,6 +9,7 @@ import type {
   LiveView,
   MadeFile,
   MakeRequest,
+  Measurement,
   ObjectKind,
   Overview,
   Page,
@@ -20,7 +22,9 @@ import type {
   Side,
   Step,
   StepDetail,
+  Suite,
   Trace,
+  Trial,
   VerifyRequest,
   Viewpoint,
 } from "../pkg/wasm.js";
@@ -81,8 +85,9 @@ export interface RunRequest {
 
 export interface RunFiles {
   pcapng: Uint8Array;
+  /** All that decrypts the capture: a key log, after any HTTPCrypt key pairs. */
   keylog: string;
-  /** The lab's authority, which issued the run's certificates. */
+  /** The lab's authority, which issued the run's certificates. Empty if there are none. */
   rootPem: string;
 }
 
@@ -96,4 +101,9 @@ export interface LiveCalls {
   liveView(request: RunRequest, viewpoint: Viewpoint): Promise<LiveView>;
   liveDetail(request: RunRequest, viewpoint: Viewpoint, step: number): Promise<StepDetail>;
   liveFiles(request: RunRequest): Promise<RunFiles>;
+  /** What a comparison of HTTPCrypt with TLS measures. */
+  comparisonTrials(suite: Suite): Promise<Trial[]>;
+  measureTrial(trial: Trial, budgetMs: number): Promise<Measurement>;
+  /** The paper's claims, by the measurements of every trial. */
+  judgeClaims(measurements: Measurement[]): Promise<Claim[]>;
 }

@@ -72,6 +72,9 @@ export function startEngine(): RunningEngine {
     liveView: (request, viewpoint) => call("liveView", request, viewpoint),
     liveDetail: (request, viewpoint, step) => call("liveDetail", request, viewpoint, step),
     liveFiles: (request) => call("liveFiles", request),
+    comparisonTrials: (suite) => call("comparisonTrials", suite),
+    measureTrial: (trial, budgetMs) => call("measureTrial", trial, budgetMs),
+    judgeClaims: (measurements) => call("judgeClaims", measurements),
   };
   return {
     engine,

@@ -1,4 +1,12 @@
-import { LiveRun, checkScenario, liveCatalogue, readScenario } from "../pkg/wasm.js";
+import {
+  LiveRun,
+  checkScenario,
+  comparisonTrials,
+  judgeClaims,
+  liveCatalogue,
+  measureTrial,
+  readScenario,
+} from "../pkg/wasm.js";
 import type { LiveCalls, RunRequest } from "./api.js";
 import { later } from "./later.js";
 
@@ -36,4 +44,7 @@ export const live: LiveCalls = {
       const run = runOf(request);
       return { pcapng: run.pcapng(), keylog: run.keylog(), rootPem: run.rootPem() };
     }),
+  comparisonTrials: (suite) => later(() => comparisonTrials(JSON.stringify(suite))),
+  measureTrial: (trial, budgetMs) => later(() => measureTrial(JSON.stringify(trial), budgetMs)),
+  judgeClaims: (measurements) => later(() => judgeClaims(JSON.stringify(measurements))),
 };

@@ -1,4 +1,4 @@
-//! Writes TCP segments as a pcap or pcapng file that other tools open.
+//! Writes TCP segments and UDP datagrams as a pcap or pcapng file that other tools open.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
@@ -11,6 +11,9 @@ pub const ACK: u8 = 0x10;
 /// The most that one IPv4 packet can carry over TCP.
 pub const MAX_PAYLOAD: usize = 65_535 - 40;
 const LINK_ETHERNET: u32 = 1;
+/// A protocol's number, and where its header has the checksum.
+const TCP: (u8, usize) = (6, 16);
+const UDP: (u8, usize) = (17, 6);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Segment<'a> {
@@ -100,10 +103,19 @@ impl PcapNg {
 
     /// Adds one frame, for a payload of at most [`MAX_PAYLOAD`] bytes.
     pub fn segment(&mut self, time_us: u64, segment: &Segment<'_>) {
+        self.frame(time_us, &segment.ethernet_frame());
+    }
+
+    /// The same, over UDP.
+    pub fn datagram(&mut self, time_us: u64, from: SocketAddr, to: SocketAddr, payload: &[u8]) {
+        let header = [from.port(), to.port(), (8 + payload.len()) as u16, 0].map(u16::to_be_bytes).concat();
+        self.frame(time_us, &ethernet_frame(from, to, &ip_packet(from, to, UDP, header, payload)));
+    }
+
+    fn frame(&mut self, time_us: u64, frame: &[u8]) {
         const ENHANCED_PACKET: u32 = 6;
-        let frame = segment.ethernet_frame();
         let length = frame.len() as u32;
-        self.block(ENHANCED_PACKET, &[0, (time_us >> 32) as u32, time_us as u32, length, length], &frame);
+        self.block(ENHANCED_PACKET, &[0, (time_us >> 32) as u32, time_us as u32, length, length], frame);
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -114,40 +126,56 @@ impl PcapNg {
 impl Segment<'_> {
     /// For a payload of at most [`MAX_PAYLOAD`] bytes.
     pub fn ethernet_frame(&self) -> Vec<u8> {
-        let packet = self.ip_packet();
-        let ether_type: u16 = if packet[0] >> 4 == 4 { 0x0800 } else { 0x86dd };
-        [&mac_address(self.to)[..], &mac_address(self.from), &ether_type.to_be_bytes(), &packet].concat()
+        ethernet_frame(self.from, self.to, &self.ip_packet())
     }
 
     /// IPv4 if both addresses are, else IPv6. For a payload of at most [`MAX_PAYLOAD`] bytes.
     pub fn ip_packet(&self) -> Vec<u8> {
-        let tcp_length = (20 + self.payload.len()) as u16;
-        let (header, addresses_offset) = match (self.from.ip(), self.to.ip()) {
-            (IpAddr::V4(from), IpAddr::V4(to)) => {
-                let [high, low] = tcp_length.wrapping_add(20).to_be_bytes();
-                let fixed = [0x45, 0, high, low, 0, 0, 0x40, 0, 64, 6, 0, 0];
-                let mut header = [&fixed[..], &from.octets(), &to.octets()].concat();
-                let sum = checksum(&[&header]);
-                header[10..12].copy_from_slice(&sum);
-                (header, 12)
-            }
-            (from, to) => {
-                let [high, low] = tcp_length.to_be_bytes();
-                ([&[0x60, 0, 0, 0, high, low, 6, 64][..], &as_ipv6(from).octets(), &as_ipv6(to).octets()].concat(), 8)
-            }
-        };
-        let mut tcp = [
+        let header = [
             &self.from.port().to_be_bytes()[..],
             &self.to.port().to_be_bytes(),
             &self.seq.to_be_bytes(),
             &self.ack.to_be_bytes(),
             &[0x50, self.flags, 0xff, 0xff, 0, 0, 0, 0],
-        ]
-        .concat();
-        let sum = checksum(&[&header[addresses_offset..], &[0, 6], &tcp_length.to_be_bytes(), &tcp, self.payload]);
-        tcp[16..18].copy_from_slice(&sum);
-        [&header, &tcp, self.payload].concat()
+        ];
+        ip_packet(self.from, self.to, TCP, header.concat(), self.payload)
     }
+}
+
+fn ethernet_frame(from: SocketAddr, to: SocketAddr, packet: &[u8]) -> Vec<u8> {
+    let ether_type: u16 = if packet[0] >> 4 == 4 { 0x0800 } else { 0x86dd };
+    [&mac_address(to)[..], &mac_address(from), &ether_type.to_be_bytes(), packet].concat()
+}
+
+fn ip_packet(
+    from: SocketAddr,
+    to: SocketAddr,
+    (protocol, sum_at): (u8, usize),
+    mut inner: Vec<u8>,
+    payload: &[u8],
+) -> Vec<u8> {
+    let length = (inner.len() + payload.len()) as u16;
+    let (header, addresses_offset) = match (from.ip(), to.ip()) {
+        (IpAddr::V4(from), IpAddr::V4(to)) => {
+            let [high, low] = length.wrapping_add(20).to_be_bytes();
+            let fixed = [0x45, 0, high, low, 0, 0, 0x40, 0, 64, protocol, 0, 0];
+            let mut header = [&fixed[..], &from.octets(), &to.octets()].concat();
+            let sum = checksum(&[&header]);
+            header[10..12].copy_from_slice(&sum);
+            (header, 12)
+        }
+        (from, to) => {
+            let [high, low] = length.to_be_bytes();
+            (
+                [&[0x60, 0, 0, 0, high, low, protocol, 64][..], &as_ipv6(from).octets(), &as_ipv6(to).octets()]
+                    .concat(),
+                8,
+            )
+        }
+    };
+    let sum = checksum(&[&header[addresses_offset..], &[0, protocol], &length.to_be_bytes(), &inner, payload]);
+    inner[sum_at..sum_at + 2].copy_from_slice(&sum);
+    [&header, &inner, payload].concat()
 }
 
 fn as_ipv6(address: IpAddr) -> Ipv6Addr {

@@ -1,18 +1,49 @@
 //! ChaCha20 (RFC 8439 section 2.4), four blocks at a time: each vector holds the same state word of four blocks.
 
+use crate::cbc::xor;
 use crate::simd::U32x4;
 
-pub(crate) const BLOCK_LEN: usize = 64;
-pub(crate) const BATCH_LEN: usize = 4 * BLOCK_LEN;
+const BLOCK_LEN: usize = 64;
+const BATCH_LEN: usize = 4 * BLOCK_LEN;
 const COUNTER: usize = 12;
 
-pub(crate) struct ChaCha20 {
+/// The key stream of one message. Block 0 is kept for keying Poly1305, and the text begins with block 1.
+pub(crate) struct KeyStream {
+    cipher: ChaCha20,
+    batch: [u8; BATCH_LEN],
+    used: usize,
+}
+
+impl KeyStream {
+    /// With the two halves of block 0.
+    pub fn new(key: &[u8; 32], nonce: &[u8; 12]) -> (Self, [[u8; 32]; 2]) {
+        let mut cipher = ChaCha20::new(key, nonce);
+        let batch = cipher.next_batch();
+        let halves = batch.as_chunks().0;
+        (Self { cipher, batch, used: BLOCK_LEN }, [halves[0], halves[1]])
+    }
+
+    /// Encrypts or decrypts the next part of the message.
+    pub fn apply(&mut self, data: &mut [u8]) {
+        let (start, rest) = data.split_at_mut(data.len().min(BATCH_LEN - self.used));
+        xor(start, &self.batch[self.used..]);
+        self.used += start.len();
+        let (batches, tail) = rest.as_chunks_mut::<BATCH_LEN>();
+        batches.iter_mut().for_each(|batch| self.cipher.apply_batch(batch));
+        if !tail.is_empty() {
+            (self.batch, self.used) = (self.cipher.next_batch(), tail.len());
+            xor(tail, &self.batch);
+        }
+    }
+}
+
+struct ChaCha20 {
     state: [U32x4; 16],
 }
 
 impl ChaCha20 {
     /// Starts at block 0.
-    pub fn new(key: &[u8; 32], nonce: &[u8; 12]) -> Self {
+    fn new(key: &[u8; 32], nonce: &[u8; 12]) -> Self {
         let mut bytes = [0; BLOCK_LEN];
         bytes[..16].copy_from_slice(b"expand 32-byte k");
         bytes[16..48].copy_from_slice(key);
@@ -23,35 +54,16 @@ impl ChaCha20 {
         Self { state }
     }
 
-    pub fn next_batch(&mut self) -> [u8; BATCH_LEN] {
+    fn next_batch(&mut self) -> [u8; BATCH_LEN] {
         let mut key_stream = [0; BATCH_LEN];
         self.apply_batch(&mut key_stream);
         key_stream
     }
 
-    /// Encrypts or decrypts the rest of the message.
-    pub fn finish(mut self, data: &mut [u8]) {
-        let (batches, tail) = data.as_chunks_mut::<BATCH_LEN>();
-        batches.iter_mut().for_each(|batch| self.apply_batch(batch));
-        if !tail.is_empty() {
-            crate::cbc::xor(tail, &self.next_batch());
-        }
-    }
-
     // Kept out of line: engines optimise a WASM function only once it is called again, never in mid-loop.
     #[inline(never)]
     fn apply_batch(&mut self, data: &mut [u8; BATCH_LEN]) {
-        let mut x = self.state;
-        for _ in 0..10 {
-            quarter_round(&mut x, [0, 4, 8, 12]);
-            quarter_round(&mut x, [1, 5, 9, 13]);
-            quarter_round(&mut x, [2, 6, 10, 14]);
-            quarter_round(&mut x, [3, 7, 11, 15]);
-            quarter_round(&mut x, [0, 5, 10, 15]);
-            quarter_round(&mut x, [1, 6, 11, 12]);
-            quarter_round(&mut x, [2, 7, 8, 13]);
-            quarter_round(&mut x, [3, 4, 9, 14]);
-        }
+        let x = twenty_rounds(self.state);
         let rows = data.as_chunks_mut::<16>().0;
         for row in 0..4 {
             let word = |column: usize| x[4 * row + column].add(self.state[4 * row + column]);
@@ -63,6 +75,35 @@ impl ChaCha20 {
         }
         self.state[COUNTER] = self.state[COUNTER].add(U32x4::splat(4));
     }
+}
+
+/// The key derivation of XChaCha20: the first and last rows of the state after its rounds, with no feed-forward.
+pub fn hchacha20(key: &[u8; 32], input: &[u8; 16]) -> [u8; 32] {
+    let mut state = ChaCha20::new(key, &[0; 12]).state;
+    for (word, bytes) in state[COUNTER..].iter_mut().zip(input.as_chunks().0) {
+        *word = U32x4::splat(u32::from_le_bytes(*bytes));
+    }
+    let x = twenty_rounds(state);
+    let mut derived = [0; 32];
+    for (bytes, word) in derived.as_chunks_mut().0.iter_mut().zip(x[..4].iter().chain(&x[COUNTER..])) {
+        *bytes = word.words()[0].to_le_bytes();
+    }
+    derived
+}
+
+#[inline(always)]
+fn twenty_rounds(mut x: [U32x4; 16]) -> [U32x4; 16] {
+    for _ in 0..10 {
+        quarter_round(&mut x, [0, 4, 8, 12]);
+        quarter_round(&mut x, [1, 5, 9, 13]);
+        quarter_round(&mut x, [2, 6, 10, 14]);
+        quarter_round(&mut x, [3, 7, 11, 15]);
+        quarter_round(&mut x, [0, 5, 10, 15]);
+        quarter_round(&mut x, [1, 6, 11, 12]);
+        quarter_round(&mut x, [2, 7, 8, 13]);
+        quarter_round(&mut x, [3, 4, 9, 14]);
+    }
+    x
 }
 
 #[inline(always)]

@@ -1,7 +1,9 @@
 //! ECDSA and ECDH on the NIST curves. ring verifies P-256 with the hashes it knows. RustCrypto does the rest,
 //! P-384 included, where it is over twice as fast in WASM.
 
-use ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
+use ecdsa::elliptic_curve::{CurveArithmetic, NonZeroScalar};
+use ecdsa::signature::hazmat::PrehashVerifier;
+use ecdsa::{DigestAlgorithm, EcdsaCurve};
 use ring::signature::{self as ring_algs, UnparsedPublicKey};
 
 use crate::integer::{left_pad, split_der_signature};
@@ -82,6 +84,14 @@ fn standard_form(point: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
+/// One of the two points with this x coordinate, uncompressed. ECDH gives the same result with either (RFC 6090 4.2).
+pub fn point_with_x(curve: Curve, x: &[u8]) -> Option<Vec<u8>> {
+    on_curve!(curve, library => {
+        let point = library::ecdsa::VerifyingKey::from_sec1_bytes(&[&[2], x].concat()).ok()?;
+        Some(point.to_sec1_point(false).as_bytes().to_vec())
+    })
+}
+
 pub(crate) fn public_point(curve: Curve, scalar: &[u8]) -> Option<Vec<u8>> {
     on_curve!(curve, library => {
         Some(library::ecdsa::SigningKey::from_slice(scalar).ok()?.verifying_key().to_sec1_point(false).as_bytes().to_vec())
@@ -112,9 +122,16 @@ pub(crate) fn agree(curve: Curve, scalar: &[u8], point: &[u8]) -> Option<Vec<u8>
 /// Deterministic (RFC 6979), in DER.
 pub(crate) fn sign(curve: Curve, scalar: &[u8], digest: &[u8]) -> Option<Vec<u8>> {
     on_curve!(curve, library => {
-        let signature: library::ecdsa::Signature = library::ecdsa::SigningKey::from_slice(scalar).ok()?.sign_prehash(digest).ok()?;
-        Some(signature.to_der().as_bytes().to_vec())
+        Some(sign_with(&library::SecretKey::from_slice(scalar).ok()?.to_nonzero_scalar(), digest).to_der().as_bytes().to_vec())
     })
+}
+
+/// The library's signing key would first work out the public one, which costs as much as the signature.
+fn sign_with<C: EcdsaCurve + CurveArithmetic + DigestAlgorithm>(
+    scalar: &NonZeroScalar<C>,
+    digest: &[u8],
+) -> ecdsa::Signature<C> {
+    ecdsa::hazmat::sign_prehashed_rfc6979::<C, C::Digest>(scalar, digest, &[]).0
 }
 
 pub(crate) fn verify(curve: Curve, point: &[u8], hash: HashAlg, message: &[u8], signature: &[u8]) -> bool {

@@ -14,6 +14,12 @@ impl Generator {
         Self(ChaCha20Rng::from_seed(std::array::from_fn(|index| digest[index])))
     }
 
+    pub fn array<const N: usize>(&mut self) -> [u8; N] {
+        let mut bytes = [0; N];
+        self.0.fill_bytes(&mut bytes);
+        bytes
+    }
+
     pub fn bytes(&mut self, length: usize) -> Vec<u8> {
         let mut bytes = vec![0; length];
         self.0.fill_bytes(&mut bytes);

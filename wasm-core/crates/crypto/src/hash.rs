@@ -138,3 +138,11 @@ hash_states! {
     Sha384 => sha2::Sha384,
     Sha512 => sha2::Sha512
 }
+
+pub fn sha3_256(bytes: &[u8]) -> [u8; 32] {
+    <sha3::Sha3_256 as sha3::Digest>::digest(bytes).into()
+}
+
+pub fn blake2b_512(bytes: &[u8]) -> [u8; 64] {
+    <blake2::Blake2b512 as blake2::Digest>::digest(bytes).into()
+}

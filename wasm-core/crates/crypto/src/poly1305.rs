@@ -1,4 +1,4 @@
-//! Poly1305 (RFC 8439 section 2.5) over zero-padded input, four blocks at a time.
+//! Poly1305 (RFC 8439 section 2.5), four blocks at a time.
 //!
 //! A number modulo 2^130 - 5 is five limbs of 26 bits, and a vector holds the same limb of four numbers. Two running
 //! sums, for the even and the odd blocks, advance together as `(sum + block) * r^4 + later block * r^2`, so 64 bytes
@@ -61,10 +61,40 @@ impl Poly1305 {
     pub fn new(key: &[u8; 32]) -> Self {
         let halves = key.as_chunks::<16>().0;
         let clamped = u128::from_le_bytes(halves[0]) & 0x0fff_fffc_0fff_fffc_0fff_fffc_0fff_ffff;
-        let r: Number = from_fn(|limb| (clamped >> (LIMB_BITS * limb as u32)) as u32 & LIMB_MASK);
+        let r = limbs_of(clamped);
         let r2 = multiply(r, r);
         let powers = [multiply(r2, r2), multiply(r2, r), r2, r];
         Self { powers, sum: [0; 5], mask: u128::from_le_bytes(halves[1]) }
+    }
+
+    /// The tag of the parts one after another, with no padding.
+    pub fn tag<'a>(key: &[u8; 32], parts: impl IntoIterator<Item = &'a [u8]>) -> [u8; 16] {
+        let mut mac = Self::new(key);
+        let (mut block, mut filled) = ([0; 16], 0);
+        for mut part in parts {
+            if filled > 0 {
+                let taken;
+                (taken, part) = part.split_at(part.len().min(16 - filled));
+                block[filled..filled + taken.len()].copy_from_slice(taken);
+                filled += taken.len();
+                if filled < 16 {
+                    continue;
+                }
+                mac.update_padded(&block);
+            }
+            let (blocks, tail) = part.as_chunks::<16>();
+            mac.update_padded(blocks.as_flattened());
+            block[..tail.len()].copy_from_slice(tail);
+            filled = tail.len();
+        }
+        if filled > 0 {
+            // A short block ends with a one after its last byte, in place of BLOCK_END.
+            block[filled..].fill(0);
+            block[filled] = 1;
+            let last = limbs_of(u128::from_le_bytes(block));
+            mac.sum = multiply(from_fn(|limb| mac.sum[limb] + last[limb]), mac.powers[3]);
+        }
+        mac.finish()
     }
 
     /// Absorbs `data` and the zeros that bring it to a multiple of 16 bytes.
@@ -117,6 +147,10 @@ impl Poly1305 {
     }
 }
 
+fn limbs_of(number: u128) -> Number {
+    from_fn(|limb| (number >> (LIMB_BITS * limb as u32)) as u32 & LIMB_MASK)
+}
+
 fn first_lane(number: Number) -> Numbers {
     number.map(|limb| U32x4::new([limb, 0, 0, 0]))
 }
@@ -162,6 +196,20 @@ mod tests {
     fn the_largest_limbs_do_not_overflow() {
         for len in 0..300 {
             assert_agrees_with_the_library([0xff; 32], &[&vec![0xff; len], &[0xff; 192], &vec![0xff; len]]);
+        }
+    }
+
+    #[test]
+    fn unpadded_tags_agree_however_the_input_is_cut() {
+        let counting: Vec<u8> = (0..=255).collect();
+        for (key, text) in [([0xff; 32], &[0xff; 256][..]), (std::array::from_fn(|at| 7 * at as u8), &counting)] {
+            for len in 0..150 {
+                let expected = poly1305::Poly1305::new(&key.into()).compute_unpadded(&text[..len]);
+                for cut in 1..40 {
+                    assert_eq!(super::Poly1305::tag(&key, text[..len].chunks(cut))[..], expected[..], "{len} {cut}");
+                }
+                assert_eq!(super::Poly1305::tag(&key, [&[], &text[..len], &[]])[..], expected[..]);
+            }
         }
     }
 

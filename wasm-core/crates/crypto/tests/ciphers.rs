@@ -115,3 +115,41 @@ fn chacha20_poly1305_agrees_with_the_library_at_every_length() {
         assert_eq!(aead.open(&nonce, aad, &sealed), Some(plain), "{len}");
     }
 }
+
+mod cryptobox {
+    use chacha20poly1305::XChaCha20Poly1305;
+    use chacha20poly1305::aead::{Aead, KeyInit};
+    use crypto::{BoxCipher, Cryptobox};
+
+    const KEY: [u8; 32] = [3; 32];
+    const NONCE: [u8; 24] = *b"twenty-four nonce bytes.";
+
+    /// The IETF construction has another tag, but the same ciphertext.
+    #[test]
+    fn the_ciphertext_is_that_of_the_librarys_xchacha20() {
+        for length in (0..700).step_by(7) {
+            let mut text: Vec<u8> = (0..length).map(|at| at as u8).collect();
+            let theirs = XChaCha20Poly1305::new(&KEY.into()).encrypt(&NONCE.into(), &text[..]).unwrap();
+            let mut buffers: Vec<_> = text.chunks_mut(1 + length % 300).collect();
+            Cryptobox::new(BoxCipher::XChaCha20Poly1305, KEY).seal(&NONCE, &[], &mut buffers);
+            assert_eq!(text, theirs[..length]);
+        }
+    }
+
+    #[test]
+    fn a_wrong_tag_or_prefix_leaves_the_buffers_sealed() {
+        for cipher in [BoxCipher::XChaCha20Poly1305, BoxCipher::Aes256Gcm] {
+            let (cryptobox, mut head, mut body) = (Cryptobox::new(cipher, KEY), *b"head", [9; 300]);
+            let tag = cryptobox.seal(&NONCE, b"prefix", &mut [&mut head, &mut body]);
+            let sealed = [&head[..], &body].concat();
+            let mut joined = sealed.clone();
+            assert!(
+                !cryptobox.open(&NONCE, b"prefiy", &mut [&mut joined], &tag)
+                    && !cryptobox.open(&NONCE, b"prefix", &mut [&mut joined], &[0; 16])
+            );
+            assert_eq!(joined, sealed);
+            assert!(cryptobox.open(&NONCE, b"prefix", &mut [&mut joined], &tag));
+            assert_eq!(joined, [&b"head"[..], &[9; 300]].concat());
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::view::{FileKind, SecretOutcome, SecretStatus};
 use capture::{Format, SecretSource};
+use httpcrypt::{Keyring, key_file};
 use tls::Secrets;
 use wire::text::{count, from_hex};
 use x509::{KeyFile, KeyFileError, ObjectKind};
@@ -13,6 +14,7 @@ pub fn identify(head: &[u8]) -> FileKind {
     match capture::sniff(head) {
         Ok(Format::Gzip) => FileKind::Gzip,
         Ok(Format::Pcap | Format::PcapNg) => FileKind::Capture,
+        Err(_) if key_file::looks_like_key_file(head) => FileKind::Key,
         Err(_) if x509::looks_like_key_file(head) => {
             if holds_only_certificates(head) {
                 FileKind::Certificates
@@ -35,6 +37,7 @@ fn holds_only_certificates(head: &[u8]) -> bool {
 #[derive(Default)]
 pub struct Vault {
     pub(crate) secrets: Secrets,
+    pub(crate) keyring: Keyring,
     pub(crate) warnings: Vec<String>,
     pub(crate) has_keylog: bool,
 }
@@ -67,6 +70,9 @@ impl Vault {
     }
 
     pub fn add_key(&mut self, name: &str, bytes: &[u8], password: Option<&str>) -> SecretOutcome {
+        if key_file::looks_like_key_file(bytes) {
+            return self.add_key_pairs(name, bytes);
+        }
         match KeyFile::read(bytes, password) {
             Ok(KeyFile { keys, skipped }) => {
                 self.warnings
@@ -79,6 +85,20 @@ impl Vault {
             Err(error @ KeyFileError::WrongPassword) => outcome(SecretStatus::WrongPassword, error.to_string()),
             Err(error) => outcome(SecretStatus::Unusable, error.to_string()),
         }
+    }
+
+    /// HTTPCrypt's. A run that also spoke TLS has its key log in the same file.
+    fn add_key_pairs(&mut self, name: &str, bytes: &[u8]) -> SecretOutcome {
+        let (pairs, faults): (Vec<_>, Vec<_>) = key_file::read_pairs(bytes).into_iter().partition(Result::is_ok);
+        let mut faults = faults.into_iter().filter_map(Result::err);
+        if pairs.is_empty() {
+            return outcome(SecretStatus::Unusable, faults.next().unwrap_or_default());
+        }
+        self.warnings.extend(faults.map(|why| format!("{name}: another key pair in it was not used: {why}")));
+        self.has_keylog |= self.secrets.add_keylog(bytes).entries > 0;
+        let message = count(pairs.len() as u64, "HTTPCrypt key pair");
+        pairs.into_iter().flatten().for_each(|pair| self.keyring.add(pair));
+        outcome(SecretStatus::Loaded, message)
     }
 
     /// Trusts the file's certificates, beside Mozilla's roots.

@@ -1,17 +1,25 @@
-//! What the app and the command ask for: capture analysis, which joins the capture decoder to the TLS oracle, the
+//! What the app and the command ask for: capture analysis, which joins the capture decoder to the oracles, the
 //! work on certificates, and endpoints on a simulated link or on the host's sockets.
 
 mod analysis;
 pub mod certificates;
+pub mod comparison;
+pub mod crypt_sockets;
 mod files;
 pub mod live;
 pub mod sockets;
 pub mod starttls;
+mod tls_peers;
 mod view;
 
-pub use analysis::{Analysis, Inspection, Offload, Options, Pass};
+pub use analysis::{Analysis, Inspection, Offload, Options, Pass, Recording};
 pub use files::{Vault, identify};
 pub use view::*;
+
+/// The whole catalogue.
+pub fn rules() -> Vec<wire::RuleInfo> {
+    tls::Rule::ALL.iter().map(|rule| rule.info()).chain(httpcrypt::Rule::ALL.iter().map(|rule| rule.info())).collect()
+}
 
 /// Judges a capture that is wholly in memory, without the host's help.
 pub fn analyse(capture: &[u8], vault: &mut Vault, options: Options) -> Result<Analysis, capture::CaptureError> {

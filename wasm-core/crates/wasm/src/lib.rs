@@ -1,14 +1,14 @@
 //! The wasm-bindgen boundary. It converts values and holds objects; it decides nothing.
 
 mod certificates;
+mod httpcrypt;
 mod jobs;
 mod live;
 mod sockets;
 
 use jobs::Batch;
-use lab::{Analysis, Inspection, Offload, Options, Pass, Vault};
+use lab::{Analysis, Inspection, Offload, Options, Pass, Recording, Vault};
 use serde::Serialize;
-use tls::{Recording, Rule};
 use wasm_bindgen::prelude::*;
 use wire::Side;
 
@@ -43,7 +43,7 @@ pub fn identify(head: &[u8]) -> Value {
 
 #[wasm_bindgen(unchecked_return_type = "RuleInfo[]")]
 pub fn rules() -> Value {
-    to_js(&Rule::ALL.iter().map(|rule| rule.info()).collect::<Vec<_>>())
+    to_js(&lab::rules())
 }
 
 #[wasm_bindgen]

@@ -2,6 +2,8 @@
 
 mod finding;
 mod reader;
+mod report;
+mod rules;
 pub mod text;
 mod trace;
 mod tree;
@@ -9,6 +11,8 @@ mod writer;
 
 pub use finding::{Check, Finding, Kind, Outcome, RuleInfo, Side, Sides, Verdict};
 pub use reader::{At, Error, Field, LENGTH, Problem, Reader, field};
-pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Row, Step, StepDetail, StepKind};
+pub use report::{AppData, Decryption, DecryptionState, Ending, Moment, Reason, Report, Unchecked, judge};
+pub use rules::RuleEntry;
+pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Row, Step, StepDetail, StepKind, fold};
 pub use tree::{BufferId, FieldNode, Silent, Sink, Span, Tree};
 pub use writer::Writer;

@@ -4,6 +4,11 @@ use crate::finding::{Check, Kind, Side, Sides};
 use crate::tree::{BufferId, FieldNode};
 use serde::Serialize;
 
+/// Runs of data longer than this are folded, apart from their first and last steps.
+const LONGEST_OPEN_RUN: usize = 8;
+const OPEN_AT_START: usize = 3;
+const OPEN_AT_END: usize = 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
@@ -19,6 +24,12 @@ pub enum StepKind {
     Gap,
     /// Bytes of another protocol, such as the dialogue before STARTTLS.
     Foreign,
+}
+
+impl StepKind {
+    pub fn is_bulk(self) -> bool {
+        matches!(self, Self::Data | Self::Unreadable)
+    }
 }
 
 /// The keys under which a message travelled.
@@ -65,6 +76,23 @@ pub struct Fold {
 pub enum Row {
     Step(Step),
     Fold(Fold),
+}
+
+/// The diagram's rows, with long runs of data folded.
+pub fn fold(steps: &[&Step]) -> Vec<Row> {
+    let is_foldable = |step: &Step| step.kind.is_bulk() && step.finding.is_none();
+    let open = |run: &[&Step]| run.iter().map(|&step| Row::Step(step.clone())).collect::<Vec<_>>();
+    let runs = steps.chunk_by(|a, b| is_foldable(a) && is_foldable(b));
+    runs.flat_map(|run| {
+        if run.len() <= LONGEST_OPEN_RUN {
+            return open(run);
+        }
+        let (start, rest) = run.split_at(OPEN_AT_START);
+        let (folded, end) = rest.split_at(rest.len() - OPEN_AT_END);
+        let bytes = Sides::from_fn(|side| folded.iter().filter(|step| step.from == side).map(|step| step.size).sum());
+        [open(start), vec![Row::Fold(Fold { first: folded[0].index, count: folded.len(), bytes })], open(end)].concat()
+    })
+    .collect()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

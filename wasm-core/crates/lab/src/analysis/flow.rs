@@ -1,8 +1,9 @@
-//! One TCP connection: held back until it is known to be TLS, then fed to an oracle.
+//! One TCP connection: held back until its protocol is known, then fed to that oracle.
 
-use super::locate::{self, Decision, Head, Hints, Plan};
+use super::judge::Judge;
+use super::locate::{self, Decision, Head, Hints, Plan, Protocol};
 use capture::{Ending, FlowInfo, Origin};
-use tls::{GapCause, Moment, Oracle};
+use tls::{GapCause, Moment};
 use wire::{Side, Sides};
 
 /// How much is held while one direction is still silent or unclear.
@@ -53,12 +54,18 @@ impl Log {
         Sides { client: ends[self.plan.client], server: ends[1 - self.plan.client] }
     }
 
-    pub fn oracle(&self, options: tls::Options) -> Oracle {
-        Oracle::new(self.by_side(self.plan.starts), self.first, options)
+    pub fn oracle(&self, options: tls::Options) -> Judge {
+        match self.plan.protocol {
+            Protocol::Tls(starts) => Judge::Tls(Box::new(tls::Oracle::new(self.by_side(starts), self.first, options))),
+            Protocol::HttpCrypt { server, saw_start } => {
+                let options = httpcrypt::Options { digest: options.digest, record: options.record };
+                Judge::HttpCrypt(Box::new(httpcrypt::Oracle::new(server.to_string(), saw_start, self.first, options)))
+            }
+        }
     }
 
     /// `bytes` are those of a data event.
-    pub fn apply(&self, oracle: &mut Oracle, event: &Event, bytes: &[u8]) {
+    pub fn apply(&self, oracle: &mut Judge, event: &Event, bytes: &[u8]) {
         let side = self.side(event.from);
         match event.what {
             Happening::Data(_) => oracle.data(side, bytes, event.at),
@@ -67,7 +74,7 @@ impl Log {
         }
     }
 
-    pub fn end(&self, oracle: &mut Oracle) {
+    pub fn end(&self, oracle: &mut Judge) {
         let ending = |end: Ending| tls::Ending {
             saw_start: end.saw_start,
             is_complete: end.fin || end.fully_acked,
@@ -88,7 +95,7 @@ struct Held {
 
 enum State {
     Undecided(Box<Held>),
-    Tls(Box<Oracle>, Log),
+    Judged(Judge, Log),
     Other,
 }
 
@@ -117,7 +124,7 @@ impl Flow {
     pub fn add(&mut self, from: usize, frame: u64, what: Happening, bytes: &[u8]) {
         let event = Event { from: from as u8, at: Moment { frame, time_ns: self.latest_ns }, what };
         match &mut self.state {
-            State::Tls(oracle, log) => {
+            State::Judged(oracle, log) => {
                 log.apply(oracle, &event, bytes);
                 log.events.extend(self.keeps_log.then_some(event));
             }
@@ -155,32 +162,32 @@ impl Flow {
         self.state = match locate::decide(&held.heads, &hints, is_final) {
             Decision::Undecided => return,
             Decision::Other => State::Other,
-            Decision::Tls(plan) => {
+            Decision::Judge(plan) => {
                 let first = Moment { frame: self.info.first_frame, time_ns: self.info.first_time_ns };
                 let mut log = Log { plan, first, events: Vec::new(), endings: Default::default() };
-                let mut oracle = Box::new(log.oracle(self.options));
+                let mut oracle = log.oracle(self.options);
                 for (event, bytes) in std::mem::take(&mut held.events) {
                     log.apply(&mut oracle, &event, &bytes);
                     log.events.extend(self.keeps_log.then_some(event));
                 }
-                State::Tls(oracle, log)
+                State::Judged(oracle, log)
             }
         };
     }
 
     pub fn close(&mut self, endings: [Ending; 2]) {
         self.decide(endings.map(|ending| ending.saw_start), true);
-        if let State::Tls(oracle, log) = &mut self.state {
+        if let State::Judged(oracle, log) = &mut self.state {
             log.endings = endings;
             log.end(oracle);
         }
     }
 
-    pub fn oracle(&mut self) -> Option<&mut Oracle> {
-        if let State::Tls(oracle, _) = &mut self.state { Some(oracle) } else { None }
+    pub fn oracle(&mut self) -> Option<&mut Judge> {
+        if let State::Judged(oracle, _) = &mut self.state { Some(oracle) } else { None }
     }
 
-    pub fn into_tls(self) -> Option<(FlowInfo, Oracle, Log)> {
-        if let State::Tls(oracle, log) = self.state { Some((self.info, *oracle, log)) } else { None }
+    pub fn into_judged(self) -> Option<(FlowInfo, Judge, Log)> {
+        if let State::Judged(oracle, log) = self.state { Some((self.info, oracle, log)) } else { None }
     }
 }

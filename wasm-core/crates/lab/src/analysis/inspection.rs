@@ -1,11 +1,12 @@
 //! Judges one connection again from its file offsets, this time recording every step.
 
 use super::flow::{Happening, Log, Source};
+use super::judge::{Judge, Recording};
 use super::{Analysis, Offload};
 use crate::files::Vault;
 use crate::view::{Connection, Trace};
 use std::ops::Range;
-use tls::{Job, Oracle, Recording};
+use tls::Job;
 use wire::Side;
 
 /// The most that is read from the file at once.
@@ -19,7 +20,7 @@ pub struct Inspection {
     log: Log,
     applied: usize,
     is_ended: bool,
-    oracle: Oracle,
+    oracle: Judge,
 }
 
 impl Analysis {
@@ -41,7 +42,7 @@ impl Analysis {
 
     /// Ends an inspection that wants nothing more.
     pub fn trace(&self, inspection: Inspection) -> Option<(Trace, Recording)> {
-        let (report, recording) = inspection.oracle.finish();
+        let (report, recording) = inspection.oracle.finish()?;
         let recording = recording?;
         let connection = self.flows.results.present(Connection { report, ..inspection.connection });
         Some((
@@ -89,19 +90,19 @@ impl Inspection {
                 Happening::Gap(..) | Happening::Conflict => &[],
             };
             self.log.apply(&mut self.oracle, event, data);
-            self.oracle.run(&mut vault.secrets);
+            self.oracle.run(vault);
             self.applied += 1;
         }
         if self.applied == self.log.events.len() && !std::mem::replace(&mut self.is_ended, true) {
             self.log.end(&mut self.oracle);
-            self.oracle.run(&mut vault.secrets);
+            self.oracle.run(vault);
         }
         self.applied > before
     }
 
     /// The application data that has been read since the last call.
     pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
-        self.oracle.recording().map(|recording| recording.take_plaintext(side)).unwrap_or_default()
+        self.oracle.take_plaintext(side)
     }
 }
 
@@ -116,6 +117,6 @@ impl Offload for Inspection {
 
     fn answer(&mut self, answers: Vec<Option<Vec<u8>>>, vault: &mut Vault) {
         self.oracle.answer(&mut answers.into_iter());
-        self.oracle.run(&mut vault.secrets);
+        self.oracle.run(vault);
     }
 }

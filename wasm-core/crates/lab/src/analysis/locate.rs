@@ -1,4 +1,4 @@
-//! Decides from its bytes whether a TCP connection carries TLS, which end is the client, and where TLS begins.
+//! Decides from its bytes whether a TCP connection carries TLS or HTTPCrypt, which end is the client, and where TLS begins.
 //! Ports play no part, and no STARTTLS dialect needs to be known.
 
 use std::net::SocketAddr;
@@ -166,15 +166,25 @@ impl Head {
     }
 }
 
-/// Indexed like the flow's endpoints.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Protocol {
+    /// Indexed like the flow's endpoints.
+    Tls([Start; 2]),
+    HttpCrypt {
+        server: SocketAddr,
+        saw_start: bool,
+    },
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plan {
+    /// An index into the flow's endpoints.
     pub client: usize,
-    pub starts: [Start; 2],
+    pub protocol: Protocol,
 }
 
 pub enum Decision {
-    Tls(Plan),
+    Judge(Plan),
     Other,
     Undecided,
 }
@@ -187,7 +197,21 @@ pub struct Hints {
     pub saw_start: [bool; 2],
 }
 
+/// The client's end. A request that comes after a hello is inside TLS with no cipher.
+fn httpcrypt_client(heads: &[Head; 2]) -> Option<usize> {
+    (0..2).find_map(|end| {
+        let (sender, offset) = httpcrypt::find_sign(&heads[end].bytes)?;
+        let is_inside = |found: Found| matches!(found.opening, Opening::Hello(_)) && found.preamble < offset;
+        let is_inside_tls = heads[end].find(true).ok().flatten().is_some_and(is_inside);
+        (!is_inside_tls).then_some(if sender == Side::Client { end } else { 1 - end })
+    })
+}
+
 pub fn decide(heads: &[Head; 2], hints: &Hints, is_final: bool) -> Decision {
+    if let Some(client) = httpcrypt_client(heads) {
+        let (server, saw_start) = (hints.endpoints[1 - client], hints.initiator.is_some());
+        return Decision::Judge(Plan { client, protocol: Protocol::HttpCrypt { server, saw_start } });
+    }
     let [Ok(first), Ok(second)] = [heads[0].find(is_final), heads[1].find(is_final)] else {
         return Decision::Undecided;
     };
@@ -203,7 +227,7 @@ pub fn decide(heads: &[Head; 2], hints: &Hints, is_final: bool) -> Decision {
         };
         let client = hints.initiator.unwrap_or(usize::from(hints.endpoints[1].port() > hints.endpoints[0].port()));
         return if is_tls(0) || is_tls(1) {
-            Decision::Tls(Plan { client, starts: [Start::Unknown; 2] })
+            Decision::Judge(Plan { client, protocol: Protocol::Tls([Start::Unknown; 2]) })
         } else {
             Decision::Other
         };
@@ -234,5 +258,5 @@ pub fn decide(heads: &[Head; 2], hints: &Hints, is_final: bool) -> Decision {
             None => Start::After(0),
         }
     };
-    Decision::Tls(Plan { client, starts: [start(0), start(1)] })
+    Decision::Judge(Plan { client, protocol: Protocol::Tls([start(0), start(1)]) })
 }

@@ -1,11 +1,13 @@
-//! One pass over a capture. It keeps a summary and the file offsets of each TLS connection, and no payloads.
+//! One pass over a capture. It keeps a summary and the file offsets of each connection, and no payloads.
 
 mod flow;
 mod inspection;
+mod judge;
 mod locate;
 mod results;
 
 pub use inspection::Inspection;
+pub use judge::Recording;
 
 use crate::files::Vault;
 use crate::view::Skipped;
@@ -70,9 +72,10 @@ impl Flows {
         }
         self.held += flow.held();
         let Some(oracle) = flow.oracle() else { return };
-        oracle.run(&mut vault.secrets);
+        oracle.run(vault);
         if oracle.is_done() {
-            self.results.extend(id, self.open.remove(&id).and_then(Flow::into_tls), self.options.rereadable);
+            let judged = self.open.remove(&id).and_then(Flow::into_judged);
+            self.skipped.other += u64::from(self.results.add(id, judged, self.options.rereadable).is_none());
         } else if oracle.awaits_host() {
             self.waiting.extend(self.open.remove_entry(&id));
         }
@@ -108,7 +111,7 @@ impl Events for Receiver<'_> {
 
     fn close(&mut self, flow: FlowId, endings: [Ending; 2]) {
         self.flows.update(flow, self.vault, |flow| flow.close(endings));
-        // Only what is not TLS can still be here.
+        // Only what has no oracle can still be here.
         if self.flows.open.remove(&flow).is_some() {
             self.flows.skipped.other += 1;
         }
@@ -125,14 +128,18 @@ pub struct Analysis {
     decoder: Decoder,
     flows: Flows,
     frames: u64,
+    has_begun: bool,
 }
 
 impl Analysis {
     pub fn new(options: Options) -> Self {
-        Self { decoder: Decoder::new(), flows: Flows { options, ..Flows::default() }, frames: 0 }
+        Self { decoder: Decoder::new(), flows: Flows { options, ..Flows::default() }, frames: 0, has_begun: false }
     }
 
     pub fn push(&mut self, bytes: &[u8], vault: &mut Vault) -> Result<(), CaptureError> {
+        if !std::mem::replace(&mut self.has_begun, true) {
+            vault.keyring.begin_pass();
+        }
         self.decoder.push(bytes, &mut Receiver { flows: &mut self.flows, vault })
     }
 
@@ -150,7 +157,7 @@ impl Analysis {
     }
 
     pub fn conclude(&mut self, vault: &mut Vault) -> Pass {
-        if vault.secrets.take_late_sessions() | self.flows.has_late_secrets {
+        if vault.secrets.take_late_sessions() | vault.keyring.take_late_sighting() | self.flows.has_late_secrets {
             return Pass::Repeat;
         }
         self.flows.results.conclude(vault.has_keylog);

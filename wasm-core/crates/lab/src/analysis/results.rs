@@ -2,11 +2,11 @@
 
 use super::Analysis;
 use super::flow::Log;
+use super::judge::Judge;
 use crate::files::Vault;
 use crate::view::{Connection, Overview, Page, Query, VerdictCounts};
 use capture::{FlowId, FlowInfo};
-use tls::{DecryptionState, Oracle, Reason, Report};
-use wire::{Side, Verdict};
+use wire::{DecryptionState, Reason, Report, Side, Verdict};
 
 pub struct Judged {
     pub connection: Connection,
@@ -43,20 +43,22 @@ fn searchable(connection: &Connection) -> String {
 }
 
 impl Results {
-    pub fn extend(&mut self, id: FlowId, finished: Option<(FlowInfo, Oracle, Log)>, keeps_log: bool) {
-        let Some((info, oracle, mut log)) = finished else { return };
+    /// None if the connection was of no protocol of ours after all.
+    pub fn add(&mut self, id: FlowId, finished: Option<(FlowInfo, Judge, Log)>, keeps_log: bool) -> Option<()> {
+        let (info, oracle, mut log) = finished?;
         log.events.shrink_to_fit();
         let connection = Connection {
             id,
-            protocol: "tls",
+            protocol: oracle.protocol(),
             client: info.endpoints[log.plan.client].to_string(),
             server: info.endpoints[1 - log.plan.client].to_string(),
             first_frame: info.first_frame,
             start_time: info.first_time_ns as f64 / 1e9,
-            report: oracle.finish().0,
+            report: oracle.finish()?.0,
         };
         self.judged.push(Judged { connection, log: keeps_log.then_some(log) });
         (self.is_sorted, self.matches) = (false, None);
+        Some(())
     }
 
     fn matched(&self) -> usize {
@@ -129,7 +131,8 @@ impl Analysis {
         let reports = || results.judged.iter().map(|judged| &judged.connection.report);
         let with = |verdict| reports().filter(|report| report.verdict == verdict).count();
         let matched = results.matched();
-        let is_foreign_log = matched == 0 && reports().any(|report| has_reason(report, Reason::NoMatchingSecret));
+        let mut of_tls = results.judged.iter().map(|judged| &judged.connection).filter(|one| one.protocol == "tls");
+        let is_foreign_log = matched == 0 && of_tls.any(|one| has_reason(&one.report, Reason::NoMatchingSecret));
         let foreign_log = results
             .tally
             .iter()
@@ -144,7 +147,7 @@ impl Analysis {
                 inconclusive: with(Verdict::Inconclusive),
             },
             matched,
-            has_secrets: !vault.secrets.is_empty(),
+            has_secrets: !vault.secrets.is_empty() || !vault.keyring.is_empty(),
             skipped: self.flows.skipped,
             warnings: vault.warnings.iter().chain(&self.flows.warnings).cloned().chain(foreign_log).collect(),
         }

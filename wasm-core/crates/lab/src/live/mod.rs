@@ -5,6 +5,7 @@ mod attacks;
 mod authority;
 mod captions;
 mod catalogue;
+mod crypt;
 mod export;
 mod history;
 mod network;
@@ -16,105 +17,76 @@ mod scenario;
 mod setup;
 mod simulation;
 mod tampering;
+mod tls_run;
 mod view;
 
 pub use attacks::{Attack, Cause, Play};
+pub(crate) use authority::START_SECONDS;
 pub use catalogue::{LiveCatalogue, catalogue};
+pub use crypt::{CacheKey, CryptAction, CryptSetup, Discovery, ProxySetup};
 pub use pinata::{Disguise, Pinata, PinataMove};
 pub use scenario::*;
+pub(crate) use setup::Setup;
 pub use setup::SetupFault;
 pub use tampering::{Change, RecordAddress, Tampering};
 pub use view::*;
 
-use export::Export;
-use network::Network;
-use reading::Reading;
-use setup::Setup;
-use std::cell::OnceCell;
+use crypt::CryptRun;
+use tls_run::{Story, TlsRun};
 use wire::StepDetail;
-use x509::Certificate;
 
 /// What stands in the way of running a scenario.
 pub fn check(scenario: &Scenario) -> Vec<SetupFault> {
-    Setup::new(scenario).err().unwrap_or_default()
+    match &scenario.httpcrypt {
+        Some(setup) => setup.faults(),
+        None => Setup::new(scenario).err().unwrap_or_default(),
+    }
 }
 
-/// All that happened.
-struct Story {
-    network: Network,
-    refusals: Vec<Refusal>,
-    obstacles: Obstacles,
-    renegotiation_suites: Vec<&'static str>,
-    attack: Option<AttackResult>,
+fn in_words(faults: Vec<SetupFault>) -> String {
+    let sentences = faults.iter().map(|fault| format!("The {} cannot be set up. {}", fault.side, fault.message));
+    sentences.collect::<Vec<_>>().join(" ")
 }
 
-pub struct Run {
-    scenario: Scenario,
-    story: Story,
-    root: Certificate,
-    export: Export,
-    /// For each viewpoint, once it is asked for.
-    readings: [OnceCell<Reading>; 3],
+/// A run of either protocol.
+trait Played {
+    fn view(&self, viewpoint: Viewpoint) -> LiveView;
+    fn detail(&self, viewpoint: Viewpoint, index: usize) -> Option<StepDetail>;
+    fn pcapng(&self) -> &[u8];
+    fn keylog(&self) -> &str;
+    fn root_pem(&self) -> String;
 }
+
+pub struct Run(Box<dyn Played>);
 
 impl Run {
     /// The same scenario and seed always give the same bytes. The error is a sentence.
     pub fn new(scenario: Scenario, seed: u32) -> Result<Self, String> {
-        let setup = if scenario.pinata.is_some() { pinata::setup(seed) } else { Setup::new(&scenario) };
-        let setup = setup.map_err(|faults| {
-            let sentences =
-                faults.iter().map(|fault| format!("The {} cannot be set up. {}", fault.side, fault.message));
-            sentences.collect::<Vec<_>>().join(" ")
-        })?;
-        let story = match (&scenario.attack, &scenario.pinata) {
-            (_, Some(pinata)) => pinata::play(pinata, &scenario, &setup, seed),
-            (Some(attack), _) => attacks::play(attack.play, &scenario, &setup, seed),
-            (None, None) => simulation::play(&scenario, &setup, seed),
-        };
-        let export = export::export(&story.network);
-        Ok(Self { scenario, story, root: setup.authority.root, export, readings: Default::default() })
+        Ok(Self(match &scenario.httpcrypt {
+            Some(setup) => Box::new(CryptRun::new(&scenario, setup, seed).map_err(in_words)?),
+            None => Box::new(TlsRun::new(scenario, seed).map_err(in_words)?),
+        }))
     }
 
-    pub fn pcapng(&self) -> &[u8] {
-        &self.export.pcapng
-    }
-
-    pub fn keylog(&self) -> &str {
-        self.keylog_of(self.allowed(Viewpoint::Endpoints))
-    }
-
-    pub fn root_pem(&self) -> String {
-        self.root.to_pem()
-    }
-
-    /// Nobody looks inside the Piñata.
-    fn allowed(&self, viewpoint: Viewpoint) -> Viewpoint {
-        if self.scenario.pinata.is_some() && viewpoint == Viewpoint::Endpoints {
-            Viewpoint::Attacker
-        } else {
-            viewpoint
-        }
-    }
-
-    fn keylog_of(&self, viewpoint: Viewpoint) -> &str {
-        match viewpoint {
-            Viewpoint::Endpoints => &self.story.network.keylog,
-            Viewpoint::Attacker => &self.story.network.attackers_keylog,
-            Viewpoint::Eavesdropper => "",
-        }
-    }
-
-    fn reading(&self, viewpoint: Viewpoint) -> &Reading {
-        let read = || Reading::new(&self.story.network, &self.export, self.keylog_of(viewpoint), &self.root);
-        self.readings[viewpoint as usize].get_or_init(read)
+    pub fn view(&self, viewpoint: Viewpoint) -> LiveView {
+        self.0.view(viewpoint)
     }
 
     pub fn detail(&self, viewpoint: Viewpoint, index: usize) -> Option<StepDetail> {
-        let network = &self.story.network;
-        let crossing =
-            (0..network.crossings.len()).filter(|&crossing| !network.crossings[crossing].is_routine).nth(index)?;
-        let mut detail = self.reading(self.allowed(viewpoint)).detail(network, &self.export, crossing);
-        detail.step.index = index;
-        Some(detail)
+        self.0.detail(viewpoint, index)
+    }
+
+    pub fn pcapng(&self) -> &[u8] {
+        self.0.pcapng()
+    }
+
+    /// All that decrypts the capture: a key log, after any HTTPCrypt key pairs.
+    pub fn keylog(&self) -> &str {
+        self.0.keylog()
+    }
+
+    /// Empty for a run without certificates.
+    pub fn root_pem(&self) -> String {
+        self.0.root_pem()
     }
 }

@@ -3,6 +3,7 @@
 //! With a third party in the middle, what the two sides take for one connection is two legs.
 
 use super::authority::START_SECONDS;
+use super::export::{Export, Packet, Route};
 use super::view::{Actor, Remark, RemarkKind};
 use crypto::Generator;
 use std::collections::{BTreeMap, BTreeSet};
@@ -120,6 +121,21 @@ fn add_new_lines(log: &mut String, lines: &str) {
 }
 
 impl Network {
+    pub fn export(&self) -> Export {
+        let route = |leg: &Leg| Route {
+            actors: leg.actors,
+            port: 443,
+            opened_ms: leg.opened_ms,
+            latency_ms: leg.latency_ms,
+            has_closed: Sides::from_fn(|side| leg.endpoints[side].as_ref().is_some_and(Endpoint::has_closed)),
+        };
+        let packet = |record: &Crossing| {
+            let Crossing { parcel: Parcel { leg, from, .. }, sent_ms, arrived_ms, acknowledged, .. } = *record;
+            Packet { leg, from, bytes: record.bytes.clone(), sent_ms, arrived_ms, acknowledged }
+        };
+        Export::new(self.legs.iter().map(route).collect(), self.crossings.iter().map(packet).collect())
+    }
+
     pub fn new(latency_ms: u32, seed: u32) -> Self {
         let host =
             |name| Host { generator: Generator::new(format!("{name} {seed}").as_bytes()), store: Store::default() };

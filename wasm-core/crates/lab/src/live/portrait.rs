@@ -5,15 +5,15 @@ use super::network::{Crossing, Leg};
 use super::reading::Reading;
 use super::tampering::{RecordAddress, Tampering};
 use super::view::*;
-use super::{Run, ScenarioKind, abridge, history, redact};
+use super::{ScenarioKind, TlsRun, abridge, history, redact};
 use std::collections::HashSet;
 use wire::Side;
 
 /// A shorter value might stand on the wire by chance.
 const SHORTEST_SOUGHT: usize = 8;
 
-impl Run {
-    pub fn view(&self, viewpoint: Viewpoint) -> LiveView {
+impl TlsRun {
+    pub fn portray(&self, viewpoint: Viewpoint) -> LiveView {
         let (story, viewpoint) = (&self.story, self.allowed(viewpoint));
         let (network, reading) = (&story.network, self.reading(viewpoint));
         let mut handshakes = history::handshakes(network);
@@ -24,6 +24,7 @@ impl Run {
             actors: leg.actors,
             conversation: leg.conversation,
             first_step: 0,
+            is_lookup: false,
             judged: reading.verdicts[index].clone(),
             abort: history::abort(network, index).filter(|_| viewpoint != Viewpoint::Eavesdropper),
         };
@@ -56,6 +57,7 @@ impl Run {
             remarks: network.remarks.clone(),
             idle_tampering: self.idle_tampering(),
             attack: story.attack.clone().filter(|_| viewpoint != Viewpoint::Eavesdropper),
+            httpcrypt: None,
         };
         abridge::abridge(&mut view, |crossing| !network.crossings[crossing].is_routine);
         if viewpoint != Viewpoint::Endpoints {
@@ -108,7 +110,7 @@ impl Run {
             let (from, to) = (connection.actors[record.from], connection.actors[record.from.peer()]);
             let is_misdeed = |one: &Tampering| one.is_by_sender() && Some(one.at) == own_address;
             let mut live = LiveStep {
-                step: reading.step(network, &self.export, index),
+                step: reading.step(&self.export, index),
                 from,
                 to,
                 address: self
@@ -161,7 +163,7 @@ impl Run {
         let is_visit = leg.endpoints.client.is_some() && leg.endpoints.server.is_some();
         match self.scenario.kind {
             ScenarioKind::Tls => true,
-            ScenarioKind::Attack => false,
+            ScenarioKind::Attack | ScenarioKind::Httpcrypt => false,
             ScenarioKind::Pinata => !is_visit || leg.actors[sender] == Actor::Attacker,
         }
     }

@@ -1,35 +1,31 @@
-//! The oracle's reading of a run's capture, just as Inspect would give it with some key log.
+//! The oracle's reading of a run's capture, just as Inspect would give it with some secrets.
 
-use super::export::{self, Export};
-use super::network::Network;
-use crate::{Connection, Options, Query, Vault};
-use std::collections::HashMap;
-use tls::Recording;
+use super::export::Export;
+use crate::{Connection, Options, Query, Recording, Vault};
 use wire::text::{count, hex};
-use wire::{Buffer, BufferId, Epoch, Sides, Step, StepDetail, StepKind};
-use x509::Certificate;
+use wire::{Buffer, BufferId, DerivedKey, Epoch, Sides, Step, StepDetail, StepKind};
 
 pub struct Reading {
     /// For each leg. A finding's step is a crossing.
     pub verdicts: Vec<Option<Connection>>,
+    /// Their steps are crossings too.
+    pub keys: Vec<DerivedKey>,
     recordings: Vec<Option<Recording>>,
     /// For each crossing, the first step that the oracle has in its frame.
     steps: Vec<Option<Step>>,
 }
 
 impl Reading {
-    pub fn new(network: &Network, export: &Export, keylog: &str, root: &Certificate) -> Self {
-        let mut vault = Vault::default();
-        vault.secrets.add_keylog(keylog.as_bytes());
-        vault.secrets.trust.add(root.clone());
-        let crossings: HashMap<u64, usize> = export.frames.iter().copied().zip(0..).collect();
+    pub fn new(export: &Export, mut vault: Vault) -> Self {
+        let crossings = &export.packet_in_frame;
         let mut analysis =
             crate::analyse(&export.pcapng, &mut vault, Options { rereadable: true, ..Options::default() }).ok();
-        let query = Query { limit: network.legs.len(), ..Query::default() };
+        let query = Query { limit: export.routes.len(), ..Query::default() };
         let listed = analysis.as_mut().map(|analysis| analysis.page(&query).connections).unwrap_or_default();
-        let mut steps = vec![None; network.crossings.len()];
+        let mut steps = vec![None; export.packets.len()];
+        let mut keys = Vec::new();
         let mut read_leg = |leg: usize| {
-            let (analysis, client) = (analysis.as_mut()?, export::addresses(network, leg).client.to_string());
+            let (analysis, client) = (analysis.as_mut()?, export.addresses(leg).client.to_string());
             let mut inspection = analysis.inspect(listed.iter().find(|one| one.client == client)?.id, &mut vault)?;
             inspection.supply(0, &export.pcapng, &mut vault);
             let (mut trace, recording) = analysis.trace(inspection)?;
@@ -37,6 +33,8 @@ impl Reading {
             for finding in &mut trace.connection.report.findings {
                 finding.step = finding.step.and_then(|step| crossings.get(&own.get(step)?.frame).copied());
             }
+            let placed = |key: DerivedKey| Some(DerivedKey { step: *crossings.get(&own.get(key.step)?.frame)?, ..key });
+            keys.extend(trace.keys.into_iter().filter_map(placed));
             for step in own {
                 if let Some(&crossing) = crossings.get(&step.frame) {
                     let first: &mut Step = steps[crossing].get_or_insert(step.clone());
@@ -45,13 +43,13 @@ impl Reading {
             }
             Some((trace.connection, recording))
         };
-        let (verdicts, recordings) = (0..network.legs.len()).map(|leg| read_leg(leg).unzip()).unzip();
-        Self { verdicts, recordings, steps }
+        let (verdicts, recordings) = (0..export.routes.len()).map(|leg| read_leg(leg).unzip()).unzip();
+        Self { verdicts, keys, recordings, steps }
     }
 
     /// Its index is the crossing's. Tampering can leave a record that is no message of its own.
-    pub fn step(&self, network: &Network, export: &Export, index: usize) -> Step {
-        let record = &network.crossings[index];
+    pub fn step(&self, export: &Export, index: usize) -> Step {
+        let record = &export.packets[index];
         let stray = || Step {
             index,
             from: record.from,
@@ -68,8 +66,8 @@ impl Reading {
         Step { index, time: record.sent_ms as f64 / 1000.0, ..self.steps[index].clone().unwrap_or_else(stray) }
     }
 
-    pub fn detail(&self, network: &Network, export: &Export, index: usize) -> StepDetail {
-        let (record, step) = (&network.crossings[index], self.step(network, export, index));
+    pub fn detail(&self, export: &Export, index: usize) -> StepDetail {
+        let (record, step) = (&export.packets[index], self.step(export, index));
         match self.steps[index].as_ref().and_then(|own| self.recordings[record.leg].as_ref()?.detail(own.index)) {
             Some(detail) => StepDetail { step, ..detail },
             None => StepDetail {

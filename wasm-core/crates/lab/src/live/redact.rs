@@ -50,6 +50,6 @@ pub fn redact(view: &mut LiveView, viewpoint: Viewpoint) {
     view.remarks.retain(|remark| match remark.kind {
         RemarkKind::Tampered => true,
         RemarkKind::Learned => viewpoint == Viewpoint::Attacker,
-        RemarkKind::Overlooked | RemarkKind::Effect => viewpoint == Viewpoint::Attacker && is_won,
+        _ => viewpoint == Viewpoint::Attacker && is_won,
     });
 }

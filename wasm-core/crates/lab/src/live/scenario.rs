@@ -1,6 +1,7 @@
 //! The scenario format: two configurations, a link, and what the two applications do. `docs/scenarios.md` describes it.
 
 use super::attacks::Attack;
+use super::crypt::CryptSetup;
 use super::pinata::Pinata;
 use super::tampering::{self, Tampering};
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ pub enum ScenarioKind {
     Tls,
     Attack,
     Pinata,
+    Httpcrypt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -155,6 +157,8 @@ pub struct Scenario {
     pub attack: Option<Attack>,
     /// For the kind `pinata`, and no other.
     pub pinata: Option<Pinata>,
+    /// For the kind `httpcrypt`, and no other.
+    pub httpcrypt: Option<CryptSetup>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -184,6 +188,7 @@ impl Default for Scenario {
             tampering: Vec::new(),
             attack: None,
             pinata: None,
+            httpcrypt: None,
         }
     }
 }
@@ -207,10 +212,9 @@ fn check_bare_choices(value: &Value) -> Result<(), String> {
     match value {
         Value::Array(items) => items.iter().try_for_each(check_bare_choices),
         Value::Object(fields) => {
-            let bare = fields
-                .get("do")
-                .and_then(Value::as_str)
-                .filter(|tag| ["drop", "repeat", "reorder", "bridge"].contains(tag));
+            let bare = fields.get("do").and_then(Value::as_str).filter(|tag| {
+                ["drop", "repeat", "reorder", "bridge", "new-session", "steal-key", "try-tls"].contains(tag)
+            });
             match bare.zip(fields.keys().find(|key| *key != "do")) {
                 Some((tag, stray)) => {
                     Err(format!("unknown field `{}`: \"{tag}\" has no other", shortened(stray.clone(), 60)))
@@ -281,10 +285,21 @@ impl Scenario {
         let fault = match self.kind {
             _ if self.attack.is_some() != (self.kind == Attack) => "\"attack\" goes with the kind attack, and no other",
             _ if self.pinata.is_some() != (self.kind == Pinata) => "\"pinata\" goes with the kind pinata, and no other",
+            _ if self.httpcrypt.is_some() != (self.kind == Httpcrypt) => {
+                "\"httpcrypt\" goes with the kind httpcrypt, and no other"
+            }
+            Httpcrypt if !self.actions.is_empty() => "the kind httpcrypt has its actions inside \"httpcrypt\"",
+            Httpcrypt if self.flaws != Flaws::default() => {
+                "\"flaws\" are those of TLS, and the kind httpcrypt has none"
+            }
+            Httpcrypt if self.tampering.iter().any(|one| one.own_keys) => {
+                "in the kind httpcrypt only the proxy tampers"
+            }
             Attack | Pinata if !self.actions.is_empty() => "only the kind tls has actions",
             Attack if !self.tampering.is_empty() => "the kind attack has no tampering",
             _ => {
                 self.pinata.iter().try_for_each(|pinata| pinata.check(&self.tampering))?;
+                self.httpcrypt.iter().try_for_each(CryptSetup::check_limits)?;
                 return tampering::check_tampering(&self.tampering);
             }
         };

@@ -62,7 +62,7 @@ pub struct Tampering {
     pub own_keys: bool,
 }
 
-fn bytes_of(hex: &str) -> Option<Vec<u8>> {
+pub(super) fn bytes_of(hex: &str) -> Option<Vec<u8>> {
     from_hex(hex.replace([' ', ':', '\n', '\r', '\t'], "").as_bytes())
 }
 

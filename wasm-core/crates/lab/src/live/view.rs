@@ -5,7 +5,7 @@ use crate::Connection;
 use serde::{Deserialize, Serialize};
 use tls::endpoint::{Abort, Terms};
 use tls::schedule::KeyRole;
-use wire::{Finding, Side, Sides, Step};
+use wire::{DerivedKey, Finding, Side, Sides, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -26,6 +26,8 @@ pub enum Actor {
     Client,
     Attacker,
     Server,
+    Dns,
+    Proxy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +41,9 @@ pub enum RemarkKind {
     Learned,
     /// The server's application has acted.
     Effect,
+    /// An endpoint turns a message down.
+    Refused,
+    Note,
 }
 
 /// Something that followed on a step.
@@ -175,7 +180,9 @@ pub struct LiveConnection {
     /// The legs that make up what the client takes for one connection share this.
     pub conversation: usize,
     pub first_step: usize,
-    /// The oracle's verdict, unless it finds no TLS here. Its findings' steps are those of the view.
+    /// Whether it is a DNS query and its answer, which the oracle does not read.
+    pub is_lookup: bool,
+    /// The oracle's verdict, unless it finds neither protocol here. Its findings' steps are those of the view.
     pub judged: Option<Connection>,
     /// Why it failed, in the words of the side that gave up first. An eavesdropper never has it.
     pub abort: Option<Abort>,
@@ -214,4 +221,14 @@ pub struct LiveView {
     /// The tamperings whose record was never sent.
     pub idle_tampering: Vec<usize>,
     pub attack: Option<AttackResult>,
+    /// For the kind `httpcrypt`, which has no moments, handshakes or key schedule.
+    pub httpcrypt: Option<CryptView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct CryptView {
+    /// Whether more than its arrival vouches for the server's key. Otherwise the run is opportunistic.
+    pub is_authenticated: bool,
+    pub keys: Vec<DerivedKey>,
 }

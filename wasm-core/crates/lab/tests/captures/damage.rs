@@ -26,7 +26,7 @@ fn segment_size(case: &Case, random: &mut Chance) -> usize {
 }
 
 /// All of a result that must not depend on packets: so no frame numbers, and no order among crossing findings.
-fn substance(case: &Case) -> Vec<Value> {
+pub fn substance(case: &Case) -> Vec<Value> {
     let substance = |connection: &lab::Connection| {
         let all = json(connection);
         let fields =
@@ -40,11 +40,11 @@ fn substance(case: &Case) -> Vec<Value> {
     connections
 }
 
-fn in_order(conversations: &[Conversation]) -> Vec<u8> {
+pub fn in_order(conversations: &[Conversation]) -> Vec<u8> {
     rewrite(conversations, |conversation| conversation.packets(30_000, &mut Chance::new(0)))
 }
 
-fn disturbed(case: &Case, conversations: &[Conversation], random: &mut Chance) -> Case {
+pub fn disturbed(case: &Case, conversations: &[Conversation], random: &mut Chance) -> Case {
     case.with_capture(rewrite(conversations, |conversation| {
         let mut packets = conversation.packets(segment_size(case, random), random);
         disturb(&mut packets, random);

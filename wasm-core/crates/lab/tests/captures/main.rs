@@ -3,6 +3,7 @@
 mod chains;
 mod corpus;
 mod damage;
+mod httpcrypt;
 mod inputs;
 mod inspection;
 mod network;

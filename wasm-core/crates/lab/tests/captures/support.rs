@@ -1,7 +1,7 @@
+use lab::Recording;
 use lab::{Analysis, Connection, Options, Query, SecretStatus, Trace, Vault};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use tls::Recording;
 use wire::{Kind, Side};
 
 pub fn project() -> PathBuf {
@@ -43,15 +43,18 @@ pub fn trace(name: &str) -> Case {
     traces().into_iter().find(|case| case.name == name).unwrap()
 }
 
-/// The public captures, which are kept beside the project. Empty where they are absent.
-pub fn corpus() -> Vec<Case> {
-    let folder = project().join("../shared/data/captures");
+/// A folder of the public test files, which are kept beside the project. None where it is absent.
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let folder = project().join("../shared/data").join(name);
     if !folder.exists() {
         assert!(std::env::var_os("HANDSHAKE_LAB_REQUIRE_SHARED").is_none(), "{} is missing", folder.display());
-        eprintln!("skipped: the public captures are not at {}", folder.display());
-        return Vec::new();
+        eprintln!("skipped: the public files are not at {}", folder.display());
     }
-    load(&folder, "manifest.json", ["file", "file", "rsa_key"])
+    folder.exists().then_some(folder)
+}
+
+pub fn corpus() -> Vec<Case> {
+    shared("captures").map(|folder| load(&folder, "manifest.json", ["file", "file", "rsa_key"])).unwrap_or_default()
 }
 
 impl Case {

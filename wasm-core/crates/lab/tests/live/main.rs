@@ -6,6 +6,7 @@ mod downgrade;
 mod eavesdropper;
 mod format;
 mod hello;
+mod httpcrypt;
 mod limits;
 mod matrix;
 mod order;

@@ -1,10 +1,11 @@
 //! Runs the oracle on a forged connection, and compares what it says with what a test expects.
 
 use crate::forge::{Capture, Field, Pick, Placement, Talk};
+use lab::Recording;
 use lab::{Options, Query};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use tls::{Recording, Report, Rule};
+use tls::{Report, Rule};
 use wire::{BufferId, Finding, Kind, Side, Verdict};
 
 /// A span may take in the length or the header in front of the evidence.

@@ -18,6 +18,7 @@ mod verdict;
 
 pub use jobs::Job;
 pub use recording::Recording;
+pub use wire::{Ending, Moment};
 
 use crate::checks::Checks;
 use crate::limits::WAITING_BYTES;
@@ -32,13 +33,6 @@ use wire::{Side, Sides};
 /// Enough for the rest of a handshake.
 const HELD_AFTER_GAP: usize = 64 << 10;
 
-/// The packet that brought some bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moment {
-    pub frame: u64,
-    pub time_ns: i64,
-}
-
 /// Where TLS begins in one direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Start {
@@ -52,16 +46,6 @@ pub enum Start {
 pub enum GapCause {
     Lost,
     SnapLength,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Ending {
-    /// Whether the capture shows that this side sent nothing earlier.
-    pub saw_start: bool,
-    /// Whether the capture shows that this side sent nothing more.
-    pub is_complete: bool,
-    /// Whether this side closed or reset the transport.
-    pub closed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

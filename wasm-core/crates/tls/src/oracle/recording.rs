@@ -8,12 +8,8 @@ use crate::message::Context;
 use crate::rules::Rule;
 use crate::session::Stage;
 use wire::text::{count, first_line, hex};
-use wire::{Check, DerivedKey, Epoch, Finding, Fold, Kind, Outcome, Row, Side, Sides, Span, Step, StepKind};
+use wire::{Check, DerivedKey, Epoch, Finding, Kind, Outcome, Row, Side, Sides, Span, Step, StepKind};
 
-/// Runs of data longer than this are folded, apart from their first and last steps.
-const LONGEST_OPEN_RUN: usize = 8;
-const OPEN_AT_START: usize = 3;
-const OPEN_AT_END: usize = 1;
 /// How many of the peer's steps one that had to wait may be drawn ahead of.
 const LONGEST_HOIST: usize = 64;
 
@@ -153,10 +149,6 @@ pub struct Recording {
     unrecorded: u64,
 }
 
-fn is_bulk(kind: StepKind) -> bool {
-    matches!(kind, StepKind::Data | StepKind::Unreadable)
-}
-
 impl Recording {
     pub(super) fn new(start_ns: i64) -> Self {
         Self {
@@ -212,9 +204,9 @@ impl Recording {
             finding: None,
         };
         let is_kept = self.kept_bytes < INSPECTED_BYTES
-            || (!is_bulk(step.kind) || has_finding) && self.kept_bytes < 2 * INSPECTED_BYTES;
+            || (!step.kind.is_bulk() || has_finding) && self.kept_bytes < 2 * INSPECTED_BYTES;
         if is_kept {
-            self.kept_bytes += piece.bytes.len() + if piece.ends_record || is_bulk(step.kind) { on_wire } else { 0 };
+            self.kept_bytes += piece.bytes.len() + if piece.ends_record || step.kind.is_bulk() { on_wire } else { 0 };
         }
         self.steps.push(Recorded {
             step,
@@ -327,21 +319,6 @@ impl Recording {
 
     /// The diagram's rows, with long runs of data folded.
     pub fn rows(&self) -> Vec<Row> {
-        let is_foldable = |recorded: &Recorded| is_bulk(recorded.step.kind) && recorded.step.finding.is_none();
-        let open = |run: &[Recorded]| run.iter().map(|recorded| Row::Step(recorded.step.clone())).collect::<Vec<_>>();
-        let runs = self.steps.chunk_by(|a, b| is_foldable(a) && is_foldable(b));
-        runs.flat_map(|run| {
-            if run.len() <= LONGEST_OPEN_RUN {
-                return open(run);
-            }
-            let (start, rest) = run.split_at(OPEN_AT_START);
-            let (folded, end) = rest.split_at(rest.len() - OPEN_AT_END);
-            let bytes = Sides::from_fn(|side| {
-                folded.iter().filter(|recorded| recorded.step.from == side).map(|recorded| recorded.step.size).sum()
-            });
-            [open(start), vec![Row::Fold(Fold { first: folded[0].step.index, count: folded.len(), bytes })], open(end)]
-                .concat()
-        })
-        .collect()
+        wire::fold(&self.steps.iter().map(|recorded| &recorded.step).collect::<Vec<_>>())
     }
 }

@@ -8,8 +8,8 @@ use crate::report::{AppData, Decryption, DecryptionState, Hindrance, Reason, Rep
 use crate::rules::Rule;
 use crate::session::{Closure, Stage};
 use crate::suite::Suite;
-use wire::text::{count, hex, printable};
-use wire::{Finding, Kind, Side, Sides, Verdict};
+use wire::text::{hex, printable};
+use wire::{Side, Sides};
 
 fn decryption(direction: &Direction, peer: &Direction) -> Decryption {
     let no_handshake = Hindrance::new(Reason::NoHandshake, "The handshake ended before any record was protected.");
@@ -54,7 +54,11 @@ impl Oracle {
             let blocking = not_checked.iter().find(|unchecked| unchecked.blocks_verdict)?;
             Some(format!("Nothing failed, but {} was not checked. {}", blocking.rule, blocking.reason))
         });
-        let (verdict, summary) = judge(&findings, obstacle, session.was_aborted());
+        let success = match session.was_aborted() {
+            true => "The handshake failed with a proper alert, and no rule was broken.",
+            false => "The handshake was verified, every record was authenticated, and no rule was broken.",
+        };
+        let (verdict, summary) = wire::judge(&findings, obstacle, success);
         let report = Report {
             version: agreed.version.map(|version| version.to_string()),
             cipher_suite: agreed.suite,
@@ -161,23 +165,5 @@ impl Oracle {
             None => return None,
         };
         Some(format!("Nothing failed, but not all could be checked. {obstacle}"))
-    }
-}
-
-fn judge(findings: &[Finding], obstacle: Option<String>, was_aborted: bool) -> (Verdict, String) {
-    let mut violations = findings.iter().filter(|finding| finding.kind == Kind::Violation);
-    match (violations.next(), obstacle) {
-        (Some(first), _) => match violations.count() as u64 {
-            0 => (Verdict::Violates, first.message.clone()),
-            more => (Verdict::Violates, format!("{} ({} in all.)", first.message, count(more + 1, "violation"))),
-        },
-        (None, Some(obstacle)) => (Verdict::Inconclusive, obstacle),
-        (None, None) if was_aborted => {
-            (Verdict::Conforms, "The handshake failed with a proper alert, and no rule was broken.".to_owned())
-        }
-        (None, None) => (
-            Verdict::Conforms,
-            "The handshake was verified, every record was authenticated, and no rule was broken.".to_owned(),
-        ),
     }
 }

@@ -1,39 +1,12 @@
 //! Every rule: its id, kind, versions and sections, what holds when it passes, and why it matters.
 
-use super::Entry;
-use wire::Kind;
-
 const ALL: &str = "SSL 3.0 to TLS 1.3";
 const OLD: &str = "SSL 3.0 to TLS 1.2";
 const V12: &str = "TLS 1.2";
 const V12_13: &str = "TLS 1.2 and 1.3";
 const V13: &str = "TLS 1.3";
 
-macro_rules! catalogue {
-    ($($name:ident $id:literal $kind:ident $versions:ident [$($reference:literal),+] $title:literal $explanation:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Rule { $($name),* }
-
-        static ENTRIES: &[Entry] = &[$(Entry {
-            id: $id,
-            kind: Kind::$kind,
-            versions: $versions,
-            references: &[$($reference),+],
-            title: $title,
-            explanation: $explanation,
-        }),*];
-
-        impl Rule {
-            pub const ALL: &[Rule] = &[$(Rule::$name),*];
-
-            pub(super) fn entry(self) -> &'static Entry {
-                &ENTRIES[self as usize]
-            }
-        }
-    };
-}
-
-catalogue! {
+wire::catalogue! {
     // Records
     RecordMalformed "record-malformed" Violation ALL ["RFC 5246 6.2.1", "RFC 8446 5.1"] "The stream is a sequence of records"
         "Once TLS has started, every byte belongs to a record with a type, a version and a length.";

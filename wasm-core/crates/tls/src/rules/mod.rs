@@ -3,27 +3,10 @@
 mod catalogue;
 
 pub use catalogue::Rule;
-use wire::{Kind, RuleInfo};
-
-struct Entry {
-    id: &'static str,
-    kind: Kind,
-    versions: &'static str,
-    /// The section for TLS 1.2 and earlier comes first, and the one for TLS 1.3 last.
-    references: &'static [&'static str],
-    title: &'static str,
-    explanation: &'static str,
-}
+use wire::RuleInfo;
 
 impl Rule {
-    pub fn id(self) -> &'static str {
-        self.entry().id
-    }
-
-    pub fn kind(self) -> Kind {
-        self.entry().kind
-    }
-
+    /// The section for TLS 1.2 and earlier comes first in the catalogue, and the one for TLS 1.3 last.
     pub fn reference(self, tls13: bool) -> &'static str {
         let references = self.entry().references;
         references[if tls13 { references.len() - 1 } else { 0 }]
@@ -87,10 +70,9 @@ impl Rule {
     }
 
     pub fn info(self) -> RuleInfo {
-        let Entry { id, kind, versions, references, title, explanation } = *self.entry();
-        let renumbered = references.iter().filter_map(|reference| in_rfc_9846(reference));
-        let references = references.iter().map(|&reference| reference.to_owned()).chain(renumbered).collect();
-        RuleInfo { id, kind, title, versions, references, explanation }
+        let mut info = self.entry().info();
+        info.references.extend(self.entry().references.iter().filter_map(|reference| in_rfc_9846(reference)));
+        info
     }
 }
 

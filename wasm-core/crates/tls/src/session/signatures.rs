@@ -103,6 +103,10 @@ impl Session {
         checks: &mut Checks,
     ) {
         signature.scheme.iter().for_each(|code| self.check_scheme(sender, code, checks));
+        // An endpoint has just made its own, and verifying that would double its costliest work.
+        if self.viewpoint.as_ref().is_some_and(|viewpoint| viewpoint.side == sender) {
+            return;
+        }
         let Some(key) = self.signing_key(rule, sender, checks) else { return };
         let verification = match signature.scheme.as_ref().map(|code| (code.value, signature_algorithm(code.value))) {
             None => verify_digests(key, &md5_and_sha1(&[signed]), &signature.bytes),

@@ -1,0 +1,175 @@
+//! Cuts one direction of a connection into messages (RFC 9112 6 and 7), wherever its segments are cut.
+
+use super::Head;
+use crate::limits;
+use wire::Side;
+use wire::text::first_line;
+
+pub enum Piece<'a> {
+    Head(Head),
+    /// The next bytes of the body, without HTTP's chunk framing.
+    Body(&'a [u8]),
+    /// A line of that framing. It `opens` a chunk, or else closes a chunk or the body.
+    Framing {
+        opens: bool,
+    },
+    End,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Awaited {
+    Head,
+    Bytes(u64),
+    ChunkSize,
+    ChunkBytes(u64),
+    ChunkEnd,
+    Trailer,
+    Close,
+}
+
+pub struct Framer {
+    sender: Side,
+    awaited: Awaited,
+    /// An unfinished head or line.
+    held: Vec<u8>,
+    /// The method of the request that the next response answers.
+    answered: Vec<u8>,
+}
+
+fn is_blank(line: &[u8]) -> bool {
+    matches!(line, b"\n" | b"\r\n")
+}
+
+fn number(digits: &[u8], radix: u32) -> Option<u64> {
+    u64::from_str_radix(str::from_utf8(digits).ok().filter(|text| !text.starts_with('+'))?, radix).ok()
+}
+
+impl Framer {
+    pub fn new(sender: Side) -> Self {
+        Self { sender, awaited: Awaited::Head, held: Vec::new(), answered: Vec::new() }
+    }
+
+    /// Some methods' responses have no body, whatever their headers say.
+    pub fn answer(&mut self, method: &[u8]) {
+        self.answered = method.to_vec();
+    }
+
+    pub fn is_between_messages(&self) -> bool {
+        self.awaited == Awaited::Head && self.held.is_empty()
+    }
+
+    /// Whether only the end of the connection ends this body.
+    pub fn awaits_close(&self) -> bool {
+        self.awaited == Awaited::Close
+    }
+
+    /// Passes over bytes that are missing. False if they may hold more than body.
+    pub fn skip(&mut self, count: u64) -> bool {
+        match &mut self.awaited {
+            Awaited::Bytes(left) | Awaited::ChunkBytes(left) => {
+                left.checked_sub(count).map(|rest| *left = rest).is_some()
+            }
+            awaited => *awaited == Awaited::Close,
+        }
+    }
+
+    /// Takes one piece off `input`. None means that all of it is taken and more is needed. The error is a clause.
+    pub fn next<'a>(&mut self, input: &mut &'a [u8]) -> Result<Option<Piece<'a>>, String> {
+        let mut take = |most: u64| {
+            let taken;
+            (taken, *input) = input.split_at(most.min(input.len() as u64) as usize);
+            (!taken.is_empty()).then_some(taken)
+        };
+        match &mut self.awaited {
+            Awaited::Bytes(0) => {
+                self.awaited = Awaited::Head;
+                Ok(Some(Piece::End))
+            }
+            Awaited::ChunkBytes(0) => {
+                self.awaited = Awaited::ChunkEnd;
+                self.next(input)
+            }
+            Awaited::Bytes(left) | Awaited::ChunkBytes(left) => {
+                Ok(take(*left).inspect(|taken| *left -= taken.len() as u64).map(Piece::Body))
+            }
+            Awaited::Close => Ok(take(u64::MAX).map(Piece::Body)),
+            Awaited::Head => self.read_head(input),
+            Awaited::ChunkSize | Awaited::ChunkEnd | Awaited::Trailer => self.read_framing(input),
+        }
+    }
+
+    /// Moves up to the next line end into `held`, and says whether there was one.
+    fn hold_line(&mut self, input: &mut &[u8]) -> Result<bool, String> {
+        let line;
+        (line, *input) = input.split_at(memchr::memchr(b'\n', input).map_or(input.len(), |at| at + 1));
+        if self.held.len() + line.len() > limits::HEAD {
+            return Err("its headers or chunk framing are over the limit of 64 KiB".to_owned());
+        }
+        self.held.extend_from_slice(line);
+        Ok(line.ends_with(b"\n"))
+    }
+
+    fn read_head<'a>(&mut self, input: &mut &[u8]) -> Result<Option<Piece<'a>>, String> {
+        const PROBED: usize = 32;
+        while !input.is_empty() {
+            let is_short = self.held.len() < PROBED;
+            let has_line = self.hold_line(input)?;
+            if is_blank(&self.held) {
+                self.held.clear();
+            }
+            // Parsing only now and then keeps a head that comes byte by byte linear.
+            let is_last = has_line && (self.held.ends_with(b"\n\n") || self.held.ends_with(b"\n\r\n"));
+            if (is_short || is_last)
+                && let Some(head) = Head::parse(self.sender, &self.held)?
+            {
+                self.held.clear();
+                self.awaited = self.body_of(&head)?;
+                return Ok(Some(Piece::Head(head)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn body_of(&self, head: &Head) -> Result<Awaited, String> {
+        let is_response = self.sender == Side::Server;
+        let opens_tunnel = self.answered == b"CONNECT" && head.status / 100 == 2;
+        if is_response
+            && (head.is_interim() || matches!(head.status, 204 | 304) || self.answered == b"HEAD" || opens_tunnel)
+        {
+            return Ok(Awaited::Bytes(0));
+        }
+        match head.items("Transfer-Encoding").last() {
+            Some(last) if last.eq_ignore_ascii_case(b"chunked") => return Ok(Awaited::ChunkSize),
+            Some(_) if is_response => return Ok(Awaited::Close),
+            Some(_) => return Err("its Transfer-Encoding does not end with chunked".to_owned()),
+            None => {}
+        }
+        let mut lengths = head.items("Content-Length").map(|digits| number(digits, 10));
+        match lengths.next() {
+            None => Ok(if is_response { Awaited::Close } else { Awaited::Bytes(0) }),
+            Some(Some(first)) if lengths.all(|other| other == Some(first)) => Ok(Awaited::Bytes(first)),
+            Some(_) => Err("its Content-Length is not one number".to_owned()),
+        }
+    }
+
+    fn read_framing<'a>(&mut self, input: &mut &[u8]) -> Result<Option<Piece<'a>>, String> {
+        if !self.hold_line(input)? {
+            return Ok(None);
+        }
+        let line = std::mem::take(&mut self.held);
+        self.awaited = match self.awaited {
+            Awaited::ChunkSize => {
+                match line.split(|&byte| byte == b';').next().and_then(|size| number(size.trim_ascii(), 16)) {
+                    Some(0) => Awaited::Trailer,
+                    Some(size) => Awaited::ChunkBytes(size),
+                    None => return Err(format!("\"{}\" is not the size of an HTTP chunk", first_line(&line))),
+                }
+            }
+            Awaited::ChunkEnd if is_blank(&line) => Awaited::ChunkSize,
+            Awaited::ChunkEnd => return Err("an HTTP chunk is longer than its size says".to_owned()),
+            _ if is_blank(&line) => Awaited::Bytes(0),
+            _ => Awaited::Trailer,
+        };
+        Ok(Some(Piece::Framing { opens: matches!(self.awaited, Awaited::ChunkBytes(_)) }))
+    }
+}

@@ -1,0 +1,63 @@
+//! The server keys that an observer was given, and the nonces that it has seen across connections.
+
+use crate::envelope::{Claim, Envelope, Profile};
+use crate::keys::{KeyPair, Suite};
+use crate::limits::REMEMBERED_NONCES;
+use crate::sealer::{Nonce, Tag};
+use crypto::HashAlg;
+use std::collections::HashMap;
+
+/// A frame, and an offset in its stream.
+pub(super) type Place = (u64, u64);
+
+#[derive(Default)]
+pub struct Keyring {
+    /// By their id in each profile.
+    pairs: HashMap<Vec<u8>, KeyPair>,
+    /// The earliest sighting under each digest.
+    seen: HashMap<[u8; 16], (Place, Tag)>,
+    has_late_sighting: bool,
+    is_repeating: bool,
+}
+
+impl Keyring {
+    pub fn add(&mut self, pair: KeyPair) {
+        if pair.public.suite == Suite::X25519 {
+            self.pairs.insert(pair.public.id(Profile::Rspamd), pair.clone());
+        }
+        self.pairs.insert(pair.public.id(Profile::Paper), pair);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_empty()
+    }
+
+    /// Forgets the nonces of another capture.
+    pub fn begin_pass(&mut self) {
+        if !std::mem::take(&mut self.is_repeating) {
+            self.seen.clear();
+        }
+    }
+
+    /// Whether a first sighting turned up after a later one was judged, so that the capture must be read again.
+    pub fn take_late_sighting(&mut self) -> bool {
+        self.is_repeating = std::mem::take(&mut self.has_late_sighting);
+        self.is_repeating
+    }
+
+    pub(super) fn find<'e>(&self, envelope: &'e Envelope) -> Option<(&'e Claim, &KeyPair)> {
+        envelope.claims.iter().find_map(|claim| Some((claim, self.pairs.get(&claim.id)?)))
+    }
+
+    /// The frame and tag with which this nonce was seen earlier in the same scope.
+    pub(super) fn sight(&mut self, scope: &[&[u8]], nonce: &Nonce, tag: Tag, at: Place) -> Option<(u64, Tag)> {
+        let digest = *HashAlg::Sha256.digest(&[scope, &[nonce]].concat()).first_chunk()?;
+        let has_room = self.seen.len() < REMEMBERED_NONCES;
+        match self.seen.get_mut(&digest) {
+            Some(&mut (first, tag)) if first < at => return Some((first.0, tag)),
+            Some(later) => self.has_late_sighting |= std::mem::replace(later, (at, tag)).0 != at,
+            None => self.seen.extend(has_room.then_some((digest, (at, tag)))),
+        }
+        None
+    }
+}

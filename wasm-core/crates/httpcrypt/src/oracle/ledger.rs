@@ -1,0 +1,305 @@
+//! What the oracle has found. A check waits here until the step that it belongs to is made.
+
+use super::Options;
+use super::recording::{Content, Draft, Recording};
+use crate::envelope::Profile;
+use crate::keys::{SharedKey, Suite};
+use crate::rules::{Failure, Rule};
+use crate::sealer::Nonce;
+use crypto::{Cryptobox, HashAlg, Hasher};
+use wire::text::hex;
+use wire::{
+    AppData, Check, Decryption, DecryptionState, Finding, Kind, Moment, Outcome, Reason, Report, Side, Sides, Span,
+    Unchecked,
+};
+
+/// Further findings of one rule and side are only counted.
+const LISTED_REPEATS: usize = 5;
+
+/// Which bytes prove a result.
+#[derive(Clone, Copy)]
+pub(super) enum Proof {
+    None,
+    At(Span),
+    /// The length or else the tag of the step's unit.
+    Unit,
+}
+
+struct Pending {
+    rule: Rule,
+    check: Check,
+    proof: Proof,
+    is_blamed: bool,
+}
+
+#[derive(Default)]
+struct Read {
+    bytes: Option<u64>,
+    digest: Option<Hasher>,
+    hindrance: Option<(Reason, String)>,
+}
+
+pub(super) struct Ledger {
+    pub recording: Option<Recording>,
+    pub host: Option<String>,
+    pub suite: Option<Suite>,
+    profile: Option<Profile>,
+    has_ticket: bool,
+    pending: Sides<Vec<Pending>>,
+    findings: Vec<Finding>,
+    conflicts: Vec<Finding>,
+    unchecked: Vec<Unchecked>,
+    passed: u64,
+    read: Sides<Read>,
+    obstacle: Option<String>,
+}
+
+fn finding(rule: Rule, kind: Kind, side: Option<Side>, frame: u64, message: String) -> Finding {
+    Finding {
+        rule: rule.id(),
+        kind,
+        side,
+        frame,
+        reference: rule.reference(),
+        message,
+        consequence_of: None,
+        count: 1,
+        step: None,
+        span: None,
+    }
+}
+
+fn file(findings: &mut Vec<Finding>, finding: Finding) {
+    let mut alike: Vec<_> = findings
+        .iter_mut()
+        .filter(|old| (old.rule, old.side, old.kind) == (finding.rule, finding.side, finding.kind))
+        .collect();
+    let is_full = alike.len() >= LISTED_REPEATS;
+    match alike.iter_mut().rfind(|old| is_full || old.message == finding.message && finding.kind != Kind::Violation) {
+        Some(old) => old.count += 1,
+        None => findings.push(finding),
+    }
+}
+
+impl Ledger {
+    pub fn new(first: Moment, options: Options) -> Self {
+        Self {
+            recording: options.record.then(|| Recording::new(first.time_ns)),
+            host: None,
+            suite: None,
+            profile: None,
+            has_ticket: false,
+            pending: Sides::from_fn(|_| Vec::new()),
+            findings: Vec::new(),
+            conflicts: Vec::new(),
+            unchecked: Vec::new(),
+            passed: 0,
+            read: Sides::from_fn(|_| Read {
+                digest: options.digest.then(|| Hasher::new(HashAlg::Sha256)),
+                ..Read::default()
+            }),
+            obstacle: None,
+        }
+    }
+
+    pub fn recognise(&mut self, profile: Profile, host: Option<String>, has_ticket: bool) {
+        self.profile.get_or_insert(profile);
+        (self.host, self.has_ticket) = (self.host.take().or(host), self.has_ticket || has_ticket);
+    }
+
+    fn hold(
+        &mut self,
+        side: Side,
+        rule: Rule,
+        outcome: Outcome,
+        message: Option<String>,
+        proof: Proof,
+    ) -> &mut Pending {
+        let check = Check { rule: rule.id(), outcome, kind: rule.kind(), message, span: None };
+        self.pending[side].push(Pending { rule, check, proof, is_blamed: rule.blames_sender() });
+        let last = self.pending[side].len() - 1;
+        &mut self.pending[side][last]
+    }
+
+    pub fn check(&mut self, side: Side, rule: Rule, result: Result<(), Failure>, span: Option<Span>) {
+        let (outcome, proof) =
+            (if result.is_ok() { Outcome::Passed } else { Outcome::Failed }, span.map_or(Proof::None, Proof::At));
+        self.hold(side, rule, outcome, result.err().map(|failure| failure.message), proof);
+    }
+
+    pub fn fail(&mut self, side: Side, failure: Failure) {
+        self.check(side, failure.rule, Err(failure), None);
+    }
+
+    pub fn fail_in_unit(&mut self, side: Side, Failure { rule, message }: Failure) {
+        self.hold(side, rule, Outcome::Failed, Some(message), Proof::Unit);
+    }
+
+    pub fn fail_unblamed(&mut self, side: Side, Failure { rule, message }: Failure) {
+        self.hold(side, rule, Outcome::Failed, Some(message), Proof::None).is_blamed = false;
+    }
+
+    /// For traffic that may not be HTTPCrypt at all.
+    pub fn fail_as_note(&mut self, side: Side, Failure { rule, message }: Failure) {
+        self.hold(side, rule, Outcome::Failed, Some(message), Proof::Unit).check.kind = Kind::Note;
+    }
+
+    pub fn leave_unchecked(&mut self, side: Side, rule: Rule, reason: &str, blocks_verdict: bool) {
+        self.hold(side, rule, Outcome::NotChecked, Some(reason.to_owned()), Proof::None);
+        if self.unchecked.iter().all(|old| (old.rule, old.side) != (rule.id(), Some(side))) {
+            self.unchecked.push(Unchecked {
+                rule: rule.id(),
+                side: Some(side),
+                reason: reason.to_owned(),
+                blocks_verdict,
+            });
+        }
+    }
+
+    pub fn leave_unanswered(&mut self, failure: Failure, asked: Moment) {
+        self.obstruct(failure.message.clone());
+        self.fail(Side::Client, failure);
+        self.settle(Side::Client, asked);
+    }
+
+    pub fn note_conflict(&mut self, side: Side, frame: u64) {
+        let why = format!("Two segments from the {side} overlap and disagree. The first copy was used.");
+        file(&mut self.conflicts, finding(Rule::Incomplete, Kind::Note, None, frame, why));
+    }
+
+    /// Takes note that something sealed could not be read.
+    pub fn hinder(&mut self, side: Side, reason: Reason, why: impl Into<String>) {
+        let why = self.read[side].hindrance.get_or_insert_with(|| (reason, why.into())).1.clone();
+        self.obstruct(why);
+    }
+
+    /// Takes note that the connection was not seen whole.
+    pub fn obstruct(&mut self, why: String) {
+        self.obstacle.get_or_insert(why);
+    }
+
+    pub fn add_plaintext(&mut self, side: Side, plaintext: &[u8]) {
+        let read = &mut self.read[side];
+        *read.bytes.get_or_insert(0) += plaintext.len() as u64;
+        read.digest.iter_mut().for_each(|digest| digest.update(plaintext));
+        self.recording.iter_mut().for_each(|recording| recording.add_plaintext(side, plaintext));
+    }
+
+    pub fn show_key(&mut self, name: &str, value: &[u8], origin: &str) {
+        self.recording.iter_mut().for_each(|recording| recording.add_key(name, value, origin));
+    }
+
+    pub fn show_message_keys(
+        &mut self,
+        side: Side,
+        shared: &SharedKey,
+        cryptobox: &Cryptobox,
+        nonce: &Nonce,
+        prefix: &[u8],
+    ) {
+        if self.recording.is_none() {
+            return;
+        }
+        let (noun, subkey) = (if side == Side::Client { "request" } else { "response" }, cryptobox.subkey(nonce));
+        let is_split = shared.cryptobox(side, false).subkey(nonce) != subkey;
+        let parent = if is_split { format!("{side}'s key") } else { "shared key".to_owned() };
+        if is_split {
+            self.show_key(&parent, &shared.key_of(side, true), &format!("HChaCha20(shared key, \"httpcrypt {side}\")"));
+        }
+        self.show_key(&format!("{noun} subkey"), &subkey, &format!("HChaCha20({parent}, the nonce's first 16 bytes)"));
+        if let Some(key) = cryptobox.one_time_key(nonce, prefix) {
+            let origin = if prefix.is_empty() {
+                "bytes 0 to 31 of the subkey's stream"
+            } else {
+                "bytes 32 to 63 of the subkey's stream"
+            };
+            self.show_key(&format!("{noun} Poly1305 key"), &key, origin);
+        }
+    }
+
+    pub fn add_step(&mut self, side: Side, draft: Draft, content: Content, at: Moment) {
+        self.recording
+            .iter_mut()
+            .zip([(draft, content)])
+            .for_each(|(recording, (draft, content))| recording.add_step(side, draft, content, at));
+        self.settle(side, at);
+    }
+
+    pub fn extend_step(&mut self, side: Side, draft: Draft) {
+        self.recording.iter_mut().for_each(|recording| recording.extend_step(side, &draft));
+    }
+
+    /// Files the waiting checks under that side's latest step.
+    pub fn settle(&mut self, side: Side, at: Moment) {
+        for Pending { rule, check, proof, is_blamed } in std::mem::take(&mut self.pending[side]) {
+            let placed =
+                self.recording.as_mut().and_then(|recording| recording.add_check(side, rule, check.clone(), proof));
+            match check.outcome {
+                Outcome::Passed => self.passed += 1,
+                Outcome::NotChecked => {}
+                Outcome::Failed => {
+                    let bare = finding(
+                        rule,
+                        check.kind,
+                        is_blamed.then_some(side),
+                        at.frame,
+                        check.message.unwrap_or_default(),
+                    );
+                    file(
+                        &mut self.findings,
+                        Finding { step: placed.map(|(step, _)| step), span: placed.and_then(|(_, span)| span), ..bare },
+                    );
+                }
+            }
+        }
+    }
+
+    pub fn close(mut self) -> Option<(Report, Option<Recording>)> {
+        let profile = self.profile?;
+        self.findings.append(&mut self.conflicts);
+        let has_read = Side::BOTH.iter().any(|&side| self.read[side].bytes.is_some());
+        let success = if has_read {
+            "Every message was authenticated, and no rule was broken."
+        } else {
+            "A key was published, and no rule was broken."
+        };
+        let obstacle = self.obstacle.map(|why| format!("Nothing failed, but not all could be checked. {why}"));
+        let (verdict, summary) = wire::judge(&self.findings, obstacle, success);
+        let decryption = |side: Side| {
+            let nothing = (!has_read).then(|| (Reason::NoHandshake, "Nothing was sealed.".to_owned()));
+            let Read { bytes, hindrance, .. } = &self.read[side];
+            let (reason, message) = hindrance
+                .clone()
+                .or(self.read[side.peer()].hindrance.clone().filter(|_| !has_read))
+                .or(nothing)
+                .unzip();
+            let state = match (reason, bytes) {
+                (None, _) => DecryptionState::Full,
+                (Some(_), Some(_)) => DecryptionState::Partial,
+                (Some(_), None) => DecryptionState::None,
+            };
+            Decryption { state, reason, message }
+        };
+        let report = Report {
+            version: Some(profile.name().to_owned()),
+            cipher_suite: None,
+            cipher_suite_name: self.suite.map(|suite| suite.cipher_name().to_owned()),
+            sni: self.host,
+            alpn: None,
+            group: self.suite.map(|suite| suite.group_name().to_owned()),
+            resumed: self.has_ticket,
+            verdict,
+            summary,
+            findings: self.findings,
+            not_checked: self.unchecked,
+            checks_passed: self.passed,
+            decryption: Sides::from_fn(decryption),
+            handshake_types: Sides::default(),
+            app_data: Sides::from_fn(|side| {
+                let Read { bytes, digest, .. } = &self.read[side];
+                Some(AppData { bytes: (*bytes)?, sha256: digest.clone().map(|digest| hex(&digest.finish())) })
+            }),
+        };
+        Some((report, self.recording))
+    }
+}

@@ -1,0 +1,310 @@
+//! The oracle: it reads a recorded connection one message at a time, each request and then its response.
+//!
+//! Each direction has its own queue and waits for its turn, so the verdict depends on the two byte streams alone.
+
+mod detail;
+mod exchange;
+mod fields;
+mod keyring;
+mod ledger;
+mod recording;
+mod search;
+mod units;
+
+pub use keyring::Keyring;
+pub use recording::Recording;
+pub use search::find_sign;
+
+use crate::http::{Framer, Piece};
+use crate::limits::WAITING_BYTES;
+use crate::rules::Rule;
+use exchange::{Exchange, Message, Session};
+use ledger::Ledger;
+use recording::Draft;
+use std::collections::VecDeque;
+use wire::text::{count, first_line};
+use wire::{Moment, Reason, Report, Side, Sides};
+
+/// What an item costs in memory beyond its bytes.
+const ITEM_OVERHEAD: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Hash the inner messages.
+    pub digest: bool,
+    /// Keep every step and its bytes.
+    pub record: bool,
+}
+
+enum Item {
+    /// With how many of the bytes are read.
+    Data(Vec<u8>, usize),
+    Gap(u64),
+}
+
+struct Direction {
+    queue: VecDeque<(Item, Moment)>,
+    weight: usize,
+    has_ended: bool,
+    /// Whether the sender closed after all that the capture has.
+    has_closed: bool,
+    /// None while the next message's start is looked for.
+    framer: Option<Framer>,
+    /// The last bytes of that search, with which a start may begin.
+    carry: Vec<u8>,
+    /// The bytes since the last step.
+    draft: Draft,
+    message: Option<Message>,
+    at: Moment,
+}
+
+/// Give it `data`, `gap` and at last `end`, calling `run` at any point. Once `is_done`, `finish` gives the report.
+pub struct Oracle {
+    directions: Sides<Direction>,
+    turn: Side,
+    exchange: Option<Exchange>,
+    session: Option<Session>,
+    /// A request is a replay only where the same server gets it twice. A proxy's two legs both carry it.
+    server: String,
+    saw_start: bool,
+    /// Set by a loss, after which a response may be paired with the wrong request.
+    is_out_of_step: bool,
+    ledger: Ledger,
+    is_done: bool,
+}
+
+impl Oracle {
+    pub fn new(server: String, saw_start: bool, first: Moment, options: Options) -> Self {
+        let direction = |_| Direction {
+            queue: VecDeque::new(),
+            weight: 0,
+            has_ended: false,
+            has_closed: false,
+            framer: None,
+            carry: Vec::new(),
+            draft: Draft::new(options.record),
+            message: None,
+            at: first,
+        };
+        Self {
+            directions: Sides::from_fn(direction),
+            turn: Side::Client,
+            exchange: None,
+            session: None,
+            server,
+            saw_start,
+            is_out_of_step: false,
+            ledger: Ledger::new(first, options),
+            is_done: false,
+        }
+    }
+
+    pub fn data(&mut self, from: Side, bytes: &[u8], at: Moment) {
+        self.directions[from].weight += bytes.len() + ITEM_OVERHEAD;
+        self.directions[from].queue.push_back((Item::Data(bytes.to_vec(), 0), at));
+    }
+
+    pub fn gap(&mut self, from: Side, length: u64, at: Moment) {
+        self.directions[from].weight += ITEM_OVERHEAD;
+        self.directions[from].queue.push_back((Item::Gap(length), at));
+    }
+
+    pub fn conflict(&mut self, from: Side, frame: u64) {
+        self.ledger.note_conflict(from, frame);
+    }
+
+    pub fn end(&mut self, endings: Sides<wire::Ending>) {
+        for side in Side::BOTH {
+            let direction = &mut self.directions[side];
+            (direction.has_ended, direction.has_closed) = (true, endings[side].closed && endings[side].is_complete);
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    pub fn recording(&mut self) -> Option<&mut Recording> {
+        self.ledger.recording.as_mut()
+    }
+
+    /// Goes as far as the bytes so far allow.
+    pub fn run(&mut self, keyring: &mut Keyring) {
+        while !self.is_done {
+            let side = self.turn;
+            let peer = &self.directions[side.peer()];
+            let (is_peer_empty, is_peer_full) = (peer.queue.is_empty(), peer.weight > WAITING_BYTES);
+            let direction = &mut self.directions[side];
+            let Some((item, at)) = direction.queue.pop_front() else {
+                if !direction.has_ended && !is_peer_full {
+                    return;
+                }
+                self.is_out_of_step |= !direction.has_ended;
+                self.run_dry(side, keyring);
+                if is_peer_empty {
+                    self.run_dry(side.peer(), keyring);
+                    self.is_done = true;
+                }
+                continue;
+            };
+            direction.at = at;
+            match item {
+                Item::Gap(length) => {
+                    direction.weight -= ITEM_OVERHEAD;
+                    self.on_gap(side, length);
+                }
+                Item::Data(bytes, read) => {
+                    let mut rest = &bytes[read..];
+                    let found = self.on_bytes(side, &mut rest, keyring);
+                    let (direction, left) = (&mut self.directions[side], rest.len());
+                    direction.weight -= bytes.len() - read - left + if left == 0 { ITEM_OVERHEAD } else { 0 };
+                    if left > 0 {
+                        let read = bytes.len() - left;
+                        direction.queue.push_front((Item::Data(bytes, read), at));
+                    }
+                    if !found.is_empty() {
+                        direction.weight += found.len() + ITEM_OVERHEAD;
+                        direction.queue.push_front((Item::Data(found, 0), at));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reads until the turn passes. It returns earlier bytes that turn out to begin a message, to be read again.
+    fn on_bytes(&mut self, side: Side, input: &mut &[u8], keyring: &mut Keyring) -> Vec<u8> {
+        while self.turn == side {
+            let direction = &mut self.directions[side];
+            let Some(framer) = &mut direction.framer else { return self.search(side, input) };
+            if side == Side::Server && direction.message.is_none() {
+                framer.answer(self.exchange.as_ref().map_or(&[], |exchange| &exchange.method));
+            }
+            let before = *input;
+            let piece = framer.next(input);
+            let taken = &before[..before.len() - input.len()];
+            if !matches!(piece, Ok(Some(Piece::Body(_)))) {
+                direction.draft.add_other(taken, direction.at);
+            }
+            match piece {
+                Ok(None) => break,
+                Ok(Some(Piece::Head(head))) => self.on_head(side, head, keyring),
+                Ok(Some(Piece::Body(body))) => self.on_body(side, body, keyring),
+                Ok(Some(Piece::Framing { opens })) => self.on_framing(side, opens),
+                Ok(Some(Piece::End)) => self.on_message_end(side, true, keyring),
+                Err(why) => {
+                    let why = format!("The {side}'s HTTP cannot be followed: {why}.");
+                    self.lose(side, Reason::Unsupported, why);
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    fn search(&mut self, side: Side, input: &mut &[u8]) -> Vec<u8> {
+        const WINDOW: usize = 4096;
+        let direction = &mut self.directions[side];
+        let mut bytes = std::mem::take(&mut direction.carry);
+        let (carried, window) = (bytes.len(), &input[..input.len().min(WINDOW)]);
+        bytes.extend_from_slice(window);
+        let Some(start) = search::find_start(side, &bytes) else {
+            direction.carry = bytes.split_off(bytes.len().saturating_sub(search::LONGEST_MARK));
+            direction.draft.add_other(&bytes, direction.at);
+            *input = &input[window.len()..];
+            return Vec::new();
+        };
+        direction.draft.add_other(&bytes[..start], direction.at);
+        direction.framer = Some(Framer::new(side));
+        *input = &input[start.saturating_sub(carried)..];
+        // With no SYN, what was passed over is the end of a message that may have been sealed.
+        if !direction.draft.is_empty() && !self.saw_start {
+            self.ledger.hinder(side, Reason::CaptureGap, "The capture begins in the middle of a message.");
+        }
+        self.show_foreign(side);
+        bytes[start.min(carried)..carried].to_vec()
+    }
+
+    /// Shows the bytes since the last step, if there are any, and gives their first line.
+    fn show_foreign(&mut self, side: Side) -> Option<String> {
+        let direction = &mut self.directions[side];
+        let line = (!direction.draft.is_empty()).then(|| first_line(direction.draft.opening()))?;
+        self.ledger.add_step(side, direction.draft.take(), recording::Content::Foreign, direction.at);
+        Some(line)
+    }
+
+    fn on_gap(&mut self, side: Side, length: u64) {
+        let why = format!("The capture lacks {} from the {side}.", count(length, "byte"));
+        let direction = &mut self.directions[side];
+        let is_in_body = direction.framer.as_mut().is_some_and(|framer| framer.skip(length));
+        let carry = std::mem::take(&mut direction.carry);
+        direction.draft.add_other(&carry, direction.at);
+        self.abandon_message(side);
+        let direction = &mut self.directions[side];
+        self.ledger.fail(side, Rule::Incomplete.fails(why.clone()));
+        self.ledger.add_step(side, direction.draft.skip(length), recording::Content::Gap(length), direction.at);
+        self.ledger.hinder(side, Reason::CaptureGap, why);
+        if is_in_body {
+            // The gap may have been the body's end, which no later byte would show.
+            direction.queue.push_front((Item::Data(Vec::new(), 0), direction.at));
+            direction.weight += ITEM_OVERHEAD;
+        } else {
+            self.fall_out_of_step(side);
+        }
+    }
+
+    /// Gives up on the framing, until another message begins.
+    fn lose(&mut self, side: Side, reason: Reason, why: String) {
+        self.ledger.fail(side, Rule::Incomplete.fails(why.clone()));
+        self.ledger.hinder(side, reason, why);
+        self.abandon_message(side);
+        self.fall_out_of_step(side);
+    }
+
+    fn fall_out_of_step(&mut self, side: Side) {
+        let direction = &mut self.directions[side];
+        (direction.framer, self.is_out_of_step) = (None, true);
+        if direction.message.take().is_some() || side == Side::Server {
+            self.pass_turn(side);
+        }
+    }
+
+    fn pass_turn(&mut self, side: Side) {
+        self.turn = side.peer();
+        if side == Side::Server {
+            self.exchange = None;
+        }
+    }
+
+    /// The side whose turn it is has no more to give.
+    fn run_dry(&mut self, side: Side, keyring: &mut Keyring) {
+        let direction = &mut self.directions[side];
+        let carry = std::mem::take(&mut direction.carry);
+        direction.draft.add_other(&carry, direction.at);
+        match &direction.framer {
+            Some(framer) if framer.awaits_close() && direction.has_closed => {
+                direction.framer = None;
+                self.on_message_end(side, false, keyring);
+            }
+            Some(framer) if !framer.is_between_messages() => {
+                self.lose(side, Reason::CaptureGap, format!("The {side}'s last message is cut off."));
+            }
+            _ => {
+                let unread = if side == Side::Server { self.exchange.take().filter(Exchange::is_sealed) } else { None };
+                let line = self.show_foreign(side);
+                if unread.is_some() {
+                    let why = line.map_or("A request has no response.".to_owned(), |line| {
+                        format!("A request is answered with \"{line}\", which is not HTTP.")
+                    });
+                    self.ledger.leave_unanswered(Rule::Incomplete.fails(why), self.directions.client.at);
+                }
+            }
+        }
+        if self.turn == side {
+            self.pass_turn(side);
+        }
+    }
+
+    /// None if it was ordinary HTTP after all.
+    pub fn finish(self) -> Option<(Report, Option<Recording>)> {
+        self.ledger.close()
+    }
+}

@@ -1,0 +1,119 @@
+//! Either protocol's oracle, and its recording, behind one face.
+
+use crate::files::Vault;
+use tls::{GapCause, Job, PresentedChain};
+use wire::{DerivedKey, Ending, Moment, Report, Row, Side, Sides, Step, StepDetail};
+
+pub enum Judge {
+    Tls(Box<tls::Oracle>),
+    HttpCrypt(Box<httpcrypt::Oracle>),
+}
+
+pub enum Recording {
+    Tls(tls::Recording),
+    HttpCrypt(httpcrypt::Recording),
+}
+
+/// For what both do under the same name.
+macro_rules! either {
+    ($value:expr, $inner:ident => $body:expr) => {
+        match $value {
+            Self::Tls($inner) => $body,
+            Self::HttpCrypt($inner) => $body,
+        }
+    };
+}
+
+impl Judge {
+    pub fn protocol(&self) -> &'static str {
+        if matches!(self, Self::Tls(_)) { "tls" } else { "httpcrypt" }
+    }
+
+    pub fn data(&mut self, from: Side, bytes: &[u8], at: Moment) {
+        either!(self, oracle => oracle.data(from, bytes, at));
+    }
+
+    pub fn gap(&mut self, from: Side, length: u64, cause: GapCause, at: Moment) {
+        match self {
+            Self::Tls(oracle) => oracle.gap(from, length, cause, at),
+            Self::HttpCrypt(oracle) => oracle.gap(from, length, at),
+        }
+    }
+
+    pub fn conflict(&mut self, from: Side, frame: u64) {
+        either!(self, oracle => oracle.conflict(from, frame));
+    }
+
+    pub fn end(&mut self, endings: Sides<Ending>) {
+        either!(self, oracle => oracle.end(endings));
+    }
+
+    pub fn run(&mut self, vault: &mut Vault) {
+        match self {
+            Self::Tls(oracle) => oracle.run(&mut vault.secrets),
+            Self::HttpCrypt(oracle) => oracle.run(&mut vault.keyring),
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        either!(self, oracle => oracle.is_done())
+    }
+
+    pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
+        either!(self, oracle => oracle.recording().map(|recording| recording.take_plaintext(side))).unwrap_or_default()
+    }
+
+    pub fn awaits_host(&self) -> bool {
+        matches!(self, Self::Tls(oracle) if oracle.awaits_host())
+    }
+
+    pub fn jobs<'a>(&'a mut self, add: &mut dyn FnMut(Job<'a>)) {
+        if let Self::Tls(oracle) = self {
+            oracle.jobs(add);
+        }
+    }
+
+    pub fn answer(&mut self, answers: &mut impl Iterator<Item = Option<Vec<u8>>>) {
+        if let Self::Tls(oracle) = self {
+            oracle.answer(answers);
+        }
+    }
+
+    /// None for what only looked like HTTPCrypt.
+    pub fn finish(self) -> Option<(Report, Option<Recording>)> {
+        match self {
+            Self::Tls(oracle) => {
+                Some(oracle.finish()).map(|(report, recording)| (report, recording.map(Recording::Tls)))
+            }
+            Self::HttpCrypt(oracle) => {
+                oracle.finish().map(|(report, recording)| (report, recording.map(Recording::HttpCrypt)))
+            }
+        }
+    }
+}
+
+impl Recording {
+    pub fn step_count(&self) -> usize {
+        either!(self, recording => recording.step_count())
+    }
+
+    pub fn steps(&self, first: usize, count: usize) -> Vec<Step> {
+        either!(self, recording => recording.steps(first, count))
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        either!(self, recording => recording.rows())
+    }
+
+    pub fn keys(&self) -> &[DerivedKey] {
+        either!(self, recording => recording.keys())
+    }
+
+    pub fn detail(&self, step: usize) -> Option<StepDetail> {
+        either!(self, recording => recording.detail(step))
+    }
+
+    pub fn chains(&self) -> &[PresentedChain] {
+        if let Self::Tls(recording) = self { recording.chains() } else { &[] }
+    }
+}

@@ -1,0 +1,54 @@
+//! How each protocol declares its part of the rule catalogue.
+
+use crate::finding::{Kind, RuleInfo};
+
+pub struct RuleEntry {
+    pub id: &'static str,
+    pub kind: Kind,
+    pub versions: &'static str,
+    pub references: &'static [&'static str],
+    pub title: &'static str,
+    pub explanation: &'static str,
+}
+
+impl RuleEntry {
+    pub fn info(&self) -> RuleInfo {
+        let Self { id, kind, versions, references, title, explanation } = *self;
+        let references = references.iter().map(|&reference| reference.to_owned()).collect();
+        RuleInfo { id, kind, title, versions, references, explanation }
+    }
+}
+
+/// Declares the enum `Rule`: for each, its id, kind, versions and sections, what holds when it passes, and why.
+#[macro_export]
+macro_rules! catalogue {
+    ($($name:ident $id:literal $kind:ident $versions:ident [$($reference:literal),+] $title:literal $explanation:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Rule { $($name),* }
+
+        static ENTRIES: &[$crate::RuleEntry] = &[$($crate::RuleEntry {
+            id: $id,
+            kind: $crate::Kind::$kind,
+            versions: $versions,
+            references: &[$($reference),+],
+            title: $title,
+            explanation: $explanation,
+        }),*];
+
+        impl Rule {
+            pub const ALL: &[Rule] = &[$(Rule::$name),*];
+
+            pub(crate) fn entry(self) -> &'static $crate::RuleEntry {
+                &ENTRIES[self as usize]
+            }
+
+            pub fn id(self) -> &'static str {
+                self.entry().id
+            }
+
+            pub fn kind(self) -> $crate::Kind {
+                self.entry().kind
+            }
+        }
+    };
+}
