@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { findChromium } from "./scripts/lib/chromium.mjs";
+import { findLightestChromium } from "./scripts/lib/chromium.mjs";
 
 export default defineConfig({
   testDir: "e2e",
@@ -10,7 +10,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: {
     viewport: { width: 1280, height: 720 },
-    launchOptions: { executablePath: findChromium() },
+    launchOptions: { executablePath: findLightestChromium() },
     // Saving the whole app in every test would cost time. offline.spec.ts allows it.
     serviceWorkers: "block",
     // Recording slows every test, and nobody can open what CI records.

@@ -2,6 +2,7 @@ export const EXIT = { fine: 0, violation: 1, failedConnection: 1, unusable: 2 } 
 
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "there is no such file",
+  EEXIST: "it exists already",
   EISDIR: "it is a folder, not a file",
   EACCES: "permission is denied",
   EADDRINUSE: "the port is in use",

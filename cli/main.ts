@@ -6,6 +6,7 @@ import { collect, wholeNumber } from "./arguments.js";
 import { addCertCommands } from "./cert/commands.js";
 import { type CheckOptions, check } from "./check.js";
 import { EXIT, describeError } from "./failure.js";
+import { addHttpcryptCommands } from "./httpcrypt/commands.js";
 import { addScenarioCommands } from "./scenarios.js";
 import { serve } from "./serve.js";
 import { addSocketCommands } from "./sockets/commands.js";
@@ -31,10 +32,14 @@ const program = new Command("handshake-lab")
 
 program
   .command("check")
-  .description("Judge every TLS connection in a capture. Exits with 1 if any violates the protocol.")
+  .description("Judge every TLS and HTTPCrypt connection in a capture. Exits with 1 if any violates the protocol.")
   .argument("<capture>", "a pcap or pcapng file, gzipped or not")
   .option("--keylog <file>", "an SSLKEYLOGFILE key log; may be repeated", collect)
-  .option("--key <file>", "a server's RSA private key: PEM, DER or PKCS#12; may be repeated", collect)
+  .option(
+    "--key <file>",
+    "a server's RSA private key (PEM, DER or PKCS#12) or HTTPCrypt key pair; may be repeated",
+    collect,
+  )
   .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
   .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
   .option("--ca <file>", "roots to trust beside Mozilla's; may be repeated", collect)
@@ -47,6 +52,7 @@ program
 addCertCommands(program, WASM);
 addScenarioCommands(program, WASM, new URL("scenarios/", import.meta.url));
 addSocketCommands(program, WASM);
+addHttpcryptCommands(program, WASM);
 
 // A reader such as `head` may close the pipe early; the exit status still stands.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -44,7 +44,9 @@ function decryptionRows({ decryption: { client, server } }: Connection): string[
 export function describeConnection(connection: Connection): string {
   const { client, server, sni, version, cipher_suite_name: suite, verdict } = connection;
   // The decryption rows already say why records were not authenticated.
-  const unchecked = connection.not_checked.filter(({ rule }) => rule !== "record-authentication");
+  const unchecked = connection.not_checked.filter(
+    ({ rule }) => rule !== "record-authentication" && rule !== "httpcrypt-tag",
+  );
   const lines = [
     [`${client} -> ${server}`, sni, version, suite].filter(Boolean).join("  "),
     `  ${verdict.toUpperCase()}: ${connection.summary}`,
@@ -62,7 +64,7 @@ export function describeOverview({ connections, frames, verdicts, skipped, warni
     .filter(([, number]) => number > 0)
     .map(([kind, number]) => count(number, `${kind} flow`));
   const lines = [
-    `${count(connections, "TLS connection")} in ${count(frames, "frame")}${connections > 0 ? `: ${tally}` : ""}.`,
+    `${count(connections, "connection")} in ${count(frames, "frame")}${connections > 0 ? `: ${tally}` : ""}.`,
     ...(flows.length > 0 ? [`Not analysed: ${flows.join(", ")}.`] : []),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];

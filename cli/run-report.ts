@@ -8,10 +8,10 @@ function arrow({ step, from, to }: LiveStep): string {
   return step.from === "client" ? `${from} -> ${to}` : `${to} <- ${from}`;
 }
 
-function describeEnd({ actors, judged, abort }: LiveConnection, index: number): string[] {
+function describeEnd({ actors, judged, abort, is_lookup }: LiveConnection, index: number): string[] {
   const findings = judged?.findings.filter(({ kind }) => kind !== "note") ?? [];
   return [
-    `Connection ${index + 1}, ${actors.client} to ${actors.server}: ${judged?.verdict ?? "no TLS was found"}`,
+    `Connection ${index + 1}, ${actors.client} to ${actors.server}: ${judged?.verdict ?? (is_lookup ? "a DNS lookup" : "no TLS or HTTPCrypt was found")}`,
     ...(abort ? [`  Aborted by the ${actors[abort.by]}. ${abort.reason}`] : []),
     ...findings.map(({ kind, rule, message }) => `  ${kind} ${rule}: ${message}`),
   ];
@@ -39,6 +39,9 @@ export function describeRun(view: LiveView, withCaptions: boolean): string[] {
     ...view.connections.flatMap(describeEnd),
     ...view.refusals.map(({ action, message }) => `Action ${action + 1} was passed over. ${message}`),
     ...view.idle_tampering.map((index) => `Tampering ${index + 1} did nothing: its record was never sent.`),
+    ...(view.httpcrypt
+      ? [`The encryption is ${view.httpcrypt.is_authenticated ? "authenticated" : "opportunistic"}.`]
+      : []),
     ...(view.attack ? [view.attack.summary] : []),
   ];
 }

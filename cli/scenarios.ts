@@ -66,7 +66,7 @@ async function run(live: LiveCalls, folder: URL, wanted: string, options: RunOpt
   await save(options.root, rootPem);
   if (options.json) printJson(runAsJson(view, options.seed));
   else printLines(describeRun(view, options.captions ?? false));
-  const mayAbort = scenario.aborts_on_purpose === true || scenario.kind !== "tls";
+  const mayAbort = scenario.aborts_on_purpose === true || scenario.kind === "attack" || scenario.kind === "pinata";
   return view.outcome === "aborted" && !mayAbort ? EXIT.failedConnection : EXIT.fine;
 }
 
@@ -87,7 +87,7 @@ export function addScenarioCommands(program: Command, wasm: URL, folder: URL): v
     .option("--seed <number>", "the same seed gives the same bytes", wholeNumber("A seed", 2 ** 32 - 1), 1)
     .option("--fixed", "switch off the endpoints' flaws")
     .option("--pcap <file>", "write the run as pcapng")
-    .option("--keylog <file>", "write its secrets as a key log")
+    .option("--keylog <file>", "write its secrets: a key log, or HTTPCrypt's key pairs")
     .option("--root <file>", "write the certificate of the lab's authority, for check --ca")
     .addOption(
       new Option("--viewpoint <whose>", "whose secrets to read the run with").choices(VIEWPOINTS).default("endpoints"),

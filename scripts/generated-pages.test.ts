@@ -20,7 +20,8 @@ test("the rules page is current", async () => {
   ]);
   const page = [
     "# Rules\n",
-    "Made from `wasm-core/crates/tls/src/rules/catalogue.rs` by `npx vitest run scripts --update`.",
+    "Made from `tls/src/rules/catalogue.rs` and `httpcrypt/src/rules.rs` in `wasm-core/crates` by `npx vitest run scripts --update`.",
+    "Sections of HTTPCrypt are those of its paper.",
     "[Verdicts](verdicts.md) explains how findings add up, and what is not checked.",
     ...sections,
   ];

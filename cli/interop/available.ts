@@ -1,14 +1,18 @@
 // For tests that need another program. Where it is missing they are skipped, but never in CI.
 import { spawnSync } from "node:child_process";
 
+const runs = (program: string, flag: string) => spawnSync(program, [flag]).status === 0;
 const compiles = (header: string) => spawnSync("cc", ["-E", "-"], { input: `#include <${header}>` }).status === 0;
 
 const PROBES = {
-  "openssl-3.6": () => compiles("stdio.h") && spawnSync("micromamba", ["--version"]).status === 0,
+  "openssl-3.6": () => compiles("stdio.h") && runs("micromamba", "--version"),
   gnutls: () => compiles("gnutls/gnutls.h"),
   // The version that brought X25519MLKEM768.
   go: () => Number(/go1\.(\d+)/.exec(String(spawnSync("go", ["version"]).stdout))?.[1]) >= 24,
-  tshark: () => spawnSync("tshark", ["--version"]).status === 0,
+  nginx: () => runs("nginx", "-v"),
+  tinyproxy: () => runs("tinyproxy", "-v"),
+  rspamd: () => runs("rspamd", "--version"),
+  tshark: () => runs("tshark", "--version"),
 };
 
 export function isAvailable(program: keyof typeof PROBES): boolean {

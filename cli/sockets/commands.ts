@@ -2,6 +2,10 @@ import { type Command, Option } from "commander";
 import type { ClientAuth, StartTlsProtocol, VersionName } from "../../wasm-core/host/api.js";
 import { loadCore } from "../../wasm-core/host/node.js";
 import { collect, wholeNumber } from "../arguments.js";
+import { connect as connectCrypt } from "../httpcrypt/connect.js";
+import { refuseForeignFlags, withClientOptions, withServerOptions } from "../httpcrypt/flags.js";
+import { listen as listenCrypt } from "../httpcrypt/listen.js";
+import type { CryptConnectFlags, CryptListenFlags } from "../httpcrypt/options.js";
 import { type Address, parseAddress } from "./address.js";
 import { type ConnectOptions, connect } from "./connect.js";
 import { type ListenOptions, listen } from "./listen.js";
@@ -15,7 +19,11 @@ const collectNames = (value: string, earlier: string[] = []): string[] => [...ea
 
 function withEndpointOptions(command: Command, idleSeconds: number): Command {
   return command
-    .option("--key <file>", "the private key of each --cert, unless it is in the same file", collect)
+    .option(
+      "--key <file>",
+      "the private key of each --cert, unless it is in the same file; for HTTPCrypt, the server's key",
+      collect,
+    )
     .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
     .addOption(
       new Option("--fingerprint <sha256>", "trust the peer's certificate or key with this hash; may be repeated")
@@ -40,7 +48,7 @@ function withEndpointOptions(command: Command, idleSeconds: number): Command {
 export function addSocketCommands(program: Command, wasm: URL): void {
   const client = program
     .command("connect")
-    .description("Join standard input and output to a TLS server. Exits with 1 if the connection fails.")
+    .description("Join standard input and output to a TLS or HTTPCrypt server. Exits with 1 if the connection fails.")
     .argument("<host:port>", "the server", parseAddress)
     .option("--ca <file>", "trust anchors, in place of Mozilla's roots; may be repeated", collect)
     .option("--servername <name>", "the name to ask for and to verify (default: the host)")
@@ -51,14 +59,17 @@ export function addSocketCommands(program: Command, wasm: URL): void {
     .option("--renegotiate", "renegotiate after the handshake; in TLS 1.3, update both sides' keys")
     .option("--keep-open", "send no close_notify at the end of the input")
     .option("--cert <file>", "a certificate and its chain, for a server that asks", (path) => [path]);
-  withEndpointOptions(client, 0).action(async (address: Address, options: ConnectOptions) => {
-    await loadCore(wasm);
-    process.exitCode = await connect(address, options);
-  });
+  withClientOptions(withEndpointOptions(client, 0)).action(
+    async (address: Address, options: ConnectOptions | CryptConnectFlags) => {
+      refuseForeignFlags(client);
+      await loadCore(wasm);
+      process.exitCode = await ("httpcrypt" in options ? connectCrypt(address, options) : connect(address, options));
+    },
+  );
 
   const server = program
     .command("listen")
-    .description("Serve TLS: echo, or forward to a TCP service. For study and testing.")
+    .description("Serve TLS or HTTPCrypt: echo, or forward to a TCP service. For study and testing.")
     .argument("<port>", "0 picks a free one", wholeNumber("A port", 65_535))
     .option("--cert <file>", "a certificate and its chain; may be repeated, for other names or kinds of key", collect)
     .option("--forward <host:port>", "pass the plaintext to and from this service", parseAddress)
@@ -68,8 +79,11 @@ export function addSocketCommands(program: Command, wasm: URL): void {
     .addOption(new Option("--client-auth <mode>", "required, if --ca or --fingerprint is given").choices(CLIENT_AUTH))
     .option("--early-data", "accept 0-RTT data")
     .option("--dhparam <file>", "a Diffie-Hellman group, for DHE with clients that name none");
-  withEndpointOptions(server, 300).action(async (port: number, options: ListenOptions) => {
-    await loadCore(wasm);
-    await listen(port, options);
-  });
+  withServerOptions(withEndpointOptions(server, 300)).action(
+    async (port: number, options: ListenOptions | CryptListenFlags) => {
+      refuseForeignFlags(server);
+      await loadCore(wasm);
+      await ("httpcrypt" in options ? listenCrypt(port, options) : listen(port, options));
+    },
+  );
 }

@@ -1,14 +1,12 @@
-import { once } from "node:events";
-import { type AddressInfo, type Socket, createServer } from "node:net";
+import type { Socket } from "node:net";
 import type { ClientAuth, EndpointEvent } from "../../wasm-core/host/api.js";
-import { about, describeError } from "../failure.js";
-import { log, printLines } from "../terminal.js";
+import { describeError } from "../failure.js";
+import { log } from "../terminal.js";
+import { accept, peerOf } from "./accept.js";
 import { type Address, dial, showAddress } from "./address.js";
 import { describeEvent } from "./describe.js";
 import { SecureStream } from "./secure-stream.js";
 import { type EndpointOptions, commonSettings, makeServer, openKeylog } from "./station.js";
-
-const MOST_CONNECTIONS = 4096;
 
 export interface ListenOptions extends EndpointOptions {
   bind: string;
@@ -45,7 +43,7 @@ export async function listen(port: number, options: ListenOptions): Promise<void
   const onKeylog = await openKeylog(options.keylog);
 
   async function serve(socket: Socket): Promise<void> {
-    const peer = showAddress({ host: socket.remoteAddress ?? "unknown", port: socket.remotePort ?? 0 });
+    const peer = peerOf(socket);
     const onEvent = (event: EndpointEvent) => {
       const sentence = options.quiet ? undefined : describeEvent(event);
       if (sentence) log(`${peer}: ${sentence}`);
@@ -65,13 +63,5 @@ export async function listen(port: number, options: ListenOptions): Promise<void
     if (failure ?? !options.quiet) log(`${peer}: ${failure ?? "Closed."} ${received} bytes received, ${sent} sent.`);
   }
 
-  const server = createServer({ allowHalfOpen: true }, (socket) => void serve(socket));
-  server.maxConnections = MOST_CONNECTIONS;
-  await about(showAddress({ host: options.bind, port }), () => once(server.listen(port, options.bind), "listening"));
-  server.on("drop", () => log(`A client was turned away, since ${MOST_CONNECTIONS} are connected.`));
-  server.on("error", (error) => log(`A client could not be accepted: ${describeError(error)}`));
-  // A server goes on when nobody reads its log.
-  process.stderr.on("error", () => undefined);
-  const bound = server.address() as AddressInfo;
-  printLines([`Listening on ${showAddress({ host: bound.address, port: bound.port })}`]);
+  await accept({ host: options.bind, port }, serve);
 }

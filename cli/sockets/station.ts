@@ -8,7 +8,7 @@ import { about, describeError } from "../failure.js";
 import { OWNER_ONLY, PASSWORD_NEEDED, givenPassword } from "../secrets.js";
 import { askPassword, log } from "../terminal.js";
 
-const SEED_BYTES = 32;
+export const SEED_BYTES = 32;
 
 /** The flags that `connect` and `listen` share. */
 export interface EndpointOptions {

@@ -12,6 +12,14 @@ export function findChromium() {
   return process.env.CHROMIUM || NAMES.map((name) => which(name)).find(Boolean);
 }
 
+/**
+ * The same, but the headless shell comes first where it is installed. It starts pages sooner, and cannot install an app.
+ * @returns {string | undefined}
+ */
+export function findLightestChromium() {
+  return process.env.CHROMIUM || which("chromium-headless-shell") || findChromium();
+}
+
 /** Has Playwright download its own Chromium when the machine has none. */
 export async function ensureChromium() {
   if (findChromium()) return;

@@ -1,0 +1,23 @@
+import { once } from "node:events";
+import { type AddressInfo, type Socket, createServer } from "node:net";
+import { about, describeError } from "../failure.js";
+import { log, printLines } from "../terminal.js";
+import { type Address, showAddress } from "./address.js";
+
+const MOST_CONNECTIONS = 4096;
+
+export const peerOf = (socket: Socket): string =>
+  showAddress({ host: socket.remoteAddress ?? "unknown", port: socket.remotePort ?? 0 });
+
+/** Listens, says where, and serves each client. */
+export async function accept(address: Address, serve: (socket: Socket) => Promise<void>): Promise<void> {
+  const server = createServer({ allowHalfOpen: true }, (socket) => void serve(socket));
+  server.maxConnections = MOST_CONNECTIONS;
+  await about(showAddress(address), () => once(server.listen(address.port, address.host), "listening"));
+  server.on("drop", () => log(`A client was turned away, since ${MOST_CONNECTIONS} are connected.`));
+  server.on("error", (error) => log(`A client could not be accepted: ${describeError(error)}`));
+  // A server goes on when nobody reads its log.
+  process.stderr.on("error", () => undefined);
+  const bound = server.address() as AddressInfo;
+  printLines([`Listening on ${showAddress({ host: bound.address, port: bound.port })}`]);
+}
