@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { findChromium } from "../scripts/lib/chromium.mjs";
 import { expect, inProject, recordings } from "./lab.js";
 import { scenarioIndex } from "./live-room.js";
 import { release } from "./offline-release.js";
@@ -217,9 +218,12 @@ test("an insecure origin is named as the reason", async ({ page, host }) => {
   await expect(offlineStatus(page)).toHaveText("Offline needs HTTPS");
 });
 
-test("Chromium would install each copy, as an app of its own", async ({ playwright, launchOptions, host }) => {
+test("Chromium would install each copy, as an app of its own", async ({ playwright, host }) => {
   // Nothing can be installed from the private windows that other tests use.
-  const context = await playwright.chromium.launchPersistentContext("", { ...launchOptions, channel: "chromium" });
+  const context = await playwright.chromium.launchPersistentContext("", {
+    executablePath: findChromium(),
+    channel: "chromium",
+  });
   try {
     const page = await context.newPage();
     const devtools = await context.newCDPSession(page);

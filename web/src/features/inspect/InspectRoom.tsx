@@ -45,8 +45,8 @@ function Workbench({ run, selected, secrets, session }: WorkbenchProps) {
   }
   if (!selected) {
     return (
-      <Placeholder title="This capture holds no TLS connection">
-        <p>TLS over TCP is recognised on any port. QUIC and DTLS are counted, but not judged.</p>
+      <Placeholder title="This capture holds no TLS or HTTPCrypt connection">
+        <p>Both are recognised over TCP, on any port. QUIC and DTLS are counted, but not judged.</p>
       </Placeholder>
     );
   }

@@ -20,13 +20,13 @@ function Outcome({ overview }: { overview: Overview }) {
   return (
     <ul>
       {connections === 0 ? (
-        <Remark status="note">No TLS connections.</Remark>
+        <Remark status="note">No TLS or HTTPCrypt connections.</Remark>
       ) : has_secrets ? (
         <Remark status={matched === 0 ? "warning" : "note"}>
           {`The secrets match ${formatNumber(matched)} of ${plural(connections, "connection")}.`}
         </Remark>
       ) : (
-        <Remark status="note">No secrets yet. Add a key log to check what is encrypted.</Remark>
+        <Remark status="note">No secrets yet. Add a key log or a key to check what is encrypted.</Remark>
       )}
       {flows.length > 0 && <Remark status="note">{`Not analysed: ${flows.join(", ")}.`}</Remark>}
       {warnings.map((warning, index) => (

@@ -8,7 +8,7 @@ const WORDING = {
   text: {
     title: "Paste a key log or a private key",
     help: "Lines from an SSLKEYLOGFILE, or an RSA key in PEM. You can also paste anywhere on the page.",
-    label: "Key log or PEM text",
+    label: "Key log, PEM or key pair text",
     rows: 8,
   },
   psk: {

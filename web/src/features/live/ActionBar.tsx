@@ -1,4 +1,4 @@
-import { ChevronUp, KeyRound, Power, RefreshCw, RotateCw, Send, Undo2, type LucideIcon } from "lucide-react";
+import { ChevronUp, KeyRound, Power, RefreshCw, RotateCw, Send, type LucideIcon } from "lucide-react";
 import { useState } from "react";
 import type { LiveView } from "../../core";
 import { Choice } from "../../ui/Choice";
@@ -7,6 +7,7 @@ import type { Lab } from "./lab";
 import { chosenSuite, DEFAULT_TEXT, obstacleTo, type Move, type MoveOptions } from "./moves";
 import { SIDES } from "./scenario";
 import type { Pane } from "./stage";
+import { UndoButton } from "./UndoButton";
 
 const MOVES: Record<Move, { label: string; icon: LucideIcon; hint: string }> = {
   send: { label: "Send", icon: Send, hint: "Send the text as application data" },
@@ -106,7 +107,6 @@ function OptionFields({ lab, move, view, options, textType }: MoveProps & { opti
 export function ActionBar({ lab, options, pane }: Props) {
   const [opened, setOpened] = useState<Adjustable | null>(null);
   const { view } = pane.run.sights.endpoints;
-  const canUndo = pane.run.scenario.actions.length + pane.run.scenario.tampering.length > 0;
   // The plaintext must not stand on the eavesdropper's screen.
   const textType = pane.viewpoint === "eavesdropper" ? "password" : "text";
   const isSet: Record<Adjustable, boolean> = {
@@ -152,15 +152,7 @@ export function ActionBar({ lab, options, pane }: Props) {
           </div>
         ))}
         <MoveButton lab={lab} move="close" view={view} />
-        <button
-          className="button push"
-          title={canUndo ? "Take back the last action or tampering" : "There is nothing to take back"}
-          aria-disabled={!canUndo}
-          onClick={() => canUndo && void lab.undo()}
-        >
-          <Undo2 size={13} />
-          Undo
-        </button>
+        <UndoButton lab={lab} scenario={pane.run.scenario} />
       </div>
       {opened && (
         <div className="action-row action-options" role="group" aria-label={`Options for ${MOVES[opened].label}`}>

@@ -20,7 +20,7 @@ export function Gallery({ lab, state, onPick }: { lab: Lab; state: LabState; onP
           <h2>{beside === null ? "Watch a real handshake" : `What should stand beside “${beside}”?`}</h2>
           <p className="soft">
             {beside === null
-              ? "A TLS client and server run in this page, with real keys and no network. Pick a scenario and it plays."
+              ? "A TLS or HTTPCrypt client and server run in this page, with real keys and no network. Pick a scenario and it plays."
               : "The two runs share one clock, so what is level on the page happens at the same time."}
           </p>
           <div className="drop-actions">

@@ -6,6 +6,7 @@ import { Gallery } from "./Gallery";
 import type { Lab } from "./lab";
 import "./live.css";
 import { Presenter } from "./presenter/Presenter";
+import { activePane } from "./stage";
 import { Workbench } from "./Workbench";
 
 export function LiveRoom({ lab }: { lab: Lab }) {
@@ -20,7 +21,12 @@ export function LiveRoom({ lab }: { lab: Lab }) {
 
   const View = isPresenting ? Presenter : Workbench;
   return (
-    <div className="pane room live" data-presenting={isPresenting || undefined} aria-busy={state.isBusy}>
+    <div
+      className="pane room live"
+      data-kind={stage && activePane(stage).run.scenario.kind}
+      data-presenting={isPresenting || undefined}
+      aria-busy={state.isBusy}
+    >
       <Notices notices={state.notices} onDismiss={(id) => lab.dismiss(id)} />
       {stage && catalogue && !choosing ? (
         <View lab={lab} state={state} stage={stage} catalogue={catalogue} />

@@ -1,4 +1,5 @@
 import { ActionBar } from "./ActionBar";
+import { CryptBar } from "./httpcrypt/CryptBar";
 import type { Lab } from "./lab";
 import type { MoveOptions } from "./moves";
 import { PinataBar } from "./pinata/PinataBar";
@@ -6,7 +7,8 @@ import type { Pane } from "./stage";
 
 /** What the user can do next. An attack follows its own script, and so has nothing. */
 export function MoveBar(props: { lab: Lab; options: MoveOptions; pane: Pane }) {
-  const { kind, pinata } = props.pane.run.scenario;
+  const { kind, pinata, httpcrypt } = props.pane.run.scenario;
   if (pinata) return <PinataBar lab={props.lab} pinata={pinata} />;
+  if (httpcrypt) return <CryptBar lab={props.lab} setup={httpcrypt} pane={props.pane} />;
   return kind === "tls" && <ActionBar {...props} />;
 }

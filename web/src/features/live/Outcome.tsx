@@ -36,7 +36,7 @@ export function Outcome({ lab, pane }: { lab: Lab; pane: Pane }) {
   const failure = lastFailure(view);
   const isTampered = scenario.tampering.length > 0;
   const isOneOfSeveral = view.connections.some(({ conversation }) => conversation > 0);
-  if (scenario.kind !== "tls" || !(failure || isTampered)) return null;
+  if (scenario.attack || scenario.pinata || !(failure || isTampered)) return null;
   return (
     <div className="live-outcome" data-failed={failure !== null}>
       {failure ? (

@@ -1,4 +1,4 @@
-import { Eye, Pencil, ShieldOff, Zap, type LucideIcon } from "lucide-react";
+import { Ban, Eye, Info, Pencil, ShieldOff, Zap, type LucideIcon } from "lucide-react";
 import type { LiveView, Remark, RemarkKind } from "../../core";
 import { visible } from "../../ui/format";
 import type { Player } from "./diagram/player";
@@ -9,6 +9,8 @@ export const REMARK_KINDS: Record<RemarkKind, { icon: LucideIcon; label: string 
   tampered: { icon: Pencil, label: "Tampered" },
   learned: { icon: Eye, label: "Attacker learns" },
   effect: { icon: Zap, label: "Server acts" },
+  refused: { icon: Ban, label: "Refused" },
+  note: { icon: Info, label: "Note" },
 };
 
 export function RemarkText({ remark, isBrief }: { remark: Remark; isBrief?: boolean }) {

@@ -22,5 +22,8 @@ export function labCalls(start: () => WorkerHandle): LabCalls {
     liveView: (request, viewpoint) => ask(({ live }) => live.liveView(request, viewpoint)),
     liveDetail: (request, viewpoint, step) => ask(({ live }) => live.liveDetail(request, viewpoint, step)),
     liveFiles: (request) => ask(({ live }) => live.liveFiles(request)),
+    comparisonTrials: (suite) => ask(({ live }) => live.comparisonTrials(suite)),
+    measureTrial: (trial, budgetMs) => ask(({ live }) => live.measureTrial(trial, budgetMs)),
+    judgeClaims: (measurements) => ask(({ live }) => live.judgeClaims(measurements)),
   };
 }

@@ -1,23 +1,35 @@
 // The room's runs, and all that changes them. It knows nothing of React.
 import type { ScenarioSample } from "virtual:scenario-samples";
-import type { LiveCatalogue, LiveView, RuleInfo, Scenario, Tampering, Viewpoint } from "../../core";
+import type { CryptAction, LiveCatalogue, LiveView, RuleInfo, Scenario, Tampering, Viewpoint } from "../../core";
 import { fetchFile } from "../../ui/files";
 import { describeError } from "../../ui/format";
 import type { Notice } from "../../ui/Notices";
 import { Store } from "../../ui/store";
 import type { LabCalls } from "./calls";
 import { currentStep, Player } from "./diagram/player";
+import { Comparison } from "./httpcrypt/comparison";
 import { deedOf, NO_OPTIONS, obstacleTo, type Move, type MoveOptions } from "./moves";
 import { Progress } from "./pinata/progress";
 import { makeRun, type Run } from "./run";
-import type { FullAction, FullScenario } from "./scenario";
+import { actionsOf, withoutLastAction, type FullAction, type FullScenario } from "./scenario";
 import { draftOf, numberFaults, scenarioOf, type Draft, type Fault } from "./setup/draft";
 import { readLink } from "./sharing/link";
 import { activePane, changePanes, setStage, trackOf, type Pane, type Stage } from "./stage";
 
 const FIRST_SEED = 1;
 
-export type Tab = "attack" | "pinata" | "message" | "states" | "keys" | "binding" | "verdict" | "tamper" | "setup";
+export type Tab =
+  | "attack"
+  | "pinata"
+  | "events"
+  | "comparison"
+  | "message"
+  | "states"
+  | "keys"
+  | "binding"
+  | "verdict"
+  | "tamper"
+  | "setup";
 
 /** A change to the active run's scenario, which is then run again with the same seed. */
 export interface Revision {
@@ -47,11 +59,12 @@ export interface LabState {
 export class Lab extends Store<LabState> {
   readonly player = new Player();
   readonly progress = new Progress(() => localStorage);
+  readonly comparison: Comparison;
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;
   #nextNotice = 0;
   /** The tamperings that there were when an action was added, so that Undo takes back whichever came last. */
-  readonly #tamperingsBefore = new WeakMap<FullAction, Tampering[]>();
+  readonly #tamperingsBefore = new WeakMap<FullAction | CryptAction, Tampering[]>();
 
   constructor(readonly calls: LabCalls) {
     super({
@@ -65,6 +78,7 @@ export class Lab extends Store<LabState> {
       isBusy: false,
       notices: [],
     });
+    this.comparison = new Comparison(calls);
   }
 
   openSample({ file }: ScenarioSample): Promise<void> {
@@ -121,14 +135,17 @@ export class Lab extends Store<LabState> {
       const obstacle = obstacleTo(move, view);
       if (obstacle) return this.#notify("note", obstacle);
       const action = deedOf(move, this.state.options, view);
-      this.#tamperingsBefore.set(action, run.scenario.tampering);
-      const actions = [...run.scenario.actions, action];
-      const next = await this.#run({ ...run.scenario, actions }, run.seed);
-      const refusal = next.sights.endpoints.view.refusals.find((refused) => refused.action === actions.length - 1);
-      if (refusal) return this.#notify("note", refusal.message);
-      this.#replace(run, { run: next });
-      this.player.playFrom(view.steps.length);
-      if (move === "renegotiate") this.update({ tab: "binding" });
+      const isDone = await this.#append(run, action, { actions: [...run.scenario.actions, action] });
+      if (isDone && move === "renegotiate") this.update({ tab: "binding" });
+    });
+  }
+
+  /** The same, in an HTTPCrypt run. */
+  perform(action: CryptAction): Promise<void> {
+    return this.#change("That could not be done.", async ({ run }) => {
+      const { httpcrypt } = run.scenario;
+      if (httpcrypt)
+        await this.#append(run, action, { httpcrypt: { ...httpcrypt, actions: [...httpcrypt.actions, action] } });
     });
   }
 
@@ -136,12 +153,12 @@ export class Lab extends Store<LabState> {
     return this.revise({
       failure: "That could not be undone.",
       change: (scenario) => {
-        const { actions, tampering } = scenario;
-        const last = actions.at(-1);
+        const { tampering } = scenario;
+        const last = actionsOf(scenario).at(-1);
         const older = (last && this.#tamperingsBefore.get(last)) ?? [];
         return tampering.some((one) => !older.includes(one))
           ? { ...scenario, tampering: tampering.slice(0, -1) }
-          : { ...scenario, actions: actions.slice(0, -1) };
+          : withoutLastAction(scenario);
       },
       resume: () => this.player.toEnd(),
     });
@@ -269,8 +286,22 @@ export class Lab extends Store<LabState> {
     this.#noteRefusals(run);
   }
 
+  /** Runs again with `change`, which adds the action, and plays what that adds. False if it is refused. */
+  async #append(run: Run, action: FullAction | CryptAction, change: Partial<FullScenario>): Promise<boolean> {
+    this.#tamperingsBefore.set(action, run.scenario.tampering);
+    const next = await this.#run({ ...run.scenario, ...change }, run.seed);
+    const [old, { refusals }] = [run.sights.endpoints.view, next.sights.endpoints.view];
+    const refusal = refusals.find((refused) => refused.action === actionsOf(run.scenario).length);
+    if (refusal) this.#notify("note", refusal.message);
+    else {
+      this.#replace(run, { run: next });
+      this.player.playFrom(old.steps.length);
+    }
+    return !refusal;
+  }
+
   #introduce({ scenario: { kind } }: Run) {
-    if (kind !== "tls") this.update({ tab: kind, hintsShown: 0 });
+    if (kind !== "tls") this.update({ tab: kind === "httpcrypt" ? "events" : kind, hintsShown: 0 });
   }
 
   /** Only a game that is won by playing counts, and not one that comes won in a link. */

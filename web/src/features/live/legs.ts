@@ -3,9 +3,17 @@ import type { Actor, LiveStep, LiveView, Side, Verdict } from "../../core";
 import { capitalise } from "../../ui/format";
 import { VERDICTS } from "../../ui/Status";
 
-export const ACTORS: readonly Actor[] = ["client", "attacker", "server"];
+export const ACTOR_NAMES: Record<Actor, string> = {
+  client: "client",
+  dns: "DNS",
+  attacker: "attacker",
+  proxy: "proxy",
+  server: "server",
+};
 
-export const isOnLeg = ({ from, to }: LiveStep): boolean => from === "attacker" || to === "attacker";
+export const isSide = (actor: Actor): actor is Side => actor === "client" || actor === "server";
+
+export const isOnLeg = ({ from, to }: LiveStep): boolean => !isSide(from) || !isSide(to);
 
 export const hasThirdParty = ({ steps }: LiveView): boolean => steps.some(isOnLeg);
 
@@ -25,7 +33,7 @@ export const hasPolicyWarning = (view: LiveView, connection: number): boolean =>
 
 export function legName({ connections }: LiveView, connection: number): string {
   const { client, server } = connections[connection]!.actors;
-  return `${capitalise(client)} – ${capitalise(server)}`;
+  return `${capitalise(ACTOR_NAMES[client])} – ${capitalise(ACTOR_NAMES[server])}`;
 }
 
 /** The leg on which the real client or server stands while `step` is sent. Undefined if it takes no part. */

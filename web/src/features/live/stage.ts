@@ -1,5 +1,6 @@
 // The one or two runs that are shown.
-import type { Viewpoint } from "../../core";
+import type { Actor, Viewpoint } from "../../core";
+import type { Places } from "./diagram/geometry";
 import { layOutTimeline, type Timeline, type Track } from "./diagram/timeline";
 import { hasThirdParty } from "./legs";
 import type { Run, Sight } from "./run";
@@ -36,6 +37,14 @@ export const sightOf = ({ run, viewpoint }: Pane): Sight => run.sights[viewpoint
 
 export const showsThirdParty = (pane: Pane): boolean =>
   pane.run.scenario.kind === "pinata" || hasThirdParty(sightOf(pane).view);
+
+/** The lifelines between the client's and the server's, each with how far along it stands. */
+export function placesOf(pane: Pane): Places {
+  if (!pane.run.scenario.httpcrypt) return showsThirdParty(pane) ? { attacker: 0.5 } : {};
+  const takesPart = (actor: Actor) => sightOf(pane).view.steps.some(({ from, to }) => from === actor || to === actor);
+  if (takesPart("proxy")) return takesPart("dns") ? { dns: 0.3, proxy: 0.55 } : { proxy: 0.5 };
+  return takesPart("dns") ? { dns: 0.55 } : {};
+}
 
 export function trackOf({ panes, timeline }: Stage, index: number): Track {
   return timeline.tracks[distinctRuns(panes).indexOf(panes[index]!.run)]!;

@@ -23,6 +23,7 @@ interface Props {
 export function FlawBar({ lab, index, scenario, catalogue }: Props) {
   if (!hasFlaws(scenario)) return null;
   const flaws = flawsOf(scenario, catalogue).map(({ title, owners }) => `${title} (${owners.join(" and ")})`);
+  if (scenario.httpcrypt) flaws.push("Merges the outer headers into the request (server)");
   const text = scenario.fixed ? "Both sides make every check" : flaws.join(" · ");
   const options = STATES.map(({ value, icon: Icon, name }) => ({
     value,

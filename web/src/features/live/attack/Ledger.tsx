@@ -20,7 +20,9 @@ export function Ledger({ player, view }: { player: Player; view: LiveView }) {
   return (
     <section className="ledger" aria-label="So far">
       <h3>So far</h3>
-      {remarks.length === 0 && <p className="soft">The attacker has gained nothing.</p>}
+      {remarks.length === 0 && (
+        <p className="soft">{view.httpcrypt ? "Nothing has arrived yet." : "The attacker has gained nothing."}</p>
+      )}
       <ul ref={list}>
         {remarks.map((remark, index) => (
           <li key={index} className="row" aria-current={remark.step === position.step}>

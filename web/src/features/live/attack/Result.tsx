@@ -12,7 +12,7 @@ const FAILS = "The attack fails.";
 export function Result({ player, pane, track }: { player: Player; pane: Pane; track: Track }) {
   const isOver = useIsOver(player, track);
   const { attack } = sightOf(pane).view;
-  if (!attack || !isOver || pane.run.scenario.kind !== "attack" || pane.viewpoint === "eavesdropper") return null;
+  if (!attack || !isOver || pane.run.scenario.pinata || pane.viewpoint === "eavesdropper") return null;
   const Icon = attack.succeeded ? Siren : ShieldCheck;
   return (
     <p className={`attack-result tone-${attack.succeeded ? "bad" : "good"}`} role="status" aria-label="Result">

@@ -9,8 +9,8 @@ export interface ListedFlaw extends FlawInfo {
   owners: Side[];
 }
 
-export const hasFlaws = ({ kind, flaws }: FullScenario): boolean =>
-  kind !== "pinata" && SIDES.some((side) => flaws[side].length > 0);
+export const hasFlaws = ({ kind, flaws, httpcrypt }: FullScenario): boolean =>
+  httpcrypt?.merge_outer_headers ?? (kind !== "pinata" && SIDES.some((side) => flaws[side].length > 0));
 
 export function flawsOf({ flaws }: FullScenario, catalogue: LiveCatalogue): ListedFlaw[] {
   return catalogue.flaws

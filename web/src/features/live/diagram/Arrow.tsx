@@ -3,9 +3,9 @@ import { memo } from "react";
 import type { LiveStep } from "../../../core";
 import { visible } from "../../../ui/format";
 import { StatusIcon, statusLabel } from "../../../ui/Status";
-import { isOnLeg } from "../legs";
+import { ACTOR_NAMES, isOnLeg } from "../legs";
 import { formatClock } from "./annotations";
-import { goesRight, insetOf, type Geometry } from "./geometry";
+import { reachOfArrow, type Geometry } from "./geometry";
 import type { Passage } from "./timeline";
 
 interface Props {
@@ -27,7 +27,7 @@ interface Props {
 function describe(live: LiveStep, isStopped: boolean): string {
   const { step, from, to, sent_ms, arrived_ms, is_dropped, is_forged } = live;
   const parts = [
-    `${visible(step.label)} from the ${from}${isOnLeg(live) ? ` to the ${to}` : ""}`,
+    `${visible(step.label)} from the ${ACTOR_NAMES[from]}${isOnLeg(live) ? ` to the ${ACTOR_NAMES[to]}` : ""}`,
     `${formatClock(sent_ms)} to ${formatClock(arrived_ms)}`,
     step.epoch.encrypted && `encrypted (${step.epoch.name})`,
     is_forged && "forged",
@@ -43,9 +43,8 @@ export const Arrow = memo(function Arrow(props: Props) {
   const { live, passage, geometry, progress, tone } = props;
   const { step } = live;
   const { row } = geometry;
-  const span = isOnLeg(live) ? geometry.legSpan : geometry.span;
+  const { isRightward, inset, span } = reachOfArrow(live, geometry);
   const drop = (passage.arrives - passage.leaves) * row;
-  const isRightward = goesRight(live);
   const fate = live.is_dropped ? "dropped unread" : props.isStopped ? "not passed on" : null;
   const summary = step.kind === "unreadable" ? `${live.wire_bytes} bytes` : visible(step.summary);
   return (
@@ -64,7 +63,7 @@ export const Arrow = memo(function Arrow(props: Props) {
       data-dropped={fate ? true : undefined}
       data-forged={live.is_forged || undefined}
       style={{
-        [isRightward ? "left" : "right"]: insetOf(live.from, geometry),
+        [isRightward ? "left" : "right"]: inset,
         top: (passage.leaves - 1) * row,
         width: Math.hypot(span, drop),
         height: row,

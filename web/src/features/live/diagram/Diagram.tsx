@@ -1,10 +1,10 @@
-import { useCallback, useEffect, useRef } from "react";
+import { useCallback, useEffect, useMemo, useRef } from "react";
 import type { LiveCatalogue } from "../../../core";
 import { useMediaQuery } from "../../../ui/hooks";
 import { Result } from "../attack/Result";
 import type { Lab } from "../lab";
 import { conversationNoun } from "../scenario";
-import { showsThirdParty, sightOf, trackOf, type Stage } from "../stage";
+import { placesOf, sightOf, trackOf, type Stage } from "../stage";
 import "./diagram.css";
 import { ROW_EMS } from "./geometry";
 import type { Playback } from "./player";
@@ -31,6 +31,7 @@ function PaneDrawing({
   ...rest
 }: Props & { index: number; playback: Playback; isStill: boolean }) {
   const pane = stage.panes[index]!;
+  const places = useMemo(() => placesOf(pane), [pane]);
   const select = useCallback(
     (step: number) => {
       lab.activate(index);
@@ -45,7 +46,7 @@ function PaneDrawing({
       view={sightOf(pane).view}
       noun={conversationNoun(pane.run.scenario)}
       stays={stage.panes.length > 1 && stage.panes.every(({ run }) => run.scenario.attack)}
-      hasThirdLifeline={showsThirdParty(pane)}
+      places={places}
       track={trackOf(stage, index)}
       em={em}
       onSelect={select}

@@ -66,7 +66,15 @@ export function BreakRule({ at: { conversation, omitted }, noun, isReached, top 
   );
 }
 
-export function RemarkPin({ remark, top, onSelect }: { remark: Remark; top: number; onSelect: () => void }) {
+interface PinProps {
+  remark: Remark;
+  top: number;
+  /** Set for a lifeline in the middle. */
+  left: number | undefined;
+  onSelect: () => void;
+}
+
+export function RemarkPin({ remark, top, left, onSelect }: PinProps) {
   const { icon: Icon, label } = REMARK_KINDS[remark.kind];
   return (
     <button
@@ -76,7 +84,7 @@ export function RemarkPin({ remark, top, onSelect }: { remark: Remark; top: numb
       tabIndex={-1}
       aria-label={`${label} at step ${remark.step + 1}`}
       title={visible(remark.text)}
-      style={{ top }}
+      style={{ top, left }}
       onClick={onSelect}
     >
       <Icon />

@@ -1,10 +1,11 @@
 import { useId, useMemo, type CSSProperties } from "react";
-import type { LiveView } from "../../../core";
+import type { Actor, LiveView } from "../../../core";
 import { useWidth } from "../../../ui/hooks";
+import { isSide } from "../legs";
 import { epochBands, epochTones, marginNotes } from "./annotations";
 import { Arrow } from "./Arrow";
 import { breaksOf } from "./breaks";
-import { geometryOf } from "./geometry";
+import { geometryOf, leftOf, type Places } from "./geometry";
 import { BreakRule, EpochBand, MarginNote, RemarkPin } from "./Marks";
 import { progressOf, reachOf, type Playback } from "./player";
 import { hasMet } from "./position";
@@ -17,7 +18,7 @@ interface Props {
   view: LiveView;
   /** What a conversation is called. */
   noun: string;
-  hasThirdLifeline: boolean;
+  places: Places;
   /** Whether it stops scrolling at its own end, while a longer run goes on. */
   stays: boolean;
   track: Track;
@@ -39,12 +40,12 @@ function crossedSteps({ steps }: LiveView): boolean[] {
 function stoppedSteps({ steps, remarks }: LiveView): Set<number> {
   const relayed = new Set(steps.map(({ relays }) => relays));
   const tampered = remarks.filter(({ kind }) => kind === "tampered").map(({ step }) => step);
-  return new Set(tampered.filter((step) => steps[step]?.to === "attacker" && !relayed.has(step)));
+  return new Set(tampered.filter((step) => !isSide(steps[step]!.to) && !relayed.has(step)));
 }
 
 /** Each remark's row on its actor's lifeline, pushed down where two would overlap. */
 function pinRows({ steps, remarks }: LiveView, track: Track): number[] {
-  const free = { client: 0, attacker: 0, server: 0 };
+  const free = { client: 0, dns: 0, attacker: 0, proxy: 0, server: 0 };
   return remarks.map(({ step, actor }) => {
     const { leaves, arrives } = track[step]!;
     const row = Math.max(free[actor], steps[step]!.from === actor ? leaves : arrives);
@@ -55,10 +56,10 @@ function pinRows({ steps, remarks }: LiveView, track: Track): number[] {
 
 /** One run's lifelines and arrows. */
 export function RunDrawing(props: Props) {
-  const { label, view, noun, track, playback, em, isStill, onSelect, onMove } = props;
+  const { label, view, noun, places, track, playback, em, isStill, onSelect, onMove } = props;
   const id = useId();
   const [measure, width] = useWidth();
-  const geometry = useMemo(() => geometryOf(em, width), [em, width]);
+  const geometry = useMemo(() => geometryOf(em, width, places), [em, width, places]);
   const { tones, bands, notes, crossed, stopped, breaks, pins } = useMemo(
     () => ({
       tones: epochTones(view),
@@ -84,7 +85,9 @@ export function RunDrawing(props: Props) {
       data-stays={props.stays || undefined}
       style={{ height, "--height": `${height}px` } as CSSProperties}
     >
-      {props.hasThirdLifeline && <div className="third-lifeline" />}
+      {(Object.keys(places) as Actor[]).map((actor) => (
+        <div key={actor} className="third-lifeline" data-actor={actor} style={{ left: leftOf(actor, geometry) }} />
+      ))}
       {bands
         .filter(({ first }) => first < reach.sent)
         .map((band) => (
@@ -138,7 +141,13 @@ export function RunDrawing(props: Props) {
       {view.remarks.map(
         (remark, index) =>
           hasMet(view, reach, remark.actor, remark.step) && (
-            <RemarkPin key={index} remark={remark} top={pins[index]! * row} onSelect={() => onSelect(remark.step)} />
+            <RemarkPin
+              key={index}
+              remark={remark}
+              top={pins[index]! * row}
+              left={isSide(remark.actor) ? undefined : leftOf(remark.actor, geometry)}
+              onSelect={() => onSelect(remark.step)}
+            />
           ),
       )}
     </div>

@@ -1,11 +1,14 @@
 import { VenetianMask, X } from "lucide-react";
-import type { LiveCatalogue } from "../../../core";
-import { visible } from "../../../ui/format";
+import type { CSSProperties } from "react";
+import type { Actor, LiveCatalogue } from "../../../core";
+import { capitalise, visible } from "../../../ui/format";
 import { IconButton } from "../../../ui/IconButton";
 import { FlawBar } from "../attack/FlawBar";
+import { TrustLabel } from "../httpcrypt/TrustLabel";
 import type { Lab } from "../lab";
+import { ACTOR_NAMES } from "../legs";
 import { titleOf } from "../scenario";
-import { showsThirdParty, type Stage } from "../stage";
+import { placesOf, sightOf, type Stage } from "../stage";
 import { ViewpointSwitch } from "../ViewpointSwitch";
 
 export const LETTERS = ["A", "B"];
@@ -20,6 +23,8 @@ interface Props {
 export function RunHead({ lab, stage, catalogue, index }: Props) {
   const pane = stage.panes[index]!;
   const { scenario } = pane.run;
+  const crypt = sightOf(pane).view.httpcrypt;
+  const places = Object.entries(placesOf(pane)) as [Actor, number][];
   const letter = LETTERS[index];
   const isCompared = stage.panes.length > 1;
   return (
@@ -39,14 +44,16 @@ export function RunHead({ lab, stage, catalogue, index }: Props) {
         </div>
       )}
       <FlawBar lab={lab} index={index} scenario={scenario} catalogue={catalogue} />
+      {crypt && <TrustLabel isAuthenticated={crypt.is_authenticated} />}
       <p className="run-sides" aria-hidden>
         <b>Client</b>
-        {showsThirdParty(pane) ? (
-          <b className="run-third">
-            <VenetianMask />
-            {scenario.pinata ? "You" : "Attacker"}
+        {places.map(([actor, along]) => (
+          <b key={actor} className="run-third" data-actor={actor} style={{ "--along": along } as CSSProperties}>
+            {actor === "attacker" && <VenetianMask />}
+            {scenario.pinata ? "You" : capitalise(ACTOR_NAMES[actor])}
           </b>
-        ) : (
+        ))}
+        {places.length === 0 && (
           <span className="soft clip">
             {pane.viewpoint === "eavesdropper" ? "Eavesdropper's view" : `${scenario.latency_ms} ms each way`}
           </span>

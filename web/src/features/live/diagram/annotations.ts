@@ -1,7 +1,7 @@
 // What stands beside the arrows: epochs, times and the ends of handshakes.
 import type { Actor, LiveStep, LiveView, Side } from "../../../core";
 import { formatNumber } from "../../../ui/format";
-import { isOnLeg } from "../legs";
+import { isOnLeg, isSide } from "../legs";
 import { SIDES } from "../scenario";
 import type { Track } from "./timeline";
 
@@ -56,7 +56,7 @@ export function epochBands(view: LiveView): Band[] {
   epochTones(view).forEach((tone, index) => {
     const { step, connection, from, relays, is_forged } = view.steps[index]!;
     // A band would say that the attacker holds the keys of what it only passes on or garbles.
-    const isBlind = relays !== null && (!is_forged || step.kind === "unreadable");
+    const isBlind = from === "proxy" || (relays !== null && (!is_forged || step.kind === "unreadable"));
     if (tone === null || isBlind) return;
     const open = bands.findLast(({ actor, side }) => actor === from && side === step.from);
     if (open?.name === step.epoch.name && view.steps[open.last]!.connection === connection) open.last = index;
@@ -88,7 +88,7 @@ export function marginNotes(view: LiveView, track: Track): Note[] {
   const ends = handshakeEnds(view, track);
   const times = new Map<string, Note>();
   view.steps.forEach(({ to: side, arrived_ms }, index) => {
-    if (side === "attacker") return;
+    if (!isSide(side)) return;
     times.set(`${side} ${arrived_ms}`, {
       side,
       step: index,
@@ -99,7 +99,7 @@ export function marginNotes(view: LiveView, track: Track): Note[] {
   for (const { side, time } of ends) times.delete(`${side} ${time}`);
   // Backwards, so that a flight's first record has the last word.
   for (const { from: side, step, sent_ms } of view.steps.toReversed()) {
-    if (side === "attacker") continue;
+    if (!isSide(side)) continue;
     const { index } = step;
     times.set(`${side} ${sent_ms}`, { side, step: index, row: track[index]!.leaves, text: formatBriefly(sent_ms) });
   }

@@ -1,29 +1,42 @@
 // Where the lifelines stand. All is in pixels.
 import type { Actor, LiveStep } from "../../../core";
-import { ACTORS } from "../legs";
 
 export const ROW_EMS = 1.8;
 /** These two follow diagram.css. */
 const MARGIN_EMS = 5.9;
 const THIRD_HALF_EMS = 0.55;
 
+/** For each lifeline in the middle, how far it is from the client's towards the server's: from 0 to 1. */
+export type Places = Partial<Record<Actor, number>>;
+
 export interface Geometry {
+  em: number;
   row: number;
-  /** From an edge of the drawing to the lifeline. */
-  margin: number;
-  /** From the client's lifeline to the server's. */
-  span: number;
-  /** From an outer lifeline to the third party's. */
-  legSpan: number;
+  width: number;
+  places: Places;
 }
 
-export function geometryOf(em: number, width: number): Geometry {
-  const span = Math.max(1, width - 2 * MARGIN_EMS * em);
-  return { row: ROW_EMS * em, margin: MARGIN_EMS * em, span, legSpan: Math.max(1, span / 2 - THIRD_HALF_EMS * em) };
+export const geometryOf = (em: number, width: number, places: Places): Geometry => ({
+  em,
+  row: ROW_EMS * em,
+  width,
+  places,
+});
+
+/** The middle of a lifeline. */
+export function leftOf(actor: Actor, { em, width, places }: Geometry): number {
+  const along = places[actor] ?? Number(actor === "server");
+  return MARGIN_EMS * em + along * Math.max(1, width - 2 * MARGIN_EMS * em);
 }
 
-export const goesRight = ({ from, to }: LiveStep): boolean => ACTORS.indexOf(from) < ACTORS.indexOf(to);
-
-/** How far an arrow's tail is from the edge behind it. */
-export const insetOf = (from: Actor, { margin, span, legSpan }: Geometry): number =>
-  from === "attacker" ? margin + span - legSpan : margin;
+/** Which way an arrow goes, how far its tail is from the edge behind it, and how far it reaches. */
+export function reachOfArrow(
+  { from, to }: LiveStep,
+  geometry: Geometry,
+): { isRightward: boolean; inset: number; span: number } {
+  const half = (actor: Actor) => (actor === "attacker" || actor === "proxy" ? THIRD_HALF_EMS * geometry.em : 0);
+  const [tail, head] = [leftOf(from, geometry), leftOf(to, geometry)];
+  const isRightward = tail < head;
+  const inset = (isRightward ? tail : geometry.width - tail) + half(from);
+  return { isRightward, inset, span: Math.max(1, Math.abs(head - tail) - half(from) - half(to)) };
+}

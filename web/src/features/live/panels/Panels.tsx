@@ -8,6 +8,8 @@ import type { Selection } from "../../../ui/trace/source";
 import { StepView } from "../../../ui/trace/StepView";
 import { AttackPanel } from "../attack/AttackPanel";
 import { usePlayback, usePosition } from "../diagram/position";
+import { ComparisonPanel } from "../httpcrypt/ComparisonPanel";
+import { CryptKeys, Events } from "../httpcrypt/CryptPanels";
 import type { Tab } from "../lab";
 import { hasPolicyWarning, worstVerdict } from "../legs";
 import { PinataPanel } from "../pinata/PinataPanel";
@@ -26,6 +28,7 @@ const TABS: Record<ScenarioKind, Tab[]> = {
   tls: ["message", "states", "keys", "binding", "verdict", "tamper", "setup"],
   attack: ["attack", "message", "states", "keys", "binding", "verdict", "setup"],
   pinata: ["pinata", "message", "states", "verdict", "tamper"],
+  httpcrypt: ["events", "message", "keys", "verdict", "tamper", "comparison", "setup"],
 };
 
 export function Panels({ lab, state, stage, catalogue }: StageProps) {
@@ -59,6 +62,8 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
       name: "Piñata",
       panel: <PinataPanel hintsShown={state.hintsShown} lab={lab} pane={pane} catalogue={catalogue} />,
     },
+    events: { name: "Events", panel: <Events player={lab.player} pane={pane} /> },
+    comparison: { name: "Beside TLS", panel: <ComparisonPanel comparison={lab.comparison} /> },
     message: {
       name: "Message",
       // Without the key, the other viewpoint's message would stay while this one loads.
@@ -70,7 +75,13 @@ export function Panels({ lab, state, stage, catalogue }: StageProps) {
     },
     keys: {
       name: "Keys",
-      panel: ofStep(<KeySchedule key={source.key} view={view} position={position} onSelect={selectStep} />),
+      panel: ofStep(
+        view.httpcrypt ? (
+          <CryptKeys keys={view.httpcrypt.keys} onSelect={selectStep} />
+        ) : (
+          <KeySchedule key={source.key} view={view} position={position} onSelect={selectStep} />
+        ),
+      ),
     },
     binding: {
       name: "Renegotiation",

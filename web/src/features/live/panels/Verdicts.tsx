@@ -18,7 +18,10 @@ interface Props {
 }
 
 function Summary({ view, leg, noun }: { view: LiveView; leg: number; noun: string }) {
-  const { judged, conversation } = view.connections[leg]!;
+  const { judged, conversation, is_lookup } = view.connections[leg]!;
+  const unjudged = is_lookup
+    ? "A DNS lookup. Its checks are under Message."
+    : `The oracle finds no ${view.httpcrypt ? "HTTPCrypt" : "TLS"} here.`;
   const name = [
     view.connections.some((other) => other.conversation !== conversation) && `${noun} ${conversation + 1}`,
     hasThirdParty(view) && legName(view, leg),
@@ -28,7 +31,7 @@ function Summary({ view, leg, noun }: { view: LiveView; leg: number; noun: strin
       <StatusBadge status={judged?.verdict ?? "not-checked"} />
       <span>
         {name.length > 0 && <b>{name.join(", ")}: </b>}
-        {judged ? visible(judged.summary) : "The oracle finds no TLS here."}
+        {judged ? visible(judged.summary) : unjudged}
       </span>
     </>
   );

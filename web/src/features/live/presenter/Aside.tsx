@@ -28,6 +28,14 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
   const position = usePosition(player);
   const index = view.steps[position.step]?.handshake;
   if (index === undefined) return null;
+  if (view.httpcrypt) {
+    return (
+      <aside className="presenter-aside attack-aside">
+        <Ledger player={player} view={view} />
+        {position.step === 0 && <KeyHelp own={{ E: "viewpoint" }} />}
+      </aside>
+    );
+  }
   const handshake = view.handshakes[index];
   const oldTerms = view.handshakes[handshake?.previous ?? -1]?.terms;
   if (handshake && oldTerms) {

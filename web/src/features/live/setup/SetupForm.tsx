@@ -4,7 +4,9 @@ import type { FormEvent } from "react";
 import type { LiveCatalogue } from "../../../core";
 import { describeError, plural } from "../../../ui/format";
 import { IconButton } from "../../../ui/IconButton";
+import { CryptForms } from "../httpcrypt/CryptForms";
 import type { Lab } from "../lab";
+import { actionsOf } from "../scenario";
 import type { Pane } from "../stage";
 import { isEdited } from "./draft";
 import { FaultNote, TextField, TickField } from "./fields";
@@ -23,7 +25,7 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
     placeholderData: keepPreviousData,
   });
   const faultOf = (field: string) => faults.find((fault) => fault.field === field)?.message;
-  const repeatable = Object.entries({ action: run.scenario.actions, tampering: run.scenario.tampering }).flatMap(
+  const repeatable = Object.entries({ action: actionsOf(run.scenario), tampering: run.scenario.tampering }).flatMap(
     ([noun, { length }]) => (length > 0 ? [plural(length, noun)] : []),
   );
   const form: FormProps = {
@@ -82,9 +84,19 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
               />
             </div>
           </fieldset>
-          <ClientForm {...form} />
-          <ServerForm {...form} />
-          <FlawFields {...form} />
+          {scenario.httpcrypt ? (
+            <CryptForms
+              setup={scenario.httpcrypt}
+              faultOf={faultOf}
+              onChange={(httpcrypt) => form.onChange({ ...scenario, httpcrypt })}
+            />
+          ) : (
+            <>
+              <ClientForm {...form} />
+              <ServerForm {...form} />
+              <FlawFields {...form} />
+            </>
+          )}
         </div>
       </div>
       <footer className="setup-foot">

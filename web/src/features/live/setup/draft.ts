@@ -37,12 +37,14 @@ export function numberFaults(draft: Draft): Fault[] {
 
 const tidy = (names: string[]) => names.map((name) => name.trim()).filter(Boolean);
 
-const settingsOf = ({ client, server, certificates, flaws }: FullScenario) =>
-  JSON.stringify([client, server, certificates, flaws]);
+const settingsOf = ({ client, server, certificates, flaws, httpcrypt }: FullScenario) =>
+  JSON.stringify([client, server, certificates, flaws, { ...httpcrypt, actions: null }]);
+
+const flawsOf = ({ flaws, httpcrypt }: FullScenario) => JSON.stringify([flaws, httpcrypt?.merge_outer_headers]);
 
 /** The scenario that Connect would run in place of `running`. */
 export function scenarioOf(draft: Draft, running: FullScenario): FullScenario {
-  const { client, server, certificates, flaws, title } = draft.scenario;
+  const { client, server, certificates, httpcrypt, title } = draft.scenario;
   const scenario: FullScenario = {
     ...draft.scenario,
     latency_ms: Number(draft.latency),
@@ -53,7 +55,13 @@ export function scenarioOf(draft: Draft, running: FullScenario): FullScenario {
     tampering: draft.keepsActions ? running.tampering : [],
     intercept: running.intercept,
     // A flaw that was just switched on must take effect.
-    fixed: running.fixed && JSON.stringify(flaws) === JSON.stringify(running.flaws),
+    fixed: running.fixed && flawsOf(draft.scenario) === flawsOf(running),
+    httpcrypt: httpcrypt && {
+      ...httpcrypt,
+      hosts: tidy(httpcrypt.hosts),
+      proxy: httpcrypt.proxy && { ...httpcrypt.proxy, headers: tidy(httpcrypt.proxy.headers) },
+      actions: draft.keepsActions ? (running.httpcrypt?.actions ?? []) : [],
+    },
   };
   if (settingsOf(scenario) === settingsOf(running) || running.description === "") return scenario;
   // The words that came with the old settings may be untrue of the new.

@@ -70,6 +70,19 @@ export function NamesField({ value, onChange, ...rest }: FieldProps<string[]> & 
   return <TextField {...rest} value={value.join(",")} onChange={(text) => onChange(text.split(","))} />;
 }
 
+/** An empty field is 0, and what is not a digit is not taken. */
+export function CountField({ value, onChange, ...rest }: FieldProps<number>) {
+  const read = (text: string) => Number(text.replace(/\D/g, "").slice(0, 9));
+  return (
+    <TextField
+      {...rest}
+      placeholder="0"
+      value={value === 0 ? "" : String(value)}
+      onChange={(text) => onChange(read(text))}
+    />
+  );
+}
+
 export function SelectField<T extends string>(props: FieldProps<T> & { choices: Record<T, string> }) {
   return (
     <Field label={props.label} fault={props.fault}>

@@ -17,6 +17,12 @@ const FILES: { kind: ExportKind; name: string; use: string }[] = [
   { kind: "scenario", name: "Scenario", use: "JSON, to edit and open again; it has no seed" },
 ];
 
+const CRYPT_FILES = [
+  FILES[0]!,
+  { kind: "keylog", name: "Key pairs", use: "the server's, which decrypt the capture" },
+  FILES[3]!,
+] as const;
+
 export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onClose: () => void }) {
   const { run, viewpoint } = pane;
   const step = usePlayback(lab.player, currentStep);
@@ -45,7 +51,7 @@ export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onCl
       {error && <p role="alert">The link could not be made. {describeError(error)}</p>}
       <h3>Files</h3>
       <ul className="share-files">
-        {FILES.map(({ kind, name, use }) => (
+        {(run.scenario.httpcrypt ? CRYPT_FILES : FILES).map(({ kind, name, use }) => (
           <li key={kind}>
             <button
               className="button"

@@ -2,6 +2,7 @@ import { openInInspect } from "../../../app/navigation";
 import { download } from "../../../ui/files";
 import type { Lab } from "../lab";
 import type { Run } from "../run";
+import { savedForm } from "../scenario";
 
 export type ExportKind = "pcapng" | "keylog" | "root" | "scenario";
 
@@ -11,7 +12,7 @@ async function filesOf(lab: Lab, { scenario, seed }: Run, stem: string): Promise
     pcapng: new File([new Uint8Array(pcapng)], `${stem}.pcapng`),
     keylog: new File([keylog], `${stem}.keylog`),
     root: new File([rootPem], "lab-root.pem"),
-    scenario: new File([`${JSON.stringify(scenario, null, 2)}\n`], `${stem}.json`),
+    scenario: new File([`${JSON.stringify(savedForm(scenario), null, 2)}\n`], `${stem}.json`),
   };
 }
 

@@ -10,12 +10,19 @@ import { HexField } from "./HexField";
 const LONGEST_DELAY_MS = 60_000;
 const HEADER_DIGITS = 10;
 
-const READY_MADE = {
+const TLS_RECORDS = {
   ChangeCipherSpec: "14 03 03 00 01 01",
   "Fatal alert": "15 03 03 00 02 02 28",
   close_notify: "15 03 03 00 02 01 00",
   HelloRequest: "16 03 03 00 04 00 00 00 00",
   "Application data": "17 03 03 00 05 48 65 6c 6c 6f",
+};
+
+const ZERO_TAG = "00 ".repeat(16);
+const CHUNKS = {
+  "Forged end": `${ZERO_TAG}00 00 00 00`,
+  "Forged chunk": `${ZERO_TAG}00 00 00 05 48 65 6c 6c 6f`,
+  "Oversized chunk": `${ZERO_TAG}7f ff ff ff`,
 };
 
 const EFFECTS = {
@@ -57,18 +64,25 @@ export function DelayForm({ onApply }: Props) {
   );
 }
 
-export function InjectForm({ hasOwnKeys, onApply }: Props & { hasOwnKeys: boolean }) {
-  const [text, setText] = useState(READY_MADE.ChangeCipherSpec);
+export function InjectForm({
+  protocol,
+  hasOwnKeys,
+  onApply,
+}: Props & { protocol: "tls" | "httpcrypt"; hasOwnKeys: boolean }) {
+  const readyMade = protocol === "tls" ? TLS_RECORDS : CHUNKS;
+  const [text, setText] = useState(Object.values(readyMade)[0]!);
   const hex = readHex(text);
   const isShort = hex !== null && hex.length < HEADER_DIGITS;
   return (
     <ChangeForm change={hex && !isShort ? { do: "inject", hex } : null} verb="Inject" onApply={onApply}>
       <p>
-        A whole record goes in front of this one,{" "}
-        {hasOwnKeys ? "protected with the sender's current keys." : "exactly as it is written here."}
+        {protocol === "tls"
+          ? "A whole record goes in front of this one"
+          : "These bytes go in front, in an HTTP chunk if this is a chunk"}
+        , {hasOwnKeys ? "protected with the sender's current keys." : "exactly as written here."}
       </p>
       <div className="tamper-row" role="group" aria-label="Ready-made records">
-        {Object.entries(READY_MADE).map(([name, record]) => (
+        {Object.entries(readyMade).map(([name, record]) => (
           <button
             key={name}
             type="button"

@@ -6,6 +6,7 @@ import { Placeholder } from "../../../ui/Placeholder";
 import type { Selection } from "../../../ui/trace/source";
 import { usePlayback } from "../diagram/position";
 import type { Lab } from "../lab";
+import { ACTOR_NAMES } from "../legs";
 import { TickField } from "../setup/fields";
 import { sightOf, type Pane } from "../stage";
 import { copyToEdit } from "./edit";
@@ -55,7 +56,8 @@ function RecordTools({
 
   function form() {
     if (deed === "delay") return <DelayForm onApply={apply} />;
-    if (deed === "inject") return <InjectForm hasOwnKeys={hasOwnKeys} onApply={apply} />;
+    if (deed === "inject")
+      return <InjectForm protocol={view.httpcrypt ? "httpcrypt" : "tls"} hasOwnKeys={hasOwnKeys} onApply={apply} />;
     if (deed !== "edit") return <PlainForm deed={deed} onApply={apply} />;
     return (
       <Editor
@@ -131,13 +133,15 @@ export function TamperPanel(props: Props) {
         {live && (
           <h2 className="clip">
             {visible(live.step.label)}{" "}
-            <span className="soft tamper-sender">from the {live.address?.side ?? live.from}</span>
+            <span className="soft tamper-sender">
+              from the {ACTOR_NAMES[live.from === "dns" ? "dns" : (live.address?.side ?? live.from)]}
+            </span>
           </h2>
         )}
         {!scenario.pinata && (
           <div className="push tamper-intercept">
             <TickField
-              label="Always show the attacker"
+              label={`Always show the ${scenario.httpcrypt ? "proxy" : "attacker"}`}
               value={scenario.intercept}
               onChange={(isOn) => void setIntercept(lab, isOn)}
             />

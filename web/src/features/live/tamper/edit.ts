@@ -17,9 +17,17 @@ export const spacedHex = (hex: string): string => hex.replace(/(..)(?=.)/g, "$1 
 export const flipLastBit = (hex: string): string =>
   hex.replace(/.$/, (digit) => (parseInt(digit, 16) ^ 1).toString(16));
 
-/** Edits apply one after another, so a further one must be made on the record as the earlier ones left it. */
-export function copyToEdit({ steps }: LiveView, step: number, at: RecordAddress, hasOwnKeys: boolean): number {
-  if (hasOwnKeys) return steps.findIndex(({ address }) => isSameRecord(address, at));
+/**
+ * In TLS, edits apply one after another, so a further one must be made on the record as the earlier ones left it.
+ * In HTTPCrypt each is on the bytes as they were sent, since the proxy may frame them anew.
+ */
+export function copyToEdit(
+  { steps, httpcrypt }: LiveView,
+  step: number,
+  at: RecordAddress,
+  hasOwnKeys: boolean,
+): number {
+  if (hasOwnKeys || httpcrypt) return steps.findIndex(({ address }) => isSameRecord(address, at));
   const last = steps.findLastIndex(({ address }) => isSameRecord(address, at));
   return steps[last]!.is_forged ? last : step;
 }

@@ -21,7 +21,8 @@ export function findRecord(view: LiveView, at: RecordAddress): { name: string; s
 }
 
 /** Whether a tampering must be by the sender, must be on the wire, or (null) may be either. */
-export function forcedOwnKeys({ pinata }: FullScenario, { connection }: RecordAddress): boolean | null {
+export function forcedOwnKeys({ pinata, httpcrypt }: FullScenario, { connection }: RecordAddress): boolean | null {
+  if (httpcrypt) return false;
   return pinata ? pinata.moves?.[connection]?.do === "visit" : null;
 }
 
