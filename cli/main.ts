@@ -7,6 +7,7 @@ import { addCertCommands } from "./cert/commands.js";
 import { type CheckOptions, check } from "./check.js";
 import { EXIT, describeError } from "./failure.js";
 import { addHttpcryptCommands } from "./httpcrypt/commands.js";
+import { addQopCommand } from "./qop.js";
 import { addScenarioCommands } from "./scenarios.js";
 import { serve } from "./serve.js";
 import { addSocketCommands } from "./sockets/commands.js";
@@ -53,6 +54,7 @@ addCertCommands(program, WASM);
 addScenarioCommands(program, WASM, new URL("scenarios/", import.meta.url));
 addSocketCommands(program, WASM);
 addHttpcryptCommands(program, WASM);
+addQopCommand(program, WASM);
 
 // A reader such as `head` may close the pipe early; the exit status still stands.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,10 +1,11 @@
-// npm run bench [-- captures certificates handshakes throughput]: each figure stands beside a peer's from the same run.
+// npm run bench [-- captures certificates handshakes throughput cost]: each figure stands beside a peer's from the same run.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { main, runTasks } from "../lib/process.mjs";
 import { benchCaptures } from "./captures.ts";
 import { benchCertificates } from "./certificates.ts";
+import { benchCost } from "./cost.ts";
 import { benchHandshakes, benchThroughput } from "./endpoints.ts";
 
 console.log(`${cpus().length} x ${cpus()[0]?.model}; Node ${process.version}`);
@@ -15,6 +16,7 @@ try {
     certificates: () => benchCertificates(folder),
     handshakes: () => benchHandshakes(folder),
     throughput: () => benchThroughput(folder),
+    cost: benchCost,
   };
   await main((names) => runTasks(parts, names));
 } finally {

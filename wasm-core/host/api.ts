@@ -1,32 +1,47 @@
 // What the app and the command may ask of the core. Value types are generated from Rust.
 import type {
+  Axis,
   CertificateVerdict,
   Claim,
+  Configuration,
+  Diagnostic,
+  Estimate,
   FieldNode,
   FileKind,
+  Hardware,
   Item,
   LiveCatalogue,
   LiveView,
   MadeFile,
   MakeRequest,
   Measurement,
+  Metric,
+  ModelFile,
+  ModelResults,
   ObjectKind,
   Overview,
   Page,
   PredicateInfo,
   Query,
+  Question,
+  Rate,
   RuleInfo,
   Scenario,
   SecretOutcome,
+  Settled,
   SetupFault,
   Side,
+  SimulationOptions,
   Step,
   StepDetail,
   Suite,
+  Sweep,
+  TimedRun,
   Trace,
   Trial,
   VerifyRequest,
   Viewpoint,
+  Workload,
 } from "../pkg/wasm.js";
 
 export type * from "../pkg/wasm.js";
@@ -106,4 +121,27 @@ export interface LiveCalls {
   measureTrial(trial: Trial, budgetMs: number): Promise<Measurement>;
   /** The paper's claims, by the measurements of every trial. */
   judgeClaims(measurements: Measurement[]): Promise<Claim[]>;
+}
+
+/** QoP-ML, and cost estimates. No call depends on an earlier one. Each rejects with a sentence unless it says otherwise. */
+export interface CostCalls {
+  /** A file of UTF-8 or UTF-16. It rejects with a clause. */
+  readText(file: Blob): Promise<string>;
+  /** What can be said of a model without running it. */
+  diagnoseModel(files: ModelFile[]): Promise<Diagnostic[]>;
+  runModel(files: ModelFile[], options: SimulationOptions): Promise<ModelResults>;
+  /** The nearest configuration that can run, and each field's options. */
+  settle(configuration: Configuration): Promise<Settled>;
+  compare(question: Question): Promise<Estimate[]>;
+  sweep(question: Question, axis: Axis, metric: Metric): Promise<Sweep>;
+  estimateScenario(scenario: Scenario, hardware: Hardware): Promise<[Estimate, Workload]>;
+  builtInHardware(): Promise<Hardware[]>;
+  checkHardware(hardware: Hardware): Promise<void>;
+  /** A profile from the output of `openssl speed`. */
+  readSpeed(text: string): Promise<Hardware>;
+  /** The function and algorithm of each operation that an estimate can need. */
+  primitives(): Promise<[string, string][]>;
+  timePrimitive(index: number, budgetMs: number): Promise<Rate>;
+  /** Times real connections, to hold an estimate against. */
+  timeConnection(configuration: Configuration, workload: Workload, budgetMs: number): Promise<TimedRun>;
 }

@@ -1,16 +1,17 @@
 import { proxy, wrap } from "comlink";
-import type { CertificateCalls, Engine, LiveCalls } from "./api.js";
+import type { CertificateCalls, CostCalls, Engine, LiveCalls } from "./api.js";
 import type { Call } from "./worker.js";
 
 export interface RunningEngine {
   engine: Engine;
   certificates: CertificateCalls;
   live: LiveCalls;
+  cost: CostCalls;
   /** Ends the worker. Calls that are still pending reject with an AbortError. */
   stop(): void;
 }
 
-type Calls = Engine & CertificateCalls & LiveCalls;
+type Calls = Engine & CertificateCalls & LiveCalls & CostCalls;
 
 function abortError(): Error {
   return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
@@ -32,8 +33,8 @@ export function startEngine(): RunningEngine {
     end(new Error("The analysis engine could not be started. Reload the page."));
   });
 
-  function call<M extends keyof Calls>(method: M, ...args: Parameters<Calls[M]>): ReturnType<Calls[M]> {
-    return new Promise<unknown>((resolve, reject) => {
+  function call(method: keyof Calls, ...args: unknown[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
       if (failure) throw failure;
       pending.add(reject);
       remote(method, ...args)
@@ -44,42 +45,22 @@ export function startEngine(): RunningEngine {
           reject(error);
         })
         .finally(() => pending.delete(reject));
-    }) as ReturnType<Calls[M]>;
+    });
   }
 
-  const engine: Engine = {
-    identify: (file) => call("identify", file),
-    addSecret: (secret) => call("addSecret", secret),
-    analyse: (capture, onProgress) => call("analyse", capture, onProgress && proxy(onProgress)),
-    page: (query) => call("page", query),
-    inspect: (id) => call("inspect", id),
-    steps: (first, count) => call("steps", first, count),
-    detail: (step) => call("detail", step),
-    plaintext: (side) => call("plaintext", side),
-    rules: () => call("rules"),
-  };
-  const certificates: CertificateCalls = {
-    readItems: (file) => call("readItems", file),
-    itemFields: (kind, der) => call("itemFields", kind, der),
-    verify: (request) => call("verify", request),
-    make: (request) => call("make", request),
-    pathChecks: () => call("pathChecks"),
-  };
-  const live: LiveCalls = {
-    readScenario: (file) => call("readScenario", file),
-    checkScenario: (scenario) => call("checkScenario", scenario),
-    liveCatalogue: () => call("liveCatalogue"),
-    liveView: (request, viewpoint) => call("liveView", request, viewpoint),
-    liveDetail: (request, viewpoint, step) => call("liveDetail", request, viewpoint, step),
-    liveFiles: (request) => call("liveFiles", request),
-    comparisonTrials: (suite) => call("comparisonTrials", suite),
-    measureTrial: (trial, budgetMs) => call("measureTrial", trial, budgetMs),
-    judgeClaims: (measurements) => call("judgeClaims", measurements),
-  };
+  const forward =
+    (method: keyof Calls) =>
+    (...args: unknown[]) =>
+      call(method, ...args.map((arg) => (typeof arg === "function" ? proxy(arg) : arg)));
+  // Without the exception, awaiting this object would take it for a promise.
+  const calls = new Proxy({} as Calls, {
+    get: (_, method: keyof Calls | "then") => (method === "then" ? undefined : forward(method)),
+  });
   return {
-    engine,
-    certificates,
-    live,
+    engine: calls,
+    certificates: calls,
+    live: calls,
+    cost: calls,
     stop: () => {
       end(abortError());
     },

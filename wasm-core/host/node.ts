@@ -1,8 +1,9 @@
 import { createDecipheriv, createSecretKey } from "node:crypto";
 import { type FileHandle, open, readFile } from "node:fs/promises";
 import { initSync } from "../pkg/wasm.js";
-import type { CertificateCalls, LiveCalls } from "./api.js";
+import type { CertificateCalls, CostCalls, LiveCalls } from "./api.js";
 import { certificates } from "./certificates.js";
+import { cost } from "./cost.js";
 import { CoreEngine, type EngineOptions } from "./engine.js";
 import { live } from "./live.js";
 import type { GcmBackend } from "./offload.js";
@@ -42,6 +43,11 @@ export async function loadCertificates(wasm: URL): Promise<CertificateCalls> {
 export async function loadLive(wasm: URL): Promise<LiveCalls> {
   await loadCore(wasm);
   return live;
+}
+
+export async function loadCost(wasm: URL): Promise<CostCalls> {
+  await loadCore(wasm);
+  return cost;
 }
 
 /** An engine in this thread, on the WASM file at `wasm`. */

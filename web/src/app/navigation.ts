@@ -2,9 +2,10 @@
 // What one room hands to another stays in memory.
 import { useSyncExternalStore } from "react";
 import type { Case } from "../features/certificates/state";
+import type { Likeness, ModelFile } from "../core";
 import { session } from "../features/inspect/room";
 
-export type RoomId = "inspect" | "live" | "certificates";
+export type RoomId = "inspect" | "live" | "certificates" | "cost";
 
 export const roomAddress = (room: RoomId): string => `#${room}`;
 
@@ -22,6 +23,14 @@ export function openInCertificates(handed: Case): void {
   import("../features/certificates/room").then(
     ({ desk }) => desk.open(handed),
     // The room itself says that it could not be loaded.
+    () => undefined,
+  );
+}
+
+export function openInCost(handed: Likeness | ModelFile): void {
+  location.hash = roomAddress("cost");
+  import("../features/cost/room").then(
+    ({ receive }) => receive(handed),
     () => undefined,
   );
 }

@@ -30,4 +30,5 @@ export const ROOMS: [Room, ...Room[]] = [
   { id: "inspect", title: "Inspect", view: <InspectRoom /> },
   { id: "live", title: "Live", view: onDemand(() => import("../features/live/room")) },
   { id: "certificates", title: "Certificates", view: onDemand(() => import("../features/certificates/room")) },
+  { id: "cost", title: "Cost", view: onDemand(() => import("../features/cost/room")) },
 ];

@@ -9,6 +9,11 @@ export async function fetchFile(path: string): Promise<File> {
   return new File([await response.blob()], path.slice(path.lastIndexOf("/") + 1));
 }
 
+/** A file name without its extension, from the words of a title. */
+export function fileStem(title: string, fallback = "untitled"): string {
+  return (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [fallback]).join("-").slice(0, 60);
+}
+
 export function download(data: BlobPart, name: string): void {
   const link = document.createElement("a");
   // The type keeps a browser from ever showing a captured page as a page of this origin.

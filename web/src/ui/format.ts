@@ -4,6 +4,19 @@ export function formatNumber(value: number): string {
   return value.toLocaleString("en");
 }
 
+/** To three significant digits. */
+export function briefly(value: number): string {
+  return value.toLocaleString("en", { maximumSignificantDigits: 3 });
+}
+
+/** For times that span many magnitudes. */
+export function briefTime(seconds: number): string {
+  if (seconds === 0) return "0";
+  if (seconds < 0.9995e-6) return `${briefly(seconds * 1e9)} ns`;
+  if (seconds < 0.9995e-3) return `${briefly(seconds * 1e6)} µs`;
+  return seconds < 0.9995 ? `${briefly(seconds * 1e3)} ms` : `${briefly(seconds)} s`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

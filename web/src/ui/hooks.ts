@@ -1,4 +1,4 @@
-import { useCallback, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
 export function useMediaQuery(query: string): boolean {
   const subscribe = useCallback(
@@ -10,6 +10,16 @@ export function useMediaQuery(query: string): boolean {
     [query],
   );
   return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
+}
+
+/** The value, once it has stayed the same for `ms`. */
+export function useSettled<T>(value: T, ms: number): T {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), ms);
+    return () => clearTimeout(timer);
+  }, [value, ms]);
+  return settled;
 }
 
 /** Gives a ref, and the width of the element that it is put on. */
@@ -28,5 +38,6 @@ export function useWidth(): [(element: HTMLElement | null) => (() => void) | und
 
 /** Whether keys and pastes aimed at this target belong to a text field or a dialog rather than to the page. */
 export function takesTyping(target: EventTarget | null): boolean {
-  return target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, dialog") !== null;
+  const fields = "input:not([type=checkbox]), textarea, select, dialog, .code-editor";
+  return target instanceof Element && target.closest(fields) !== null;
 }

@@ -9,6 +9,7 @@ use aes_gcm::aead::{AeadInOut, KeyInit, Tag};
 use ccm::Ccm;
 
 use crate::chacha20_poly1305::ChaCha20Poly1305;
+use crate::meter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AeadAlg {
@@ -26,6 +27,18 @@ impl AeadAlg {
             Self::AesCcm8 => 8,
             _ => 16,
         }
+    }
+
+    /// As the meter counts it. A shorter tag costs the same.
+    pub fn metered_name(self, key_len: usize) -> String {
+        let (cipher, mode) = match self {
+            Self::AesGcm => ("AES", "GCM"),
+            Self::AesCcm | Self::AesCcm8 => ("AES", "CCM"),
+            Self::CamelliaGcm => ("Camellia", "GCM"),
+            Self::AriaGcm => ("ARIA", "GCM"),
+            Self::ChaCha20Poly1305 => return "ChaCha20-Poly1305".to_owned(),
+        };
+        format!("{cipher}-{}-{mode}", 8 * key_len)
     }
 }
 
@@ -65,6 +78,7 @@ where
 #[derive(Clone)]
 pub struct Aead {
     alg: AeadAlg,
+    key_len: usize,
     construction: Arc<dyn Construction>,
 }
 
@@ -84,7 +98,7 @@ impl Aead {
             (AeadAlg::AriaGcm, _) => library::<Gcm<aria::Aria256, U12>>(key)?,
             (AeadAlg::ChaCha20Poly1305, _) => Arc::new(ChaCha20Poly1305::new(key.try_into().ok()?)),
         };
-        Some(Self { alg, construction })
+        Some(Self { alg, key_len: key.len(), construction })
     }
 
     pub fn alg(&self) -> AeadAlg {
@@ -94,11 +108,13 @@ impl Aead {
     /// The plaintext, if the tag at the end of `sealed` is right.
     pub fn open(&self, nonce: &[u8; 12], aad: &[u8], sealed: &[u8]) -> Option<Vec<u8>> {
         let (ciphertext, tag) = sealed.split_at(sealed.len().checked_sub(self.alg.tag_len())?);
+        meter::count("open", &|| self.alg.metered_name(self.key_len), 1, ciphertext.len());
         self.construction.open(nonce, aad, ciphertext, tag)
     }
 
     /// The ciphertext followed by its tag. Empty if `plain` is too long for the mode: 16 MiB for CCM.
     pub fn seal(&self, nonce: &[u8; 12], aad: &[u8], plain: &[u8]) -> Vec<u8> {
+        meter::count("seal", &|| self.alg.metered_name(self.key_len), 1, plain.len());
         let mut buffer = Vec::with_capacity(plain.len() + self.alg.tag_len());
         buffer.extend_from_slice(plain);
         self.construction.seal(nonce, aad, &mut buffer);

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use cipher::{Block, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
 use kisaseed_cipher::{BlockDecrypt as _, BlockEncrypt as _};
 
+use crate::meter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BlockAlg {
     Aes,
@@ -25,6 +27,11 @@ impl BlockAlg {
             Self::Aes | Self::Camellia | Self::Aria | Self::Seed => 16,
             Self::Idea | Self::TripleDes | Self::Des | Self::Rc2 => 8,
         }
+    }
+
+    /// As the meter counts it.
+    pub fn metered_name(self, key_len: usize) -> String {
+        format!("{}-{}-CBC", format!("{self:?}").to_uppercase(), 8 * key_len)
     }
 }
 
@@ -82,7 +89,8 @@ impl Blocks for Seed {
 /// CBC without padding. Bytes after the last whole block are left as they are.
 #[derive(Clone)]
 pub struct Cbc {
-    block_len: usize,
+    alg: BlockAlg,
+    key_len: usize,
     cipher: Arc<dyn Blocks>,
 }
 
@@ -106,23 +114,25 @@ impl Cbc {
             (BlockAlg::Des, _) => library::<des::Des>(key)?,
             (BlockAlg::Rc2, _) => library::<rc2::Rc2>(key)?,
         };
-        Some(Self { block_len: alg.block_len(), cipher })
+        Some(Self { alg, key_len: key.len(), cipher })
     }
 
     pub fn decrypt(&self, iv: &[u8], data: &mut [u8]) {
-        let whole_len = data.len() - data.len() % self.block_len;
+        meter::count("open", &|| self.alg.metered_name(self.key_len), 1, data.len());
+        let whole_len = data.len() - data.len() % self.alg.block_len();
         let data = &mut data[..whole_len];
         let ciphertext = data.to_vec();
         self.cipher.decrypt(data);
-        if let Some((first, rest)) = data.split_at_mut_checked(self.block_len) {
+        if let Some((first, rest)) = data.split_at_mut_checked(self.alg.block_len()) {
             xor(first, iv);
             xor(rest, &ciphertext);
         }
     }
 
     pub fn encrypt(&self, iv: &[u8], data: &mut [u8]) {
+        meter::count("seal", &|| self.alg.metered_name(self.key_len), 1, data.len());
         let mut previous = iv;
-        for block in data.chunks_exact_mut(self.block_len) {
+        for block in data.chunks_exact_mut(self.alg.block_len()) {
             xor(block, previous);
             self.cipher.encrypt(block);
             previous = block;

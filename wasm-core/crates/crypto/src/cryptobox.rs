@@ -5,7 +5,7 @@
 
 use crate::chacha20::{KeyStream, hchacha20};
 use crate::poly1305::Poly1305;
-use crate::{Aead, AeadAlg, are_equal};
+use crate::{Aead, AeadAlg, are_equal, meter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoxCipher {
@@ -54,6 +54,7 @@ impl Cryptobox {
             scatter(&sealed, buffers);
             return sealed.last_chunk().copied().unwrap_or_default();
         }
+        count("seal", buffers);
         let (mut stream, key) = self.stream(nonce, prefix);
         buffers.iter_mut().for_each(|buffer| stream.apply(buffer));
         tag_of(&key, prefix, buffers)
@@ -67,6 +68,7 @@ impl Cryptobox {
             sealed.extend_from_slice(tag);
             return gcm.open(&short_nonce(nonce), prefix, &sealed).map(|plain| scatter(&plain, buffers)).is_some();
         }
+        count("open", buffers);
         let (mut stream, key) = self.stream(nonce, prefix);
         let is_authentic = are_equal(&tag_of(&key, prefix, buffers), tag);
         if is_authentic {
@@ -74,6 +76,12 @@ impl Cryptobox {
         }
         is_authentic
     }
+}
+
+/// It runs on the kernels of the stock AEAD, so it has that one's price.
+fn count(function: &'static str, buffers: &[&mut [u8]]) {
+    let bytes = buffers.iter().map(|buffer| buffer.len()).sum();
+    meter::count(function, &|| AeadAlg::ChaCha20Poly1305.metered_name(32), 1, bytes);
 }
 
 /// The zeros stand where the original ChaCha20 has the high half of its block counter.

@@ -3,7 +3,7 @@
 use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
 use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
 
-use crate::{Curve, FiniteField, Generator, ec};
+use crate::{Curve, FiniteField, Generator, ec, meter};
 
 const X25519_LEN: usize = 32;
 const ML_KEM_SEED_LEN: usize = 64;
@@ -40,8 +40,19 @@ fn decapsulation_key(seed: &[u8]) -> Option<DecapsulationKey768> {
 }
 
 impl Group {
+    /// As the meter counts it.
+    pub fn metered_name(&self) -> String {
+        match self {
+            Self::X25519 => "X25519".to_owned(),
+            Self::Curve(curve) => curve.name().to_owned(),
+            Self::Field(field) => format!("DH-{}", field.bits()),
+            Self::X25519MlKem768 => "X25519MLKEM768".to_owned(),
+        }
+    }
+
     /// `None` only for a finite field whose generator has a tiny order.
     pub fn offer(&self, generator: &mut Generator) -> Option<Ephemeral> {
+        let _whole = meter::count_whole("keygen", &|| self.metered_name());
         match self {
             Self::Curve(curve) => {
                 let (secret, public) = ec::random_pair(*curve, generator);
@@ -54,6 +65,7 @@ impl Group {
     }
 
     pub fn with_secret(&self, secret: Vec<u8>) -> Option<Ephemeral> {
+        let _whole = meter::count_whole("keygen", &|| self.metered_name());
         let public = match self {
             Self::X25519 => multiply(&secret, &X25519_BASEPOINT_BYTES)?,
             Self::Curve(curve) => ec::public_point(*curve, &secret)?,
@@ -73,6 +85,7 @@ impl Group {
             let own = self.offer(generator)?;
             return own.agree(offered).map(|shared| (own, shared));
         }
+        let _whole = meter::count_whole("encapsulate", &|| self.metered_name());
         let (key, point) = split_hybrid(offered)?;
         let message = generator.bytes(ML_KEM_MESSAGE_LEN);
         let key = EncapsulationKey768::new(key.try_into().ok()?).ok()?;
@@ -86,6 +99,8 @@ impl Group {
 impl Ephemeral {
     /// The shared secret, from the answer to this offer. `None` if that is not a valid value of the group.
     pub fn agree(&self, answer: &[u8]) -> Option<Vec<u8>> {
+        let function = if self.group == Group::X25519MlKem768 { "decapsulate" } else { "agree" };
+        let _whole = meter::count_whole(function, &|| self.group.metered_name());
         match &self.group {
             Group::X25519 => multiply(&self.secret, answer),
             Group::Curve(curve) => ec::agree(*curve, &self.secret, answer),

@@ -3,6 +3,8 @@
 use hmac::{KeyInit, Mac};
 use sha2::Digest;
 
+use crate::meter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum HashAlg {
     Md5,
@@ -43,6 +45,10 @@ impl HashAlg {
             Self::Sha384 => "SHA-384",
             Self::Sha512 => "SHA-512",
         }
+    }
+
+    fn count(self, calls: usize, bytes: usize) {
+        meter::count("hash", &|| self.name().to_owned(), calls, bytes);
     }
 
     /// Hashes the concatenation of `parts`.
@@ -90,27 +96,31 @@ macro_rules! hash_states {
 
         impl Hasher {
             pub fn new(alg: HashAlg) -> Self {
-                Self(match alg { $(HashAlg::$alg => HashState::$alg(<$hash>::new())),* })
+                Self(match alg { $(HashAlg::$alg => HashState::$alg(<$hash>::new())),* }, alg)
             }
 
             pub fn update(&mut self, bytes: &[u8]) {
+                self.1.count(0, bytes.len());
                 match &mut self.0 { $(HashState::$alg(state) => state.update(bytes)),* }
             }
 
             pub fn finish(self) -> Vec<u8> {
+                self.1.count(1, 0);
                 match self.0 { $(HashState::$alg(state) => state.finalize().to_vec()),* }
             }
         }
 
         impl Hmac {
             pub fn new(alg: HashAlg, key: &[u8]) -> Self {
+                alg.count(0, 2 * alg.block_len());
                 Self(match alg {
                     $(HashAlg::$alg => HmacState::$alg(KeyInit::new_from_slice(key).expect("HMAC takes any key"))),*
-                })
+                }, alg)
             }
 
             /// Authenticates the concatenation of `parts`.
             pub fn tag(&self, parts: &[&[u8]]) -> Vec<u8> {
+                self.1.count(2, parts.iter().map(|part| part.len()).sum());
                 match self.0.clone() {
                     $(HmacState::$alg(mut state) => {
                         parts.iter().for_each(|part| state.update(part));
@@ -124,11 +134,11 @@ macro_rules! hash_states {
 
 /// A running hash. Clone it to read an intermediate value.
 #[derive(Clone)]
-pub struct Hasher(HashState);
+pub struct Hasher(HashState, HashAlg);
 
 /// HMAC with its key already absorbed.
 #[derive(Clone)]
-pub struct Hmac(HmacState);
+pub struct Hmac(HmacState, HashAlg);
 
 hash_states! {
     Md5 => md5::Md5,

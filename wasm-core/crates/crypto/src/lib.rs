@@ -16,6 +16,7 @@ mod finite_field;
 mod generator;
 mod hash;
 mod integer;
+pub mod meter;
 mod montgomery;
 mod password;
 mod poly1305;

@@ -3,7 +3,7 @@
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use rsa::traits::{PrivateKeyParts, PublicKeyParts};
 
-use crate::{Curve, Generator, HashAlg, PublicKey, RsaComponents, RsaPrivateKey, SignatureAlg, ec};
+use crate::{Curve, Generator, HashAlg, PublicKey, RsaComponents, RsaPrivateKey, SignatureAlg, ec, meter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyKind {
@@ -72,6 +72,7 @@ impl PrivateKey {
 
     /// Signs with [`Self::usual_algorithm`]. `None` if an RSA key is too short for it.
     pub fn sign(&self, message: &[u8]) -> Option<Vec<u8>> {
+        let _whole = meter::count_whole("sign", &|| self.public_key().metered_name());
         match self {
             Self::Rsa(key) => key.sign_pkcs1(HashAlg::Sha256, message),
             Self::Ecdsa { curve, scalar, .. } => ec::sign(*curve, scalar, &curve.hash().digest(&[message])),
@@ -83,6 +84,7 @@ impl PrivateKey {
 
     /// `None` if the algorithm is not for this key, or an RSA key is too short for it.
     pub fn sign_with(&self, algorithm: SignatureAlg, message: &[u8], generator: &mut Generator) -> Option<Vec<u8>> {
+        let _whole = meter::count_whole("sign", &|| self.public_key().metered_name());
         match (self, algorithm) {
             (Self::Rsa(key), SignatureAlg::RsaPkcs1(hash)) => key.sign_pkcs1(hash, message),
             (Self::Rsa(key), SignatureAlg::RsaPss(hash)) => key.sign_pss(hash, message, &generator.bytes(hash.size())),
@@ -94,6 +96,7 @@ impl PrivateKey {
 
     /// The counterpart of [`PublicKey::verify_digest`].
     pub fn sign_digest(&self, digest: &[u8]) -> Option<Vec<u8>> {
+        let _whole = meter::count_whole("sign", &|| self.public_key().metered_name());
         match self {
             Self::Rsa(key) => key.sign_bare(digest),
             Self::Ecdsa { curve, scalar, .. } => ec::sign(*curve, scalar, digest),

@@ -1,7 +1,7 @@
 //! Public keys, and which verifier each signature goes to.
 
 use crate::integer::bit_len;
-use crate::{Curve, Generator, HashAlg, dsa, ec, rsa_public};
+use crate::{Curve, Generator, HashAlg, dsa, ec, meter, rsa_public};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KeyFamily {
@@ -122,7 +122,17 @@ impl PublicKey {
         }
     }
 
+    /// As the meter counts it.
+    pub fn metered_name(&self) -> String {
+        match self {
+            Self::Rsa { modulus, .. } => format!("RSA-{}", bit_len(modulus)),
+            Self::Ecdsa { curve, .. } => curve.name().to_owned(),
+            _ => self.describe(),
+        }
+    }
+
     pub fn verify(&self, alg: SignatureAlg, message: &[u8], signature: &[u8]) -> Verification {
+        let _whole = meter::count_whole("verify", &|| self.metered_name());
         match (self, alg) {
             (Self::Rsa { modulus, exponent, .. }, SignatureAlg::RsaPkcs1(hash)) => {
                 rsa_public::Key::new(modulus, exponent).verify_pkcs1(hash, message, signature)
@@ -149,18 +159,21 @@ impl PublicKey {
 
     /// RSAES-PKCS1-v1_5. `None` for a key that cannot encrypt this.
     pub fn encrypt(&self, message: &[u8], generator: &mut Generator) -> Option<Vec<u8>> {
+        let _whole = meter::count_whole("encrypt", &|| self.metered_name());
         let Self::Rsa { modulus, exponent, pss_only: false } = self else { return None };
         rsa_public::Key::new(modulus, exponent).encrypt(message, generator)
     }
 
     /// PSS as certificates use it, with a salt of any stated length.
     pub fn verify_pss(&self, hash: HashAlg, salt_len: usize, message: &[u8], signature: &[u8]) -> Verification {
+        let _whole = meter::count_whole("verify", &|| self.metered_name());
         let Self::Rsa { modulus, exponent, .. } = self else { return Verification::Invalid };
         rsa_public::Key::new(modulus, exponent).verify_pss(hash, salt_len, message, signature)
     }
 
     /// Verifies as TLS did before 1.2: RSA signs the bare MD5 and SHA-1 digests, DSA and ECDSA a SHA-1 digest.
     pub fn verify_digest(&self, digest: &[u8], signature: &[u8]) -> Verification {
+        let _whole = meter::count_whole("verify", &|| self.metered_name());
         match self {
             Self::Rsa { modulus, exponent, .. } => {
                 rsa_public::Key::new(modulus, exponent).verify_bare(digest, signature)

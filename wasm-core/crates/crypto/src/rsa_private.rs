@@ -9,7 +9,7 @@ use crate::montgomery;
 use crate::rsa_public::{
     MAX_RSA_BITS, MIN_PADDING_LEN, NULL_PARAMETERS, digest_info, mask, pad_for_signing, salted_digest,
 };
-use crate::{HashAlg, PublicKey};
+use crate::{HashAlg, PublicKey, meter};
 
 /// The big-endian integers of a PKCS#1 key. Its other three values follow from these.
 #[derive(Clone, Copy)]
@@ -86,6 +86,7 @@ impl RsaPrivateKey {
 
     /// RSAES-PKCS1-v1_5. `None` if the padding is wrong. Leading zeros of the ciphertext may be missing.
     pub fn decrypt_pkcs1(&self, ciphertext: &[u8]) -> Option<Vec<u8>> {
+        let _whole = meter::count_whole("decrypt", &|| self.public_key().metered_name());
         let encoded = self.apply(ciphertext)?;
         let padded = encoded.strip_prefix(&[0, 2])?;
         let padding_len = padded.iter().position(|&byte| byte == 0).filter(|&len| len >= MIN_PADDING_LEN)?;
@@ -114,6 +115,7 @@ impl RsaPrivateKey {
     /// The message, if it is as long as `substitute` and starts with `prefix`, and otherwise `substitute`. Nothing
     /// branches on the padding, so that a caller cannot become Bleichenbacher's oracle (RFC 5246 7.4.7.1).
     pub fn decrypt_or(&self, ciphertext: &[u8], prefix: &[u8], substitute: &[u8]) -> Vec<u8> {
+        let _whole = meter::count_whole("decrypt", &|| self.public_key().metered_name());
         // The lengths and the ciphertext's range are public.
         let is_usable =
             ciphertext.len() == self.modulus.len() && ciphertext.len() >= substitute.len() + MIN_PADDING_LEN + 3;

@@ -1,15 +1,16 @@
 //! What the app and the command ask for: capture analysis, which joins the capture decoder to the oracles, the
-//! work on certificates, and endpoints on a simulated link or on the host's sockets.
+//! work on certificates, cost estimates, and endpoints on a simulated link or on the host's sockets.
 
 mod analysis;
 pub mod certificates;
 pub mod comparison;
+pub mod cost;
 pub mod crypt_sockets;
 mod files;
 pub mod live;
+mod peers;
 pub mod sockets;
 pub mod starttls;
-mod tls_peers;
 mod view;
 
 pub use analysis::{Analysis, Inspection, Offload, Options, Pass, Recording};

@@ -76,6 +76,8 @@ pub struct Trace {
     pub rows: Vec<Row>,
     pub keys: Vec<DerivedKey>,
     pub chains: Vec<tls::PresentedChain>,
+    /// What its cost can be estimated as.
+    pub likeness: Option<crate::cost::Likeness>,
 }
 
 /// What a file is, judged by its first bytes.

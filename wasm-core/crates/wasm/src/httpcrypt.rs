@@ -7,7 +7,7 @@ use lab::comparison::{self, Measurement};
 use lab::crypt_sockets::{CryptKeys, CryptOptions};
 use wasm_bindgen::prelude::*;
 
-use crate::{Value, answer, from_json, missing, or_throw, to_js};
+use crate::{Value, answer, clock, from_json, missing, or_throw, to_js};
 
 type Done = Result<(), JsError>;
 
@@ -25,12 +25,6 @@ pub fn new_key_pair(suite: &str, seed: &[u8]) -> Result<String, JsError> {
 #[wasm_bindgen(js_name = comparisonTrials, unchecked_return_type = "Trial[]")]
 pub fn comparison_trials(suite: &str) -> Value {
     to_js(&comparison::trials(from_json(suite)?))
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance, js_name = now)]
-    fn clock() -> f64;
 }
 
 /// Takes a `Trial` as JSON.

@@ -1,6 +1,7 @@
 //! The wasm-bindgen boundary. It converts values and holds objects; it decides nothing.
 
 mod certificates;
+mod cost;
 mod httpcrypt;
 mod jobs;
 mod live;
@@ -13,6 +14,12 @@ use wasm_bindgen::prelude::*;
 use wire::Side;
 
 type Value = Result<JsValue, JsValue>;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn clock() -> f64;
+}
 
 /// Text and one `JSON.parse` are far cheaper than building each object through the boundary.
 fn to_js(value: &impl Serialize) -> Value {

@@ -11,7 +11,7 @@ pub fn read_scenario(file: &[u8]) -> Value {
     answer(Scenario::read(file))
 }
 
-fn scenario(json: &str) -> Result<Scenario, JsError> {
+pub fn scenario(json: &str) -> Result<Scenario, JsError> {
     or_throw(Scenario::read(json.as_bytes()).map_err(|why| format!("The scenario cannot be run: {why}.")))
 }
 

@@ -1,7 +1,8 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { useQuery } from "@tanstack/react-query";
-import { useMemo, useState } from "react";
+import { lazy, Suspense, useMemo, useState } from "react";
 import type { Connection, RuleInfo, Trace } from "../../core";
+import { Boundary } from "../../ui/Boundary";
 import { describeError, formatNumber, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
@@ -16,6 +17,8 @@ import { VerdictPanel } from "../../ui/trace/VerdictPanel";
 import { ChainSection } from "./ChainSection";
 import type { Run } from "./session";
 import { StreamView } from "./StreamView";
+
+const ConnectionCost = lazy(() => import("../cost/ConnectionCost"));
 
 interface Props {
   run: Run;
@@ -108,6 +111,7 @@ function LoadedConnection({
                 Keys <span className="soft">{formatNumber(keys.length)}</span>
               </Tabs.Trigger>
               <Tabs.Trigger value="stream">Decrypted stream</Tabs.Trigger>
+              {trace.likeness && <Tabs.Trigger value="cost">Cost</Tabs.Trigger>}
             </Tabs.List>
             <Tabs.Content className="pane pane-body" value="message" tabIndex={-1}>
               {noMessages || <StepView source={source} selection={selection} onSelect={select} />}
@@ -123,6 +127,11 @@ function LoadedConnection({
             </Tabs.Content>
             <Tabs.Content className="pane pane-body" value="stream" tabIndex={-1}>
               <StreamView run={run} connection={connection} />
+            </Tabs.Content>
+            <Tabs.Content className="pane pane-body" value="cost" tabIndex={-1}>
+              <Boundary>
+                <Suspense>{trace.likeness && <ConnectionCost likeness={trace.likeness} />}</Suspense>
+              </Boundary>
             </Tabs.Content>
           </Tabs.Root>
         </Split>

@@ -3,6 +3,7 @@
 use super::flow::{Happening, Log, Source};
 use super::judge::{Judge, Recording};
 use super::{Analysis, Offload};
+use crate::cost::Likeness;
 use crate::files::Vault;
 use crate::view::{Connection, Trace};
 use std::ops::Range;
@@ -45,11 +46,13 @@ impl Analysis {
         let (report, recording) = inspection.oracle.finish()?;
         let recording = recording?;
         let connection = self.flows.results.present(Connection { report, ..inspection.connection });
+        let rows = recording.rows();
         Some((
             Trace {
+                likeness: Likeness::of(&connection.report, &rows, recording.chains()),
                 connection,
                 step_count: recording.step_count(),
-                rows: recording.rows(),
+                rows,
                 keys: recording.keys().to_vec(),
                 chains: recording.chains().to_vec(),
             },

@@ -4,17 +4,11 @@ mod claims;
 
 pub use claims::{Claim, Standing, claims};
 
-use crate::live::{LabKey, START_SECONDS, Scenario};
-use crate::tls_peers::{TlsPeers, Watcher};
-use crypto::Generator;
-use httpcrypt::discovery::{Carrier, dns};
-use httpcrypt::{
-    Arrival, Client, ClientSettings, Connection, KeySource, Mode, Next, Profile, Server, ServerKeys, ServerSettings,
-    Suite, Surroundings, http,
-};
+use crate::live::{CryptSetup, LabKey, Scenario};
+use crate::peers::{CryptPeers, Peers, Stopwatch, TlsPeers, Unwatched, http_request, http_response};
+use httpcrypt::Suite;
 use serde::{Deserialize, Serialize};
 use tls::endpoint::VersionName;
-use wire::{Side, Silent};
 
 const HOST: &str = "lab.example";
 const PAYLOADS: [usize; 5] = [100, 1_000, 10_000, 100_000, 1_000_000];
@@ -71,85 +65,6 @@ pub fn trials(suite: Suite) -> Vec<Trial> {
     PAYLOADS.into_iter().flat_map(of_payload).collect()
 }
 
-struct Meter<'a> {
-    clock: &'a dyn Fn() -> f64,
-    bytes: usize,
-    server_ms: f64,
-    started: Option<f64>,
-}
-
-impl Watcher for Meter<'_> {
-    fn flight(&mut self, _: Side, bytes: &[u8]) -> bool {
-        self.bytes += bytes.len();
-        true
-    }
-
-    fn server_turn(&mut self) {
-        match self.started.take() {
-            Some(started) => self.server_ms += (self.clock)() - started,
-            None => self.started = Some((self.clock)()),
-        }
-    }
-}
-
-struct CryptPeers {
-    client: Client,
-    server: Server,
-    generator: Generator,
-    lookup_bytes: usize,
-}
-
-impl CryptPeers {
-    fn new(trial: Trial) -> Result<Self, String> {
-        let mut generator = Generator::new(b"comparison");
-        let signer = crypto::PrivateKey::generate(crypto::KeyKind::Ed25519, &mut generator);
-        let client = Client::new(ClientSettings {
-            signer: signer.as_ref().map(crypto::PrivateKey::public_key),
-            reuses_key: trial.resumed,
-            mode: Mode::Body,
-            ..ClientSettings::new(Profile::Paper, HOST, KeySource::Dns(Carrier::Txt))
-        })?;
-        let defaults = ServerSettings::new(Profile::Paper, ServerKeys::Rotating(trial.suite));
-        let mut server = Server::new(ServerSettings { hosts: vec![HOST.to_owned()], signer, ..defaults })?;
-        server.advance(&mut Surroundings { now: START_SECONDS as u64, generator: &mut generator });
-        Ok(Self { client, server, generator, lookup_bytes: 0 })
-    }
-
-    fn exchange(&mut self, request: &[u8], response: &[u8], meter: &mut Meter) -> Option<usize> {
-        let Self { client, server, generator, lookup_bytes } = self;
-        let (around, mut connection) =
-            (&mut Surroundings { now: START_SECONDS as u64, generator }, Connection::default());
-        client.end_session();
-        let (mut next, mut round_trips) = (client.request(request.to_vec(), around).ok()?, 0);
-        loop {
-            next = match next {
-                Next::Done(result) => return result.is_ok_and(|got| got == response).then_some(round_trips),
-                Next::LookUp(query) => {
-                    let answer = dns::response(
-                        &dns::Message::read(&query, &mut Silent).ok()?,
-                        300,
-                        &Carrier::Txt.write(server.published(HOST)?),
-                    );
-                    *lookup_bytes = query.len() + answer.len();
-                    client.resolve(&answer, around)
-                }
-                Next::Send(parcels) => {
-                    let flight = http::join(&parcels);
-                    meter.server_turn();
-                    let Arrival::Request { reply, .. } = server.receive(&mut connection, &mut &flight[..], around)?
-                    else {
-                        return None;
-                    };
-                    let answer = http::join(&server.respond(&mut connection, &reply, response, around).ok()?);
-                    meter.server_turn();
-                    (meter.bytes, round_trips) = (meter.bytes + flight.len() + answer.len(), round_trips + 1);
-                    client.receive(&answer, around)?
-                }
-            };
-        }
-    }
-}
-
 fn tls_scenario(Trial { protocol, suite, resumed, .. }: Trial) -> Scenario {
     let is_tls13 = protocol == Contender::Tls13;
     let cipher = if suite == Suite::X25519 { "CHACHA20_POLY1305_SHA256" } else { "AES_256_GCM_SHA384" };
@@ -172,34 +87,26 @@ pub fn measure(trial: Trial, budget_ms: f64, clock: &dyn Fn() -> f64) -> Result<
     if trial.payload > LARGEST_PAYLOAD {
         return Err("A payload has at most 16 MiB.".to_owned());
     }
-    let request = format!("GET /file HTTP/1.1\r\nHost: {HOST}\r\n\r\n").into_bytes();
-    let response = [
-        format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", trial.payload).into_bytes(),
-        vec![b'x'; trial.payload],
-    ]
-    .concat();
-    let (mut crypt, mut tls) = match trial.protocol {
-        Contender::HttpCrypt => (Some(CryptPeers::new(trial)?), None),
-        _ => (None, Some(TlsPeers::new(&tls_scenario(trial), b"comparison")?)),
+    let (request, response) = (http_request(HOST), http_response(&vec![b'x'; trial.payload]));
+    let (mut crypt, mut tls) = (None, None);
+    let peers: &mut dyn Peers = match trial.protocol {
+        Contender::HttpCrypt => crypt.insert(CryptPeers::new(&CryptSetup {
+            suite: trial.suite,
+            reuse_client_key: trial.resumed,
+            ..CryptSetup::default()
+        })?),
+        _ => tls.insert(TlsPeers::new(&tls_scenario(trial), b"comparison")?),
     };
-    let mut exchange = |meter: &mut Meter| {
-        let round_trips = match &mut crypt {
-            Some(peers) => peers.exchange(&request, &response, meter),
-            None => tls.as_mut().and_then(|peers| peers.exchange(&request, &response, meter)),
-        };
-        round_trips.ok_or("The exchange failed.")
-    };
-    let meter = || Meter { clock, bytes: 0, server_ms: 0.0, started: None };
     // This makes the session that the rest may resume.
-    exchange(&mut meter())?;
+    peers.converse(&request, &[&response], &mut Unwatched)?;
     // A browser's clock is coarser than one exchange, which the mean evens out.
-    let (mut meter, mut rounds, end) = (meter(), 1, clock() + budget_ms);
-    let round_trips = exchange(&mut meter)?;
+    let (mut watch, mut rounds, end) = (Stopwatch::start(clock), 1, clock() + budget_ms);
+    let round_trips = peers.converse(&request, &[&response], &mut watch)?;
     while clock() < end {
-        exchange(&mut meter)?;
+        peers.converse(&request, &[&response], &mut watch)?;
         rounds += 1;
     }
-    let (server_ms, wire_bytes) = ((meter.server_ms / rounds as f64).max(1e-3), meter.bytes / rounds);
+    let (server_ms, wire_bytes) = ((watch.milliseconds.server / rounds as f64).max(1e-3), watch.bytes / rounds);
     Ok(Measurement {
         trial,
         round_trips,

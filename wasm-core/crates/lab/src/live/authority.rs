@@ -18,7 +18,7 @@ const VALID: (i64, i64) = (START_SECONDS - YEAR, START_SECONDS + 20 * YEAR);
 const EXPIRED: (i64, i64) = (START_SECONDS - 2 * YEAR, START_SECONDS - YEAR);
 const MOST_NAMES: usize = 16;
 
-fn key_for(realm: &str, owner: &str, kind: LabKey) -> Result<PrivateKey, String> {
+pub fn key_for(realm: &str, owner: &str, kind: LabKey) -> Result<PrivateKey, String> {
     let kind = match kind {
         // Finding primes would take seconds.
         LabKey::Rsa => {
@@ -87,7 +87,10 @@ pub struct Authority {
 
 impl Authority {
     pub fn new(realm: &str, name: &str) -> Result<Self, String> {
-        let key = key_for(realm, "root", LabKey::EcdsaP256)?;
+        Self::with_key(realm, name, key_for(realm, "root", LabKey::EcdsaP256)?)
+    }
+
+    pub fn with_key(realm: &str, name: &str, key: PrivateKey) -> Result<Self, String> {
         let root = issue(Issuer { certificate: None, key: &key }, &key, name, &[], Role::Authority(None), VALID)?;
         Ok(Self { realm: realm.to_owned(), key, root })
     }
@@ -97,7 +100,7 @@ impl Authority {
     }
 
     pub fn authenticator(&self) -> Authenticator {
-        let mut trust = Trust::nobody();
+        let mut trust = Trust::nobody().forgetful();
         trust.add(self.root.clone());
         Authenticator::Path(trust)
     }
@@ -125,6 +128,14 @@ impl Authority {
     pub fn client_identity(&self, kind: LabKey) -> Result<Identity, String> {
         let key = key_for(&self.realm, "client", kind)?;
         Identity::new(vec![issue(self.issuer(), &key, "CN=Lab Client", &[], Role::Client, VALID)?], key)
+    }
+
+    /// A leaf and its issuer, as a public server sends them. One key serves both and the root, which costs the same.
+    pub fn two_level_identity(&self, host: &str, role: Role) -> Result<Identity, String> {
+        let key = &self.key;
+        let issuing = issue(self.issuer(), key, "CN=Lab Issuer", &[], Role::Authority(Some(0)), VALID)?;
+        let leaf = issue(Issuer { certificate: Some(&issuing), key }, key, "CN=Lab Leaf", &[host], role, VALID)?;
+        Identity::new(vec![leaf, issuing], key.clone())
     }
 
     /// What anyone can get: a sound server certificate for a name of their own.

@@ -21,7 +21,7 @@ mod tls_run;
 mod view;
 
 pub use attacks::{Attack, Cause, Play};
-pub(crate) use authority::START_SECONDS;
+pub(crate) use authority::{Authority, START_SECONDS, key_for};
 pub use catalogue::{LiveCatalogue, catalogue};
 pub use crypt::{CacheKey, CryptAction, CryptSetup, Discovery, ProxySetup};
 pub use pinata::{Disguise, Pinata, PinataMove};
@@ -43,7 +43,7 @@ pub fn check(scenario: &Scenario) -> Vec<SetupFault> {
     }
 }
 
-fn in_words(faults: Vec<SetupFault>) -> String {
+pub(crate) fn in_words(faults: Vec<SetupFault>) -> String {
     let sentences = faults.iter().map(|fault| format!("The {} cannot be set up. {}", fault.side, fault.message));
     sentences.collect::<Vec<_>>().join(" ")
 }

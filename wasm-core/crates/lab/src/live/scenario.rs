@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tls::endpoint::{ClientSettings, FLAWS, Flaw, Quirks, ServerSettings};
 use wire::Side;
-use wire::text::shortened;
+use wire::text::{decode, shortened};
 
 pub const FORMAT: u64 = 1;
 pub const MOST_ACTIONS: usize = 100;
@@ -191,20 +191,6 @@ impl Default for Scenario {
             httpcrypt: None,
         }
     }
-}
-
-/// UTF-8, or the UTF-16 that Windows shells write, each with or without a byte-order mark.
-fn decode(bytes: &[u8]) -> Result<String, String> {
-    let wide = |read: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| read(pair)).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok(),
-    };
-    text.map(|text| text.trim_start_matches('\u{feff}').to_owned())
-        .ok_or_else(|| "it is not UTF-8 or UTF-16 text".to_owned())
 }
 
 /// serde lets any key stand beside the tag of a choice that has none of its own.

@@ -6,6 +6,7 @@ mod damage;
 mod httpcrypt;
 mod inputs;
 mod inspection;
+mod likeness;
 mod network;
 mod support;
 mod traces;

@@ -44,7 +44,7 @@ pub struct Trust {
     has_mozilla: bool,
     added: BySubject,
     /// By the fingerprints of the certificate and its issuer. A capture repeats a few chains many times.
-    signatures: RefCell<BTreeMap<Vec<u8>, Verification>>,
+    signatures: Option<RefCell<BTreeMap<Vec<u8>, Verification>>>,
 }
 
 impl Default for Trust {
@@ -55,7 +55,12 @@ impl Default for Trust {
 
 impl Trust {
     pub fn nobody() -> Self {
-        Self { has_mozilla: false, added: BySubject::default(), signatures: RefCell::default() }
+        Self { has_mozilla: false, added: BySubject::default(), signatures: Some(RefCell::default()) }
+    }
+
+    /// It verifies every chain anew, as a client does whose costs are being measured.
+    pub fn forgetful(self) -> Self {
+        Self { signatures: None, ..self }
     }
 
     /// It need not be self-signed.
@@ -88,7 +93,8 @@ impl Trust {
     }
 
     pub(super) fn verify(&self, certificate: &Certificate, issuer: &Certificate) -> Verification {
-        let mut signatures = self.signatures.borrow_mut();
+        let Some(signatures) = &self.signatures else { return issuer.verify(certificate.signature()) };
+        let mut signatures = signatures.borrow_mut();
         if signatures.len() >= REMEMBERED_SIGNATURES {
             signatures.clear();
         }

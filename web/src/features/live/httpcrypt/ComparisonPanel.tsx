@@ -1,9 +1,10 @@
 import { RotateCw } from "lucide-react";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import type { Claim, Contender, Measurement, Suite } from "../../../core";
+import { LineChart } from "../../../ui/chart/LineChart";
+import { Legend } from "../../../ui/chart/series";
 import { Choice } from "../../../ui/Choice";
-import { formatNumber, formatSize } from "../../../ui/format";
-import { Legend, LineChart } from "../../../ui/LineChart";
+import { briefly, formatNumber, formatSize } from "../../../ui/format";
 import { StatusIcon } from "../../../ui/Status";
 import type { Comparison } from "./comparison";
 
@@ -21,8 +22,6 @@ const STANDINGS = {
   partly: { status: "policy", words: "Holds in part" },
   fails: { status: "failed", words: "Does not hold" },
 } as const;
-
-const briefly = (value: number) => formatNumber(Number(value.toPrecision(3)));
 
 const QUANTITIES: { title: string; isLog: boolean; of: (one: Measurement) => number }[] = [
   { title: "Round trips to the response", isLog: false, of: (one) => one.round_trips },
@@ -122,7 +121,15 @@ export function ComparisonPanel({ comparison }: { comparison: Comparison }) {
       <Legend names={CONTENDERS} />
       <div className="comparison-charts">
         {QUANTITIES.map(({ title, isLog, of }) => (
-          <LineChart key={title} title={title} series={seriesOf(of)} isLog={isLog} showX={formatSize} showY={briefly} />
+          <LineChart
+            key={title}
+            title={title}
+            series={seriesOf(of)}
+            isLog={isLog}
+            dodge={6}
+            showX={formatSize}
+            showY={briefly}
+          />
         ))}
       </div>
       <p className="soft">

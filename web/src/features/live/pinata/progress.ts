@@ -1,40 +1,25 @@
 // The solved levels, a stored format: {"format": 1, "solved": [1, 3]}.
 import { Store } from "../../../ui/store";
-
-const KEY = "handshake-lab.pinata";
-const FORMAT = 1;
-
-type Shelf = Pick<Storage, "getItem" | "setItem">;
+import { listIn, Stored, type Shelf } from "../../../ui/stored";
 
 /** Whatever is damaged counts as unsolved. */
-function read(shelf: () => Shelf): { solved: number[]; isNewer: boolean } {
-  try {
-    const { format, solved } = JSON.parse(shelf().getItem(KEY) ?? "{}") as { format?: unknown; solved?: unknown };
-    const levels: unknown[] = format === FORMAT && Array.isArray(solved) ? solved : [];
-    return {
-      solved: levels.filter((level): level is number => Number.isInteger(level)),
-      isNewer: typeof format === "number" && format > FORMAT,
-    };
-  } catch {
-    return { solved: [], isNewer: false };
-  }
-}
+const solvedIn = (stored: Stored): number[] =>
+  listIn(stored.read()["solved"]).filter((level): level is number => Number.isInteger(level));
 
 export class Progress extends Store<{ solved: number[] }> {
-  /** A function, since a browser that forbids storage throws as soon as it is named. */
-  constructor(private readonly shelf: () => Shelf) {
-    super({ solved: read(shelf).solved });
+  readonly #stored: Stored;
+
+  constructor(shelf: () => Shelf) {
+    const stored = new Stored("handshake-lab.pinata", 1, shelf);
+    super({ solved: solvedIn(stored) });
+    this.#stored = stored;
   }
 
+  /** If it cannot be stored, the level stays solved until the page closes. */
   solve(level: number): void {
     // Another tab may have solved others meanwhile.
-    const stored = read(this.shelf);
-    const solved = [...new Set([...stored.solved, ...this.state.solved, level])].sort((a, b) => a - b);
+    const solved = [...new Set([...solvedIn(this.#stored), ...this.state.solved, level])].sort((a, b) => a - b);
     this.update({ solved });
-    try {
-      if (!stored.isNewer) this.shelf().setItem(KEY, JSON.stringify({ format: FORMAT, solved }));
-    } catch {
-      // The level then stays solved until the page closes.
-    }
+    this.#stored.write({ solved });
   }
 }

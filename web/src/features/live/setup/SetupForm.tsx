@@ -4,11 +4,12 @@ import type { FormEvent } from "react";
 import type { LiveCatalogue } from "../../../core";
 import { describeError, plural } from "../../../ui/format";
 import { IconButton } from "../../../ui/IconButton";
+import { ScenarioCost } from "../../cost/ScenarioCost";
 import { CryptForms } from "../httpcrypt/CryptForms";
 import type { Lab } from "../lab";
 import { actionsOf } from "../scenario";
 import type { Pane } from "../stage";
-import { isEdited } from "./draft";
+import { isEdited, scenarioOf } from "./draft";
 import { FaultNote, TextField, TickField } from "./fields";
 import { FlawFields } from "./FlawFields";
 import "./setup.css";
@@ -99,6 +100,7 @@ export function SetupForm({ lab, pane, catalogue }: { lab: Lab; pane: Pane; cata
           )}
         </div>
       </div>
+      {faults.length === 0 && <ScenarioCost scenario={scenarioOf(draft, scenario)} />}
       <footer className="setup-foot">
         <button className="button primary">
           <Plug size={13} />

@@ -1,5 +1,5 @@
 import { openInInspect } from "../../../app/navigation";
-import { download } from "../../../ui/files";
+import { download, fileStem } from "../../../ui/files";
 import type { Lab } from "../lab";
 import type { Run } from "../run";
 import { savedForm } from "../scenario";
@@ -16,14 +16,9 @@ async function filesOf(lab: Lab, { scenario, seed }: Run, stem: string): Promise
   };
 }
 
-function stemOf({ scenario }: Run): string {
-  const words = scenario.title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["scenario"];
-  return words.join("-").slice(0, 60);
-}
-
 export function save(lab: Lab, kind: ExportKind): Promise<void> {
   return lab.withRun("The file could not be made.", async (run) => {
-    const file = (await filesOf(lab, run, stemOf(run)))[kind];
+    const file = (await filesOf(lab, run, fileStem(run.scenario.title, "scenario")))[kind];
     download(file, file.name);
   });
 }

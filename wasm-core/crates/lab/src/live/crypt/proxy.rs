@@ -6,7 +6,7 @@ use super::simulation::{Simulation, requests, shown};
 use super::wires::{HTTP_PORT, Item, TLS_PORT, Wires, bytes_of, items_of};
 use crate::live::export::DNS_PORT;
 use crate::live::{Actor, AttackResult, RemarkKind, Scenario};
-use crate::tls_peers::{TlsPeers, Watcher};
+use crate::peers::{Peers, TlsPeers, Watcher};
 use httpcrypt::discovery::{Announcement, Carrier, KEY_HEADER, dns};
 use httpcrypt::http::{Head, host_of};
 use httpcrypt::{
@@ -320,7 +320,8 @@ impl Simulation<'_> {
         };
         let request = format!("GET / HTTP/1.1\r\nHost: {host}\r\n\r\n");
         let mut tunnel = Tunnel { wires, legs, is_blocked: blocks == Some(true) };
-        peers.exchange(request.as_bytes(), b"HTTP/1.1 204 No Content\r\n\r\n", &mut tunnel);
+        // The tunnel itself remarks on a blocked connection.
+        peers.converse(request.as_bytes(), &[b"HTTP/1.1 204 No Content\r\n\r\n"], &mut tunnel).ok();
         self.hang_up();
         let earlier = self.story.tls.take().map(|(keylog, _)| keylog).unwrap_or_default();
         self.story.tls = Some((earlier + &peers.keylog, peers.root().clone()));
@@ -348,6 +349,9 @@ struct Tunnel<'a> {
 
 impl Watcher for Tunnel<'_> {
     fn flight(&mut self, from: Side, mut bytes: &[u8]) -> bool {
+        if bytes.is_empty() {
+            return true;
+        }
         let mut records = Vec::new();
         while let Some((record, rest)) =
             tls::record::Header::read(bytes).and_then(|header| bytes.split_at_checked(header.record_len()))

@@ -161,7 +161,7 @@ impl CryptSetup {
         Ok(())
     }
 
-    pub(in crate::live) fn faults(&self) -> Vec<SetupFault> {
+    pub(crate) fn faults(&self) -> Vec<SetupFault> {
         let headers = self.proxy.iter().flat_map(|proxy| &proxy.headers);
         let is_bad_header = |line: &String| line.len() > 200 || split_header(line).is_none();
         let is_rspamd = self.profile == Profile::Rspamd;
@@ -193,11 +193,11 @@ impl CryptSetup {
         vec![SetupFault { side: Side::Server, field, message }]
     }
 
-    pub(super) fn is_signed(&self) -> bool {
+    pub(crate) fn is_signed(&self) -> bool {
         self.signed && self.discovery != Discovery::Static
     }
 
-    pub(super) fn server(&self, signer: Option<PrivateKey>, generator: &mut Generator) -> Result<Server, String> {
+    pub(crate) fn server(&self, signer: Option<PrivateKey>, generator: &mut Generator) -> Result<Server, String> {
         let keys = match self.discovery {
             Discovery::Static => ServerKeys::Static(vec![KeyPair::generate(self.suite, generator)]),
             _ => ServerKeys::Rotating(self.suite),
@@ -216,7 +216,7 @@ impl CryptSetup {
     }
 
     /// `given` counts only where there is no discovery.
-    pub(super) fn client(
+    pub(crate) fn client(
         &self,
         host: &str,
         given: &Announcement,

@@ -1,0 +1,129 @@
+//! Errors and warnings, and where in the text they point.
+
+use crate::{ModelFile, limits};
+use serde::Serialize;
+use wire::text::shortened;
+
+/// A stretch of one source, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Remark {
+    pub place: Place,
+    pub message: String,
+    pub hint: String,
+}
+
+/// Boxed, since it travels in every result of the parser and the simulator.
+pub type Fault = Box<Remark>;
+
+impl Place {
+    pub fn fault(self, message: impl Into<String>, hint: impl Into<String>) -> Fault {
+        Box::new(Remark { place: self, message: message.into(), hint: hint.into() })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    /// In characters, up to the end of the line.
+    pub length: usize,
+    pub message: String,
+    pub hint: String,
+}
+
+#[derive(Default)]
+pub struct Remarks {
+    errors: Vec<Remark>,
+    warnings: Vec<Remark>,
+}
+
+impl Remarks {
+    pub fn error(&mut self, fault: Fault) {
+        add(&mut self.errors, *fault);
+    }
+
+    pub fn warn(&mut self, fault: Fault) {
+        add(&mut self.warnings, *fault);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// Whether another remark would be dropped, so that there is no point in wording it.
+    pub fn is_full(&self, severity: Severity) -> bool {
+        (if severity == Severity::Error { &self.errors } else { &self.warnings }).len() >= limits::DIAGNOSTICS
+    }
+
+    /// Errors first, and each kind in the order of the text.
+    pub fn locate(self, sources: &[ModelFile]) -> Vec<Diagnostic> {
+        let mut located = Vec::new();
+        for (severity, mut remarks) in [(Severity::Error, self.errors), (Severity::Warning, self.warnings)] {
+            remarks.sort_by_key(|remark| (remark.place.file, remark.place.start));
+            located.extend(remarks.into_iter().map(|remark| locate(severity, remark, sources)));
+        }
+        located
+    }
+}
+
+fn add(list: &mut Vec<Remark>, remark: Remark) {
+    let is_known = list.iter().any(|known| known.place == remark.place && known.message == remark.message);
+    if !is_known && list.len() < limits::DIAGNOSTICS {
+        list.push(remark);
+    }
+}
+
+pub fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r')
+}
+
+fn locate(severity: Severity, Remark { place, message, hint }: Remark, sources: &[ModelFile]) -> Diagnostic {
+    const LONGEST: usize = 600;
+    let (file, text) = sources.get(place.file).map_or(("", ""), |source| (&source.name, &source.text));
+    let before = text.get(..place.start).unwrap_or_default();
+    let marked = text.get(place.start..place.end).unwrap_or_default();
+    Diagnostic {
+        severity,
+        file: file.to_owned(),
+        line: 1 + before.matches(is_line_end).count() - before.matches("\r\n").count(),
+        column: 1 + before.chars().rev().take_while(|&c| !is_line_end(c) && c != '\u{feff}').count(),
+        length: marked.chars().take_while(|&c| !is_line_end(c)).count(),
+        message: shortened(message, LONGEST),
+        hint: shortened(hint, LONGEST),
+    }
+}
+
+/// "Did you mean …?" if one of `known` is a near miss, and otherwise `advice`.
+pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>, advice: &str) -> String {
+    const LONGEST_COMPARED: usize = 64;
+    const MOST_COMPARED: usize = 500;
+    let lower = wrong.to_ascii_lowercase();
+    known
+        .into_iter()
+        .take(MOST_COMPARED)
+        .filter(|name| *name != wrong && name.len().max(wrong.len()) <= LONGEST_COMPARED)
+        .map(|name| (strsim::osa_distance(&lower, &name.to_ascii_lowercase()), name))
+        .filter(|&(distance, _)| distance <= (wrong.len() + 1) / 4)
+        .min()
+        .map_or_else(|| advice.to_owned(), |(_, name)| format!("Did you mean {name}?"))
+}

@@ -1,0 +1,72 @@
+//! QoP-ML: a language for protocols and what their operations cost, and a simulator that runs it.
+
+mod check;
+mod diagnostic;
+pub mod limits;
+mod model;
+mod report;
+mod simulator;
+mod syntax;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use report::{HostResult, ModelOutcome, ModelResults, OperationTotal, Timeline, Transfer, VersionResult, Work};
+
+use diagnostic::Remarks;
+use model::Model;
+use serde::Deserialize;
+
+/// One file of a model. Its sections may stand in any file and in any order.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ModelFile {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields)]
+pub struct SimulationOptions {
+    /// The steps after which a version is given up.
+    pub budget: u64,
+    /// For `time:range` metrics.
+    pub seed: u64,
+    pub volts: f64,
+    /// The versions to run. None means all.
+    pub versions: Vec<String>,
+    /// Whether to keep each operation and message with its times.
+    pub timeline: bool,
+}
+
+impl Default for SimulationOptions {
+    fn default() -> Self {
+        Self { budget: limits::DEFAULT_BUDGET, seed: 1, volts: 3.0, versions: Vec::new(), timeline: false }
+    }
+}
+
+fn load(sources: &[ModelFile], remarks: &mut Remarks) -> Option<Model> {
+    let mut model = Model::default();
+    for (file, source) in sources.iter().enumerate() {
+        if let Err(fault) = syntax::parse(file, &source.text, &mut model, remarks) {
+            remarks.error(fault);
+        }
+    }
+    if !remarks.has_errors() {
+        check::check(&model, remarks);
+    }
+    (!remarks.has_errors()).then_some(model)
+}
+
+/// What can be said of a model without running it.
+pub fn diagnose(sources: &[ModelFile]) -> Vec<Diagnostic> {
+    let mut remarks = Remarks::default();
+    load(sources, &mut remarks);
+    remarks.locate(sources)
+}
+
+pub fn run(sources: &[ModelFile], options: &SimulationOptions) -> ModelResults {
+    let mut remarks = Remarks::default();
+    let versions =
+        load(sources, &mut remarks).map(|model| simulator::run(&model, options, &mut remarks)).unwrap_or_default();
+    ModelResults { diagnostics: remarks.locate(sources), versions }
+}

@@ -1,0 +1,143 @@
+//! The simulator. It gives AQoPA's times, but for that tool's faults.
+
+mod algorithm;
+mod budget;
+mod channel;
+mod evaluate;
+mod findings;
+mod host;
+mod metrics;
+mod outcome;
+mod program;
+mod schedule;
+mod setup;
+mod topology;
+mod values;
+
+use crate::SimulationOptions;
+use crate::diagnostic::{Place, Remarks, suggestion};
+use crate::model::{Action, Model, Statement, Symbol, Version};
+use crate::report::{Timeline, VersionResult};
+use budget::{Budget, Running};
+use channel::Mailbox;
+use evaluate::Actor;
+use findings::Findings;
+use host::{Move, RunningHost};
+use metrics::Table;
+use schedule::Schedule;
+use setup::Index;
+use std::collections::{BTreeMap, HashMap};
+use topology::Topology;
+use values::Values;
+
+/// One version as it runs.
+struct Simulation<'m, 'r> {
+    model: &'m Model,
+    index: &'m Index<'m>,
+    version: &'m Version,
+    options: &'m SimulationOptions,
+    budget: &'m mut Budget,
+    findings: &'m mut Findings<'r>,
+    random: fastrand::Rng,
+    values: Values<'m>,
+    tables: Vec<Table<'m>>,
+    hosts: Vec<RunningHost<'m>>,
+    /// For each declared host, the places of its copies in `hosts`.
+    copies: HashMap<Symbol, Vec<usize>>,
+    topologies: HashMap<Symbol, Topology<'m>>,
+    /// By channel, then by host.
+    mailboxes: BTreeMap<Symbol, BTreeMap<usize, Mailbox<'m>>>,
+    schedule: Schedule,
+    timeline: Timeline,
+    lost_messages: u64,
+}
+
+enum Ending {
+    /// Nothing can run any more.
+    Still,
+    End(usize),
+    Stop(usize, Place),
+}
+
+pub fn run(model: &Model, options: &SimulationOptions, remarks: &mut Remarks) -> Vec<VersionResult> {
+    let names = || model.versions.iter().map(|version| model.text(version.name));
+    if let Some(unknown) = options.versions.iter().find(|wanted| !names().any(|name| name == *wanted)) {
+        let advice = format!("It has {}.", names().collect::<Vec<_>>().join(", "));
+        let message = format!("The model has no version called {unknown}.");
+        remarks.error(Place::default().fault(message, suggestion(unknown, names(), &advice)));
+        return Vec::new();
+    }
+    let (index, mut budget, mut findings) = (Index::new(model), Budget::new(options.budget), Findings::new(remarks));
+    let mut results = Vec::new();
+    for version in &model.versions {
+        if !options.versions.is_empty() && !options.versions.iter().any(|name| name == model.text(version.name)) {
+            continue;
+        }
+        budget.begin_version();
+        let mut simulation = Simulation {
+            model,
+            index: &index,
+            version,
+            options,
+            budget: &mut budget,
+            findings: &mut findings,
+            random: fastrand::Rng::with_seed(options.seed),
+            values: Values::new(model, &index.equations),
+            tables: Vec::new(),
+            hosts: Vec::new(),
+            copies: HashMap::new(),
+            topologies: HashMap::new(),
+            mailboxes: BTreeMap::new(),
+            schedule: Schedule::default(),
+            timeline: Timeline::default(),
+            lost_messages: 0,
+        };
+        let ending = simulation.set_up().and_then(|()| simulation.run_rounds());
+        results.push(simulation.conclude(ending));
+    }
+    findings.finish();
+    results
+}
+
+impl<'m> Simulation<'m, '_> {
+    fn run_rounds(&mut self) -> Running<Ending> {
+        while let Some(host) = self.schedule.next_host() {
+            self.budget.spend(1)?;
+            let turn = self.hosts[host].take_turn().filter(|&(_, phase)| self.schedule.lets_run(host, phase));
+            let Some((thread, _)) = turn else { continue };
+            let Some(statement) = self.hosts[host].threads[thread].step().and_then(|step| step.statement) else {
+                continue;
+            };
+            let next = match statement.action {
+                Action::End => return Ok(Ending::End(host)),
+                Action::Stop => return Ok(Ending::Stop(host, statement.place)),
+                _ => self.perform(host, thread, statement)?,
+            };
+            self.hosts[host].advance(thread, next);
+            self.schedule.update(host, self.hosts[host].urgency());
+        }
+        Ok(Ending::Still)
+    }
+
+    fn perform(&mut self, host: usize, thread: usize, statement: &'m Statement) -> Running<Move> {
+        let (actor, place) = (Actor { host, thread: Some(thread), is_lenient: false }, statement.place);
+        match &statement.action {
+            Action::Assign(name, expression) => {
+                let value = self.evaluate(actor, expression, place)?;
+                self.assign(host, *name, value)?;
+            }
+            Action::Perform(call) => drop(self.evaluate(Actor { is_lenient: true, ..actor }, call, place)?),
+            Action::Send { channel, message } => {
+                let value = self.evaluate(actor, message, place)?;
+                self.send(actor, *channel, value, place)?;
+            }
+            Action::Receive(receive) => return self.receive(actor, thread, receive),
+            Action::If { condition, .. } | Action::While { condition, .. } => {
+                return Ok(if self.holds(actor, condition, place)? { Move::Next } else { Move::Jump });
+            }
+            Action::Break | Action::Continue => return Ok(Move::Jump),
+            Action::Subprocess { .. } | Action::End | Action::Stop => {}
+        }
+        Ok(Move::Next)
+    }
+}

@@ -1,0 +1,5 @@
+mod damage;
+mod errors;
+mod published;
+mod semantics;
+mod support;

@@ -1,0 +1,102 @@
+import { scaleLinear } from "d3-scale";
+import type { ReactNode } from "react";
+import type { Transfer, VersionResult } from "../../../core";
+import { BottomAxis } from "../../../ui/chart/Axes";
+import { Figure } from "../../../ui/chart/Figure";
+import { Legend } from "../../../ui/chart/series";
+import { briefTime, formatSize, plural } from "../../../ui/format";
+import { labelWidth, nameOf, type Colouring } from "./operations";
+
+export const MOST_HOSTS_DRAWN = 12;
+const [BAR, TOP, BOTTOM, RIGHT, LEAST_WIDTH] = [14, 6, 24, 24, 2];
+
+interface Props extends Colouring {
+  run: VersionResult;
+  /** In seconds. */
+  end: number;
+  controls?: ReactNode;
+}
+
+export function Timeline({ run: { hosts, timeline }, end, kinds, kindOf, controls }: Props) {
+  const names = hosts.slice(0, MOST_HOSTS_DRAWN).map(({ name }) => name);
+  const lane = names.length > 3 ? 28 : 46;
+  const [left, bottom] = [labelWidth(names), TOP + (names.length - 1) * lane + BAR];
+  const middle = (host: number) => TOP + host * lane + BAR / 2;
+  const hostName = (host: number) => hosts[host]?.name ?? "";
+  const work = timeline.work.flatMap((one) => {
+    const operation = hosts[one.host]?.operations[one.operation];
+    return operation && one.end > one.start ? [{ ...one, name: nameOf(operation), kind: kindOf(operation) }] : [];
+  });
+  const drawn = work.filter(({ host }) => host < names.length);
+  const transfers = timeline.transfers.filter(({ from, to }) => from < names.length && to < names.length);
+  const sent = ({ bytes, channel }: Transfer) => `${bytes === null ? "A message" : formatSize(bytes)} on ${channel}`;
+  const used = new Set(drawn.map(({ kind }) => kind));
+
+  function draw(width: number) {
+    const x = scaleLinear([0, end || 1], [left, width - RIGHT]).clamp(true);
+    return (
+      <>
+        <BottomAxis ticks={x.ticks(width / 110)} place={x} show={briefTime} span={[TOP, bottom + 4]} />
+        {names.map((name, host) => (
+          <g key={name} transform={`translate(0 ${middle(host)})`}>
+            <line x1={left} x2={width - RIGHT} />
+            <text x={left - 6} dy="0.32em" textAnchor="end">
+              {name}
+            </text>
+          </g>
+        ))}
+        {transfers.map((one, index) => (
+          <line
+            key={index}
+            className="chart-link"
+            x1={x(one.start)}
+            y1={middle(one.from)}
+            x2={x(one.end)}
+            y2={middle(one.to)}
+          >
+            <title>{`${sent(one)}, from ${briefTime(one.start)} to ${briefTime(one.end)}`}</title>
+          </line>
+        ))}
+        {/* The longest come last, so that they show where many share a pixel. */}
+        {drawn
+          .toSorted((a, b) => a.end - a.start - (b.end - b.start))
+          .map((one, index) => (
+            <rect
+              key={index}
+              className="chart-series"
+              data-series={one.kind}
+              x={x(one.start)}
+              y={middle(one.host) - BAR / 2}
+              width={Math.max(LEAST_WIDTH, x(one.end) - x(one.start))}
+              height={BAR}
+            >
+              <title>{`${one.name}: ${briefTime(one.end - one.start)}, from ${briefTime(one.start)}`}</title>
+            </rect>
+          ))}
+      </>
+    );
+  }
+
+  return (
+    <Figure
+      title="Timeline"
+      height={bottom + BOTTOM}
+      description={`${plural(work.length, "operation")} and ${plural(timeline.transfers.length, "message")} in ${briefTime(end)}.`}
+      controls={controls}
+      table={() => [
+        ["Host", "Event", "To", "Start (s)", "End (s)"],
+        ...work.map((one) => [hostName(one.host), one.name, null, one.start, one.end]),
+        ...timeline.transfers.map((one) => [hostName(one.from), sent(one), hostName(one.to), one.start, one.end]),
+      ]}
+      footer={
+        <>
+          <Legend isBar names={kinds.map((kind, index) => (used.has(index) ? kind : null))} />
+          {hosts.length > names.length && <p className="soft">The first {names.length} hosts are drawn.</p>}
+          {timeline.is_cut && <p className="soft">The run has more events than are kept, so its end is left out.</p>}
+        </>
+      }
+    >
+      {draw}
+    </Figure>
+  );
+}

@@ -1,0 +1,132 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState, useSyncExternalStore } from "react";
+import type { Estimate, Question, Workload } from "../../../core";
+import { toCsv } from "../../../ui/csv";
+import { download } from "../../../ui/files";
+import { describeError } from "../../../ui/format";
+import { Placeholder } from "../../../ui/Placeholder";
+import { Split } from "../../../ui/Split";
+import { StatusIcon } from "../../../ui/Status";
+import type { Desk } from "../desk";
+import { HardwareSelect } from "../hardware/HardwareSelect";
+import { useHardware } from "../hardware/useHardware";
+import { askCost } from "../worker";
+import { Charts } from "./Charts";
+import { OPENING, type Comparison } from "./comparison";
+import { comparisonTable, inferredRates } from "./rows";
+import { SideBySide } from "./SideBySide";
+import { readField, readWorkload, WORKLOAD_LABELS, type WorkloadTexts } from "./workload";
+
+export interface Answer {
+  question: Question;
+  estimates: Estimate[];
+}
+
+function WorkloadFields({ comparison, workload }: { comparison: Comparison; workload: WorkloadTexts }) {
+  return (Object.keys(WORKLOAD_LABELS) as (keyof Workload)[]).map((key) => (
+    <label key={key}>
+      {WORKLOAD_LABELS[key]}
+      <input
+        className="input"
+        autoComplete="off"
+        spellCheck={false}
+        aria-invalid={Number.isNaN(readField(key, workload[key]))}
+        value={workload[key]}
+        onChange={(event) => comparison.change({ workload: { ...workload, [key]: event.currentTarget.value } })}
+      />
+    </label>
+  ));
+}
+
+function Remarks({ question, estimates }: Answer) {
+  const save = () =>
+    download(toCsv(comparisonTable(estimates, question.workload, question.hardware.name)), "comparison.csv");
+  return (
+    <div className="cost-page soft">
+      <p>
+        Each column is a real run of the lab's engines, written as a QoP-ML model and priced for the hardware. Times
+        count from TCP's first packet. Only cryptography and compression are priced, and the link has no slow start or
+        loss. {inferredRates(estimates)}
+      </p>
+      <p>
+        <button className="link" onClick={save}>
+          Save the table as CSV
+        </button>
+      </p>
+    </div>
+  );
+}
+
+export function CompareView({ desk }: { desk: Desk }) {
+  const { comparison } = desk;
+  const { configurations, workload } = useSyncExternalStore(comparison.subscribe, comparison.getState);
+  const { hardware, error } = useHardware();
+  const settling = useQuery({
+    queryKey: ["cost", "settle", configurations],
+    queryFn: () => askCost((cost) => Promise.all(configurations.map((one) => cost.settle(one)))),
+    placeholderData: keepPreviousData,
+  });
+  const answering = useQuery({
+    queryKey: ["cost", "compare", configurations, workload, hardware],
+    queryFn: () =>
+      askCost(async (cost): Promise<Answer> => {
+        const settled = await Promise.all(configurations.map((one) => cost.settle(one)));
+        const question = {
+          configurations: settled.map((one) => one.configuration),
+          workload: readWorkload(workload),
+          hardware: hardware!,
+        };
+        return { question, estimates: await cost.compare(question) };
+      }),
+    enabled: hardware !== undefined,
+  });
+  // While a field is half typed, the last answer stays in view.
+  const [answer, setAnswer] = useState<Answer | null>(null);
+  if (answering.data && answering.data !== answer) setAnswer(answering.data);
+  const isStale = !answering.data;
+  const failure = error ?? settling.error ?? answering.error;
+
+  return (
+    <>
+      <div className="toolbar cost-tools" role="group" aria-label="Workload">
+        <WorkloadFields comparison={comparison} workload={workload} />
+        <label>
+          Hardware
+          <HardwareSelect />
+        </label>
+        <button className="link push" onClick={() => desk.compare(OPENING, "The comparison was reset.")}>
+          Reset
+        </button>
+      </div>
+      <div className="pane-body">
+        <Split orientation="horizontal" first="54%" minimum={320} label="Resize the table and the charts">
+          <section className="pane" aria-label="Estimates">
+            <div className="pane-body">
+              {failure && (
+                <p className="remark notice cost-fault" data-status="error" role="alert">
+                  <StatusIcon status="error" aria-hidden />
+                  {describeError(failure)}
+                </p>
+              )}
+              <SideBySide
+                desk={desk}
+                configurations={configurations}
+                settled={settling.data ?? []}
+                estimates={answer?.estimates ?? []}
+                isStale={isStale}
+              />
+              {answer && <Remarks {...answer} />}
+            </div>
+          </section>
+          <section className="pane cost-results" aria-label="Charts" aria-busy={isStale}>
+            {answer ? (
+              <Charts {...answer} isStale={isStale} />
+            ) : (
+              !failure && <Placeholder title="Running each configuration…" />
+            )}
+          </section>
+        </Split>
+      </div>
+    </>
+  );
+}

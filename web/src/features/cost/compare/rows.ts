@@ -1,0 +1,41 @@
+// An estimate as rows of a table, for the page and for CSV.
+import type { Estimate, Workload } from "../../../core";
+import type { Table } from "../../../ui/csv";
+import { briefly } from "../../../ui/format";
+import { letterOf, METRIC_NAMES, METRICS } from "../metrics";
+import { WORKLOAD_LABELS } from "./workload";
+
+export interface FigureRow {
+  title: string;
+  unit?: string;
+  of: (estimate: Estimate) => number;
+  show: (value: number) => string;
+  best: (...values: number[]) => number;
+}
+
+export const FIGURE_ROWS: FigureRow[] = [
+  ...METRIC_NAMES.map((name) => ({ ...METRICS[name], of: (one: Estimate) => one.figures[name], best: Math.min })),
+  { title: "Round trips", of: (one) => one.round_trips, show: String, best: Math.min },
+  { title: "Handshakes/s per core", of: (one) => one.handshakes_per_second, show: briefly, best: Math.max },
+];
+
+export function comparisonTable(estimates: Estimate[], workload: Workload, hardware: string): Table {
+  const figures = FIGURE_ROWS.map(({ title, unit }) => (unit ? `${title} (${unit})` : title));
+  const grades = estimates[0]?.protection.map(({ title }) => title) ?? [];
+  const keys = Object.keys(WORKLOAD_LABELS) as (keyof Workload)[];
+  return [
+    ["Label", "Configuration", ...figures, ...grades, "Hardware", ...keys.map((key) => WORKLOAD_LABELS[key])],
+    ...estimates.map((one, index) => [
+      ...[letterOf(index), one.title, ...FIGURE_ROWS.map(({ of }) => of(one))],
+      ...[...one.protection.map(({ words }) => words), hardware, ...keys.map((key) => workload[key])],
+    ]),
+  ];
+}
+
+/** The operations whose rates the profile lacks, as a sentence. Null if there are none. */
+export function inferredRates(estimates: Estimate[]): string | null {
+  const names = new Set(
+    estimates.flatMap((one) => one.operations.filter((it) => it.is_inferred).map((it) => it.algorithm)),
+  );
+  return names.size > 0 ? `This profile lacks rates for ${[...names].join(", ")}, so they are inferred.` : null;
+}

@@ -1,0 +1,120 @@
+// What the Cost room does that spans its views. Whatever replaces the user's work can be undone.
+import type { Hardware, ModelFile } from "../../core";
+import { describeError } from "../../ui/format";
+import type { Notice } from "../../ui/Notices";
+import { Store } from "../../ui/store";
+import { Comparison, type Compared } from "./compare/comparison";
+import { Meter } from "./hardware/meter";
+import { profiles } from "./hardware/useHardware";
+import { Bench } from "./model/bench";
+import { CASE_STUDY, EXAMPLES } from "./model/examples";
+import { askCost, type StartWorker } from "./worker";
+
+export type View = "compare" | "model" | "hardware";
+
+const MOST_FILES = 20;
+
+/** A model never begins with a brace. */
+const isSavedProfile = (text: string) => text.trimStart().startsWith("{");
+
+/** Diagnostics find their file by its name. */
+function withDistinctNames(files: ModelFile[]): ModelFile[] {
+  const isRepeat = (name: string, index: number) => files.findIndex((file) => file.name === name) < index;
+  return files.map(({ name, text }, index) => ({ name: isRepeat(name, index) ? `${index + 1}-${name}` : name, text }));
+}
+
+export class Desk extends Store<{ view: View; notices: Notice[] }> {
+  readonly comparison = new Comparison();
+  readonly bench: Bench;
+  readonly meter: Meter;
+  #notices = 0;
+
+  constructor(start: StartWorker) {
+    super({ view: "compare", notices: [] });
+    this.bench = new Bench(start, CASE_STUDY);
+    this.meter = new Meter(start);
+  }
+
+  show(view: View): void {
+    this.update({ view });
+  }
+
+  dismiss(id: number): void {
+    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
+  }
+
+  #say(status: Notice["status"], text: string, undo?: () => void): void {
+    const id = ++this.#notices;
+    const run = () => {
+      this.dismiss(id);
+      undo?.();
+    };
+    this.update({ notices: [...this.state.notices, { id, status, text, action: undo && { label: "Undo", run } }] });
+  }
+
+  compare(compared: Compared, notice: string): void {
+    const before = this.comparison.getState();
+    this.comparison.change(compared);
+    this.show("compare");
+    this.#say("note", notice, () => this.comparison.change(before));
+  }
+
+  /** The files that were last opened here and can be had again, until they are edited. */
+  #replaceable: ModelFile[] | null = null;
+
+  openModel(files: ModelFile[]): void {
+    const before = this.bench.getState().files;
+    const isExample = before.length === 1 && Object.values(EXAMPLES).some(({ text }) => text === before[0]?.text);
+    if (!isExample && before !== this.#replaceable) {
+      const names = before.map(({ name }) => name).join(", ");
+      this.#say("note", `Your draft of ${names} was replaced.`, () => {
+        this.openModel(before);
+        this.#replaceable = null;
+      });
+    }
+    this.#replaceable = files;
+    this.bench.open(files);
+    this.show("model");
+  }
+
+  async #keepProfile(profile: Hardware): Promise<void> {
+    profiles.add(profile, await askCost((cost) => cost.builtInHardware()));
+  }
+
+  /** From a saved profile or the output of `openssl speed`. It rejects with a sentence. */
+  async addProfile(text: string): Promise<void> {
+    const profile = isSavedProfile(text)
+      ? (JSON.parse(text) as Hardware)
+      : await askCost((cost) => cost.readSpeed(text));
+    await askCost((cost) => cost.checkHardware(profile));
+    await this.#keepProfile(profile);
+    this.show("hardware");
+  }
+
+  removeProfile(profile: Hardware): void {
+    profiles.remove(profile.name);
+    this.#say("note", `The profile "${profile.name}" was removed.`, () => void this.#keepProfile(profile));
+  }
+
+  async measure(): Promise<void> {
+    const profile = await this.meter.measure();
+    if (profile) await this.#keepProfile(profile);
+  }
+
+  /** Each file is a profile or a part of one model, by what it holds. */
+  async addFiles(files: File[]): Promise<void> {
+    if (files.length > MOST_FILES) return this.#say("error", `At most ${MOST_FILES} files are opened at once.`);
+    const parts: ModelFile[] = [];
+    for (const file of files) {
+      try {
+        const text = await askCost((cost) => cost.readText(file));
+        const isSpeed = await askCost((cost) => cost.readSpeed(text)).then(Boolean, () => false);
+        if (isSpeed || isSavedProfile(text)) await this.addProfile(text);
+        else parts.push({ name: file.name, text });
+      } catch (error) {
+        this.#say("error", `${file.name}: ${describeError(error).replace(/\.?$/, ".")}`);
+      }
+    }
+    if (parts.length > 0) this.openModel(withDistinctNames(parts));
+  }
+}

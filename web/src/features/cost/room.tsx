@@ -1,0 +1,24 @@
+// The room's entry, which loads on demand. Its state is held outside React, and so outlives a crash of the view.
+import { startEngine } from "../../../../wasm-core/host/browser.js";
+import type { Likeness, ModelFile } from "../../core";
+import { MOST_CONFIGURATIONS } from "./compare/comparison";
+import { workloadTexts } from "./compare/workload";
+import { CostRoom } from "./CostRoom";
+import { Desk } from "./desk";
+
+const desk = new Desk(startEngine);
+
+/** Takes a model, or a captured connection to compare with the others, from another room. */
+export function receive(handed: Likeness | ModelFile): void {
+  if ("text" in handed) return desk.openModel([handed]);
+  const configurations = [handed.configuration, ...desk.comparison.getState().configurations].slice(
+    0,
+    MOST_CONFIGURATIONS,
+  );
+  const notice = "A is now the captured connection, and the workload is its own.";
+  desk.compare({ configurations, workload: workloadTexts(handed.workload) }, notice);
+}
+
+export default function Room() {
+  return <CostRoom desk={desk} />;
+}

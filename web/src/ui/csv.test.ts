@@ -1,0 +1,9 @@
+import { expect, test } from "vitest";
+import { toCsv } from "./csv";
+
+test("text stays text in a spreadsheet, and numbers stay numbers", () => {
+  const row = ["=1+1", " @SUM(A1)", "\t-2", -2, 'say "hi", twice', "two\nlines", null, "a;=b"];
+  expect(toCsv([row, ["x"]])).toBe(
+    `\ufeff'=1+1,' @SUM(A1),"'\t-2",-2,"say ""hi"", twice","two\nlines",,"a;=b"\r\nx\r\n`,
+  );
+});

@@ -1,0 +1,13 @@
+export type Table = (string | number | null)[][];
+
+/** A spreadsheet would run text that begins like a formula, so an apostrophe goes before it. */
+function cell(value: string | number | null): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = /^[\s\p{Cc}]*[=+\-@＝＋－＠]/u.test(value) ? `'${value}` : value;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** RFC 4180, with the byte order mark by which Excel knows UTF-8. */
+export function toCsv(table: Table): string {
+  return `\ufeff${table.map((row) => `${row.map(cell).join(",")}\r\n`).join("")}`;
+}
