@@ -39,9 +39,9 @@ test("a version can be picked, and energy follows the voltage", () => {
 });
 
 test("an error has its file, line, column and a hint", () => {
-  const { status, stdout, stderr } = qop("wrok();");
+  const { status, stdout, stderr } = qop("out(lien: M);");
   expect([status, stdout]).toEqual([2, ""]);
-  expect(stderr).toMatch(/model\.qopml:3:50: error: .*wrok.*work/);
+  expect(stderr).toMatch(/model\.qopml:3:54: error: .*lien.*line/);
 });
 
 test("a deadlock is a result, and an endless model is given up", () => {
@@ -50,7 +50,7 @@ test("a deadlock is a result, and an endless model is given up", () => {
   expect(waiting.stdout).toMatch(/Deadlock: Server\.0 waits at in\(line: M\)/);
   const endless = qop("while (true) { work(); }", "--budget", "5000");
   expect(endless.status).toBe(2);
-  expect(endless.stderr).toContain("budget of 5,000 steps");
+  expect(endless.stderr).toContain("budget of 5000 steps");
 });
 
 test("a file that is no model is named, and cannot steer the terminal", () => {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, inProject, memoryFile, test } from "./lab.js";
+import { expect, inProject, memoryFile, retype, test } from "./lab.js";
 import { driveLive } from "./live-room.js";
 
 const enter = (page, room) => page.getByRole("link", { name: room, exact: true }).click();
@@ -53,11 +53,11 @@ test("a model shows its errors in place, runs, is cancelled, and outlives a relo
   const editor = page.getByRole("textbox", { name: "case-study.qopml" });
   const model = (body) =>
     `fun work();\nhost A(fifo)(*) { process P(*) { ${body} } }\nversion V { run host A(*) { run P(*) } }`;
-  await editor.fill(model("wrok();"));
-  await expect(page.locator(".cm-lintRange-error")).toHaveText("wrok");
+  await retype(editor, model("break;"));
+  await expect(page.locator(".cm-lintRange-error")).toHaveText("break");
   await expect(page.getByRole("list", { name: "Problems" })).toContainText("case-study.qopml:2:34");
 
-  await editor.fill(model("while (true) { work(); }"));
+  await retype(editor, model("while (true) { work(); }"));
   await lab.cancelOnSight('[data-testid="simulating"]');
   await editor.press("Control+Enter");
   await expect(page.getByRole("alert")).toHaveText("The run was cancelled.");

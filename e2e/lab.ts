@@ -13,6 +13,12 @@ export const recordings = JSON.parse(readFileSync(trace("index.json"), "utf8"));
 export const recording = (name) => recordings.find((entry) => entry.name === name);
 export const memoryFile = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
 
+/** Replaces a code editor's text as a user would. `fill` makes a selection that the editor has not yet seen. */
+export async function retype(editor, text) {
+  await editor.press("Control+a");
+  await editor.page().keyboard.insertText(text);
+}
+
 function printedUrl(command) {
   return new Promise((resolve, reject) => {
     let printed = "";

@@ -37,6 +37,15 @@ function rangeOf(doc: Text, { line, column, length }: Place): { from: number; to
   return { from: offset(column - 1), to: offset(column - 1 + length) };
 }
 
+/** Left to replace a selection, Chromium writes inline styles, which the security policy refuses with an error. */
+const replaceSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export function CodeEditor({ label, initial, language, problems, revealed, onChange, onRun }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -58,7 +67,7 @@ export function CodeEditor({ label, initial, language, problems, revealed, onCha
     };
     const extensions = [
       [own, theme, lintGutter(), lineNumbers(), highlightActiveLineGutter(), highlightSpecialChars()],
-      [history(), bracketMatching(), indentOnInput()],
+      [history(), bracketMatching(), indentOnInput(), replaceSelection],
       keymap.of([{ key: "Mod-Enter", run: runKey }, ...defaultKeymap, ...historyKeymap]),
       EditorView.updateListener.of((update) => update.docChanged && change(update.state.doc.toString())),
     ];
