@@ -53,17 +53,17 @@ pub struct Diagnostic {
 
 #[derive(Default)]
 pub struct Remarks {
-    errors: Vec<Remark>,
-    warnings: Vec<Remark>,
+    errors: Vec<Fault>,
+    warnings: Vec<Fault>,
 }
 
 impl Remarks {
     pub fn error(&mut self, fault: Fault) {
-        add(&mut self.errors, *fault);
+        add(&mut self.errors, fault);
     }
 
     pub fn warn(&mut self, fault: Fault) {
-        add(&mut self.warnings, *fault);
+        add(&mut self.warnings, fault);
     }
 
     pub fn has_errors(&self) -> bool {
@@ -80,13 +80,13 @@ impl Remarks {
         let mut located = Vec::new();
         for (severity, mut remarks) in [(Severity::Error, self.errors), (Severity::Warning, self.warnings)] {
             remarks.sort_by_key(|remark| (remark.place.file, remark.place.start));
-            located.extend(remarks.into_iter().map(|remark| locate(severity, remark, sources)));
+            located.extend(remarks.into_iter().map(|remark| locate(severity, *remark, sources)));
         }
         located
     }
 }
 
-fn add(list: &mut Vec<Remark>, remark: Remark) {
+fn add(list: &mut Vec<Fault>, remark: Fault) {
     let is_known = list.iter().any(|known| known.place == remark.place && known.message == remark.message);
     if !is_known && list.len() < limits::DIAGNOSTICS {
         list.push(remark);
