@@ -16,6 +16,8 @@ export default defineConfig(
     rules: { eqeqeq: ["error", "always", { null: "ignore" }] },
   },
   { files: ["web/src/**"], extends: [reactHooks.configs.flat.recommended] },
+  // What a protocol script receives has no type until the script has checked it.
+  { files: ["protocols/scripts/**"], extends: [typescript.configs.disableTypeChecked] },
   // Tests carry no type annotations, so the rules that need types have nothing to go on.
   { files: ["**/*.test.ts", "e2e/**", "eslint.config.js"], extends: [typescript.configs.disableTypeChecked] },
 );

@@ -20,7 +20,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const text = SYSTEM_ERRORS[(error as NodeJS.ErrnoException).code ?? ""] ?? error.message;
-  return text.endsWith(".") ? text : `${text}.`;
+  return /[.?]$/.test(text) ? text : `${text}.`;
 }
 
 /** Runs `work`, and names the file in any error that it throws. */

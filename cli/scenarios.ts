@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
+import { SCRIPTS, withParts } from "../protocols/catalogue.js";
 import type { LiveCalls, Scenario, Viewpoint } from "../wasm-core/host/api.js";
 import { loadLive, withFile } from "../wasm-core/host/node.js";
-import { wholeNumber } from "./arguments.js";
+import { readScript } from "../wasm-core/host/workshop/text.js";
+import { collect, wholeNumber } from "./arguments.js";
 import { EXIT, about } from "./failure.js";
 import { describeRun, runAsJson } from "./run-report.js";
+import { runScript, type Script, type ScriptFlags } from "./scripts.js";
 import { OWNER_ONLY } from "./secrets.js";
 import { printJson, printLines } from "./terminal.js";
 
@@ -13,15 +16,12 @@ import { printJson, printLines } from "./terminal.js";
 const MOST_BYTES_READ = 2 ** 20 + 1;
 const VIEWPOINTS: Viewpoint[] = ["endpoints", "attacker", "eavesdropper"];
 
-interface RunOptions {
-  seed: number;
+interface RunOptions extends ScriptFlags {
   pcap?: string;
   keylog?: string;
   root?: string;
-  fixed?: boolean;
   viewpoint: Viewpoint;
   captions?: boolean;
-  json?: boolean;
 }
 
 async function builtInNames(folder: URL): Promise<string[]> {
@@ -33,29 +33,51 @@ async function readBuiltIn(live: LiveCalls, folder: URL, name: string): Promise<
   return live.readScenario(new Blob([await readFile(new URL(`${name}.json`, folder))]));
 }
 
-async function find(live: LiveCalls, folder: URL, wanted: string): Promise<Scenario> {
-  if ((await builtInNames(folder)).includes(wanted)) return readBuiltIn(live, folder, wanted);
+/** A scenario's bytes, or a protocol script. */
+async function find(folder: URL, wanted: string): Promise<Blob | Script> {
+  if ((await builtInNames(folder)).includes(wanted))
+    return new Blob([await readFile(new URL(`${wanted}.json`, folder))]);
+  const builtIn = SCRIPTS.find(({ name }) => name === wanted);
+  if (builtIn) return builtIn;
   if (!existsSync(wanted)) throw new Error('there is no such scenario or file. "handshake-lab scenarios" lists them');
-  const bytes = await withFile(wanted, (source) => source.read(0, Math.min(source.size, MOST_BYTES_READ)));
-  return live.readScenario(new Blob([Buffer.from(bytes)]));
+  const bytes = Buffer.from(await withFile(wanted, (source) => source.read(0, Math.min(source.size, MOST_BYTES_READ))));
+  const text = bytes.toString("latin1").replaceAll("\0", "");
+  const isScript = /\.m?[jt]s$/i.test(wanted) || (!/^[^\w/]*\{/.test(text) && /\brole\s*\(/.test(text));
+  return isScript ? { name: wanted, source: withParts(readScript(bytes)) } : new Blob([bytes]);
+}
+
+function refuseFlags(options: RunOptions, names: (keyof RunOptions)[], wanted: string, kind: string): void {
+  const given = names.find((name) => options[name] !== undefined);
+  if (given) throw new Error(`${wanted}: --${given} does not apply to ${kind}`);
 }
 
 async function list(live: LiveCalls, folder: URL, { json }: { json?: boolean }): Promise<void> {
   const names = await builtInNames(folder);
-  const entries = await Promise.all(
+  const scenarios = await Promise.all(
     names.map(async (name) => {
       const { kind, title, description } = await readBuiltIn(live, folder, name);
       return { name, kind, title, description };
     }),
   );
-  const width = Math.max(...names.map((name) => name.length));
+  const entries = [
+    ...scenarios,
+    ...SCRIPTS.map(({ name, title, description }) => ({ name, kind: "protocol", title, description })),
+  ];
+  const width = Math.max(...entries.map(({ name }) => name.length));
   if (json) process.stdout.write(`${JSON.stringify(entries)}\n`);
   else printLines(entries.map(({ name, title }) => `${name.padEnd(width)}  ${title}`));
 }
 
 /** Returns the exit status. */
-async function run(live: LiveCalls, folder: URL, wanted: string, options: RunOptions): Promise<number> {
-  const scenario = await about(wanted, () => find(live, folder, wanted));
+async function run(wasm: URL, folder: URL, wanted: string, options: RunOptions): Promise<number> {
+  const found = await about(wanted, () => find(folder, wanted));
+  if (!(found instanceof Blob)) {
+    refuseFlags(options, ["pcap", "keylog", "root"], wanted, "a protocol script, which has no TCP and no TLS");
+    return runScript(found, options, new URL(".", wasm));
+  }
+  refuseFlags(options, ["leak", "tamper"], wanted, "a scenario");
+  const live = await loadLive(wasm);
+  const scenario = await about(wanted, () => live.readScenario(found));
   const request = { scenario: { ...scenario, fixed: options.fixed ?? scenario.fixed }, seed: options.seed };
   const view = await about(wanted, () => live.liveView(request, options.viewpoint));
   const { pcapng, keylog, rootPem } = await live.liveFiles(request);
@@ -74,7 +96,7 @@ async function run(live: LiveCalls, folder: URL, wanted: string, options: RunOpt
 export function addScenarioCommands(program: Command, wasm: URL, folder: URL): void {
   program
     .command("scenarios")
-    .description("List the built-in scenarios.")
+    .description("List the built-in scenarios and protocol scripts.")
     .option("--json", "write JSON")
     .action(async (options: { json?: boolean }) => {
       await list(await loadLive(wasm), folder, options);
@@ -82,10 +104,18 @@ export function addScenarioCommands(program: Command, wasm: URL, folder: URL): v
 
   program
     .command("run")
-    .description("Run a scenario on a simulated link. Exits with 1 if a connection fails that was not meant to.")
-    .argument("<scenario>", "a built-in name, or a scenario file")
+    .description(
+      "Run a scenario or a protocol script on a simulated link. Exits with 1 if a connection, a role or a goal fails that was not meant to.",
+    )
+    .argument("<scenario>", "a built-in name, a scenario file or a script")
     .option("--seed <number>", "the same seed gives the same bytes", wholeNumber("A seed", 2 ** 32 - 1), 1)
-    .option("--fixed", "switch off the endpoints' flaws")
+    .option("--fixed", "switch off the endpoints' flaws, or set a script's FIXED")
+    .option("--leak <key>", "give a script's key of this name to the intruder; may be repeated", collect)
+    .option(
+      "--tamper <number>",
+      "change the last byte of this message of a script",
+      wholeNumber("A message's number", 200),
+    )
     .option("--pcap <file>", "write the run as pcapng")
     .option("--keylog <file>", "write its secrets: a key log, or HTTPCrypt's key pairs")
     .option("--root <file>", "write the certificate of the lab's authority, for check --ca")
@@ -95,6 +125,6 @@ export function addScenarioCommands(program: Command, wasm: URL, folder: URL): v
     .option("--captions", "explain each message")
     .option("--json", "write JSON")
     .action(async (wanted: string, options: RunOptions) => {
-      process.exitCode = await run(await loadLive(wasm), folder, wanted, options);
+      process.exitCode = await run(wasm, folder, wanted, options);
     });
 }

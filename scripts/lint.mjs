@@ -1,7 +1,7 @@
 // npm run lint [-- rustfmt clippy prettier eslint tsc]
 import { announce, main, npx, runTasks } from "./lib/process.mjs";
 import { build } from "./lib/stages.mjs";
-import { cargo, NATIVE_CRATES, WASM_TARGET } from "./lib/toolchain.mjs";
+import { BOUNDARY_CRATES, cargo, NATIVE_CRATES, WASM_TARGET } from "./lib/toolchain.mjs";
 
 // The core's TypeScript types are generated from Rust.
 const generateTypes = () => build(["packages", "wasm"]);
@@ -15,7 +15,8 @@ const checks = {
     announce("clippy");
     cargo(["clippy", ...NATIVE_CRATES, "--all-targets", "--", "-D", "warnings"]);
     // The release profile shares its macros and C code with the build.
-    cargo(["clippy", "--release", "-p", "wasm", "--target", WASM_TARGET, "--", "-D", "warnings"]);
+    const boundaries = BOUNDARY_CRATES.flatMap((name) => ["-p", name]);
+    cargo(["clippy", "--release", ...boundaries, "--target", WASM_TARGET, "--", "-D", "warnings"]);
   },
   async prettier() {
     await build(["packages"]);
@@ -31,6 +32,7 @@ const checks = {
     await generateTypes();
     announce("tsc");
     npx("tsc", []);
+    npx("tsc", ["--project", "protocols/scripts"]);
   },
 };
 

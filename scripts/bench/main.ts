@@ -1,4 +1,4 @@
-// npm run bench [-- captures certificates handshakes throughput cost]: each figure stands beside a peer's from the same run.
+// npm run bench [-- captures certificates handshakes throughput cost secalgo]: each figure stands beside a peer's from the same run.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,6 +7,7 @@ import { benchCaptures } from "./captures.ts";
 import { benchCertificates } from "./certificates.ts";
 import { benchCost } from "./cost.ts";
 import { benchHandshakes, benchThroughput } from "./endpoints.ts";
+import { benchSecAlgo } from "./secalgo.ts";
 
 console.log(`${cpus().length} x ${cpus()[0]?.model}; Node ${process.version}`);
 const folder = mkdtempSync(join(tmpdir(), "handshake-lab-bench-"));
@@ -17,6 +18,7 @@ try {
     handshakes: () => benchHandshakes(folder),
     throughput: () => benchThroughput(folder),
     cost: benchCost,
+    secalgo: benchSecAlgo,
   };
   await main((names) => runTasks(parts, names));
 } finally {

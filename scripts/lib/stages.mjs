@@ -1,5 +1,5 @@
-import { chmodSync, copyFileSync, cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { npm, npx, run, runTasks } from "./process.mjs";
 import { CORE, ROOT } from "./project.mjs";
 import { whenStale } from "./stamps.mjs";
@@ -8,6 +8,8 @@ import { wasmPackEnvironment } from "./toolchain.mjs";
 export const COMMAND = "dist/cli/main.js";
 
 const WASM = "wasm-core/pkg/wasm_bg.wasm";
+const SECALGO_WASM = "wasm-core/pkg/secalgo_bg.wasm";
+const QUICKJS_WASM = "node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm";
 const SCENARIOS = "protocols/scenarios";
 const BUNDLE_INPUTS = ["package-lock.json", "tsconfig.json", "scripts/lib", "wasm-core/host", "wasm-core/pkg"];
 
@@ -22,12 +24,17 @@ function packages() {
 
 function wasm() {
   const inputs = ["crates", "Cargo.toml", "Cargo.lock", ".cargo"].map((path) => `wasm-core/${path}`);
-  const outputs = [WASM, "wasm-core/pkg/wasm.js", "wasm-core/pkg/wasm.d.ts"];
+  const modules = { wasm: "crates/wasm", secalgo: "crates/secalgo-wasm" };
+  const outputs = Object.keys(modules).flatMap((name) =>
+    ["_bg.wasm", ".js", ".d.ts"].map((end) => `wasm-core/pkg/${name}${end}`),
+  );
   return whenStale({ name: "wasm", title: "WebAssembly core", inputs, outputs }, () => {
     // Left to itself, wasm-pack downloads wasm-bindgen and wasm-opt from outside any package registry.
     const offline = ["--mode", "no-install", "--no-opt"];
-    const layout = ["--target", "web", "--no-pack", "--out-dir", join(CORE, "pkg"), "--out-name", "wasm"];
-    run("wasm-pack", ["build", "crates/wasm", ...offline, ...layout], { cwd: CORE, env: wasmPackEnvironment() });
+    for (const [name, crate] of Object.entries(modules)) {
+      const layout = ["--target", "web", "--no-pack", "--out-dir", join(CORE, "pkg"), "--out-name", name];
+      run("wasm-pack", ["build", crate, ...offline, ...layout], { cwd: CORE, env: wasmPackEnvironment() });
+    }
   });
 }
 
@@ -38,15 +45,34 @@ function web() {
   });
 }
 
+/**
+ * Imports a file's text, as Vite does.
+ * @type {import("esbuild").Plugin}
+ */
+const rawImports = {
+  name: "raw-imports",
+  setup(build) {
+    build.onLoad({ filter: /\.ts$/ }, ({ path, suffix }) =>
+      suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
+    );
+  },
+};
+
 function cli() {
-  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts", SCENARIOS];
-  const wasmCopy = "dist/cli/wasm_bg.wasm";
-  return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, wasmCopy] }, async () => {
+  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts", "protocols"];
+  const modules = [WASM, SECALGO_WASM, QUICKJS_WASM];
+  const copyOf = (/** @type {string} */ path) => `dist/cli/${basename(path)}`;
+  return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, ...modules.map(copyOf)] }, async () => {
     const { build } = await import("esbuild");
+    rmSync(join(ROOT, "dist/cli"), { recursive: true, force: true });
     await build({
       absWorkingDir: ROOT,
       entryPoints: ["cli/main.ts"],
-      outfile: COMMAND,
+      outdir: "dist/cli",
+      // What only the protocol scripts need is then not read at each start.
+      splitting: true,
+      chunkNames: "chunks/[name]-[hash]",
+      plugins: [rawImports],
       bundle: true,
       platform: "node",
       format: "esm",
@@ -57,8 +83,32 @@ function cli() {
       },
     });
     chmodSync(join(ROOT, COMMAND), 0o755);
-    copyFileSync(join(ROOT, WASM), join(ROOT, wasmCopy));
+    for (const path of modules) copyFileSync(join(ROOT, path), join(ROOT, copyOf(path)));
     cpSync(join(ROOT, SCENARIOS), join(ROOT, "dist/cli/scenarios"), { recursive: true });
+  });
+}
+
+/** The package's export, handshake-lab/secalgo. */
+function library() {
+  const [source, target] = ["wasm-core/host/secalgo", "dist/secalgo"];
+  const outputs = ["index.js", "index.d.ts", "types.d.ts", basename(SECALGO_WASM)].map((name) => `${target}/${name}`);
+  return whenStale({ name: "library", title: "SecAlgo library", inputs: BUNDLE_INPUTS, outputs }, async () => {
+    const [{ build }, { default: typescript }] = await Promise.all([import("esbuild"), import("typescript")]);
+    await build({
+      absWorkingDir: ROOT,
+      entryPoints: [`${source}/index.ts`],
+      outdir: target,
+      bundle: true,
+      format: "esm",
+    });
+    for (const name of ["index", "types"]) {
+      const { outputText } = typescript.transpileDeclaration(
+        readFileSync(join(ROOT, source, `${name}.ts`), "utf8"),
+        {},
+      );
+      writeFileSync(join(ROOT, target, `${name}.d.ts`), outputText);
+    }
+    copyFileSync(join(ROOT, SECALGO_WASM), join(ROOT, target, basename(SECALGO_WASM)));
   });
 }
 
@@ -67,6 +117,6 @@ function cli() {
  * @param {string[]} [names]
  */
 export function build(names = []) {
-  const needsPackages = names.includes("web") || names.includes("cli");
-  return runTasks({ packages, wasm, web, cli }, needsPackages ? ["packages", ...names] : names);
+  const needsPackages = ["web", "cli", "library"].some((name) => names.includes(name));
+  return runTasks({ packages, wasm, web, cli, library }, needsPackages ? ["packages", ...names] : names);
 }

@@ -5,8 +5,9 @@ import { announce, output, run, ScriptError, which } from "./process.mjs";
 import { CORE, TOOL_CACHE } from "./project.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
-/** The boundary crate runs only as WebAssembly, and its dependencies are slow to compile. */
-export const NATIVE_CRATES = ["--workspace", "--exclude", "wasm"];
+/** The boundary crates run only as WebAssembly, and their dependencies are slow to compile. */
+export const BOUNDARY_CRATES = ["wasm", "secalgo-wasm"];
+export const NATIVE_CRATES = ["--workspace", ...BOUNDARY_CRATES.flatMap((name) => ["--exclude", name])];
 
 const CONDA_PREFIX = join(TOOL_CACHE, "conda");
 const CONDA_RUST = "1.96.0";

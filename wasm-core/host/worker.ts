@@ -17,6 +17,4 @@ async function call(method: string, ...args: unknown[]): Promise<unknown> {
   return (owner as unknown as Record<string, Method | undefined>)[method]?.(...args);
 }
 
-export type Call = typeof call;
-
 expose(call);

@@ -1,1 +1,2 @@
 export type * from "../../wasm-core/host/api.js";
+export type * from "../../wasm-core/host/workshop/api.js";

@@ -31,4 +31,5 @@ export const ROOMS: [Room, ...Room[]] = [
   { id: "live", title: "Live", view: onDemand(() => import("../features/live/room")) },
   { id: "certificates", title: "Certificates", view: onDemand(() => import("../features/certificates/room")) },
   { id: "cost", title: "Cost", view: onDemand(() => import("../features/cost/room")) },
+  { id: "workshop", title: "Workshop", view: onDemand(() => import("../features/workshop/room")) },
 ];

@@ -14,6 +14,11 @@ impl Generator {
         Self(ChaCha20Rng::from_seed(std::array::from_fn(|index| digest[index])))
     }
 
+    /// For libraries that draw their own randomness.
+    pub fn source(&mut self) -> &mut ChaCha20Rng {
+        &mut self.0
+    }
+
     pub fn array<const N: usize>(&mut self) -> [u8; N] {
         let mut bytes = [0; N];
         self.0.fill_bytes(&mut bytes);

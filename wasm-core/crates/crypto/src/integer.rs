@@ -12,7 +12,7 @@ pub(crate) fn bit_len(integer: &[u8]) -> usize {
 }
 
 /// The integer in exactly `len` bytes, if it fits.
-pub(crate) fn left_pad(integer: &[u8], len: usize) -> Option<Vec<u8>> {
+pub fn left_pad(integer: &[u8], len: usize) -> Option<Vec<u8>> {
     let integer = without_leading_zeros(integer);
     let mut padded = vec![0; len.checked_sub(integer.len())?];
     padded.extend_from_slice(integer);
@@ -29,7 +29,7 @@ pub(crate) fn exponentiation_is_affordable(modulus_bits: usize, exponent_bits: u
 }
 
 /// Splits the `SEQUENCE { r INTEGER, s INTEGER }` of DSA and ECDSA. TLS requires DER, so nothing looser is taken.
-pub(crate) fn split_der_signature(signature: &[u8]) -> Option<(&[u8], &[u8])> {
+pub fn split_der_signature(signature: &[u8]) -> Option<(&[u8], &[u8])> {
     let (body, []) = der_element(0x30, signature)? else { return None };
     let (r, rest) = der_element(0x02, body)?;
     let (s, []) = der_element(0x02, rest)? else { return None };

@@ -1,7 +1,7 @@
 // What the Cost room does that spans its views. Whatever replaces the user's work can be undone.
 import type { Hardware, ModelFile } from "../../core";
 import { describeError } from "../../ui/format";
-import type { Notice } from "../../ui/Notices";
+import { NoticeBoard } from "../../ui/notice-board";
 import { Store } from "../../ui/store";
 import { Comparison, type Compared } from "./compare/comparison";
 import { Meter } from "./hardware/meter";
@@ -23,14 +23,14 @@ function withDistinctNames(files: ModelFile[]): ModelFile[] {
   return files.map(({ name, text }, index) => ({ name: isRepeat(name, index) ? `${index + 1}-${name}` : name, text }));
 }
 
-export class Desk extends Store<{ view: View; notices: Notice[] }> {
+export class Desk extends Store<{ view: View }> {
   readonly comparison = new Comparison();
   readonly bench: Bench;
   readonly meter: Meter;
-  #notices = 0;
+  readonly board = new NoticeBoard();
 
   constructor(start: StartWorker) {
-    super({ view: "compare", notices: [] });
+    super({ view: "compare" });
     this.bench = new Bench(start, CASE_STUDY);
     this.meter = new Meter(start);
   }
@@ -39,24 +39,11 @@ export class Desk extends Store<{ view: View; notices: Notice[] }> {
     this.update({ view });
   }
 
-  dismiss(id: number): void {
-    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
-  }
-
-  #say(status: Notice["status"], text: string, undo?: () => void): void {
-    const id = ++this.#notices;
-    const run = () => {
-      this.dismiss(id);
-      undo?.();
-    };
-    this.update({ notices: [...this.state.notices, { id, status, text, action: undo && { label: "Undo", run } }] });
-  }
-
   compare(compared: Compared, notice: string): void {
     const before = this.comparison.getState();
     this.comparison.change(compared);
     this.show("compare");
-    this.#say("note", notice, () => this.comparison.change(before));
+    this.board.say("note", notice, () => this.comparison.change(before));
   }
 
   /** The files that were last opened here and can be had again, until they are edited. */
@@ -67,7 +54,7 @@ export class Desk extends Store<{ view: View; notices: Notice[] }> {
     const isExample = before.length === 1 && Object.values(EXAMPLES).some(({ text }) => text === before[0]?.text);
     if (!isExample && before !== this.#replaceable) {
       const names = before.map(({ name }) => name).join(", ");
-      this.#say("note", `Your draft of ${names} was replaced.`, () => {
+      this.board.say("note", `Your draft of ${names} was replaced.`, () => {
         this.openModel(before);
         this.#replaceable = null;
       });
@@ -93,7 +80,7 @@ export class Desk extends Store<{ view: View; notices: Notice[] }> {
 
   removeProfile(profile: Hardware): void {
     profiles.remove(profile.name);
-    this.#say("note", `The profile "${profile.name}" was removed.`, () => void this.#keepProfile(profile));
+    this.board.say("note", `The profile "${profile.name}" was removed.`, () => void this.#keepProfile(profile));
   }
 
   async measure(): Promise<void> {
@@ -103,7 +90,7 @@ export class Desk extends Store<{ view: View; notices: Notice[] }> {
 
   /** Each file is a profile or a part of one model, by what it holds. */
   async addFiles(files: File[]): Promise<void> {
-    if (files.length > MOST_FILES) return this.#say("error", `At most ${MOST_FILES} files are opened at once.`);
+    if (files.length > MOST_FILES) return this.board.say("error", `At most ${MOST_FILES} files are opened at once.`);
     const parts: ModelFile[] = [];
     for (const file of files) {
       try {
@@ -112,7 +99,7 @@ export class Desk extends Store<{ view: View; notices: Notice[] }> {
         if (isSpeed || isSavedProfile(text)) await this.addProfile(text);
         else parts.push({ name: file.name, text });
       } catch (error) {
-        this.#say("error", `${file.name}: ${describeError(error).replace(/\.?$/, ".")}`);
+        this.board.say("error", `${file.name}: ${describeError(error).replace(/\.?$/, ".")}`);
       }
     }
     if (parts.length > 0) this.openModel(withDistinctNames(parts));

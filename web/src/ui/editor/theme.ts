@@ -13,6 +13,8 @@ const frame = EditorView.theme({
   ".cm-gutters": { background: "var(--surface-raised)", color: "var(--text-soft)", borderColor: "var(--line)" },
   ".cm-activeLineGutter": { background: "var(--surface-hover)", color: "var(--text)" },
   ".cm-tooltip": { background: "var(--surface-raised)", border: "1px solid var(--line-strong)", maxWidth: "60ch" },
+  ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--accent-tint)", color: "var(--text)" },
+  ".cm-completionInfo": { whiteSpace: "pre-wrap" },
   // CodeMirror's own marks are data: images, which the security policy forbids.
   ".cm-lint-marker": { content: "normal", width: "8px", height: "8px", margin: "5px 2px", background: "var(--warn)" },
   ".cm-lint-marker-error": { borderRadius: "50%", background: "var(--bad)" },

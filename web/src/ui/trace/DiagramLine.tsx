@@ -3,9 +3,9 @@ import { scalePoint } from "d3-scale";
 import { symbol, symbolTriangle } from "d3-shape";
 import { ChevronDown, ChevronRight, Ellipsis, Lock, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Fold, Side, Step } from "../../core";
+import type { Fold, Step } from "../../core";
 import { formatDuration, formatNumber, formatSize, plural, visible } from "../format";
-import { StatusIcon } from "../Status";
+import { StatusIcon, type Status } from "../Status";
 
 export const LINE_HEIGHT = 38;
 
@@ -14,76 +14,119 @@ const INSET = 11;
 const GUTTER = { left: 70, right: 40 };
 const ARROW_HEAD = symbol(symbolTriangle, 24)() ?? "";
 
-export type Lanes = Record<Side, number>;
+/** Where each party's lifeline stands, from the left. */
+export type Lanes = [first: number, ...others: number[]];
 
-export function lanesFor(width: number): Lanes {
-  const scale = scalePoint<Side>(["client", "server"], [GUTTER.left, Math.max(width - GUTTER.right, GUTTER.left)]);
-  const position = (side: Side) => Math.round(scale(side) ?? 0) + 0.5;
-  return { client: position("client"), server: position("server") };
+const lastOf = (lanes: Lanes) => lanes.at(-1) ?? lanes[0];
+
+export function lanesOf(count: number, width: number): Lanes {
+  const parties = Array.from({ length: Math.max(count, 2) }, (_, index) => index);
+  const scale = scalePoint(parties, [GUTTER.left, Math.max(width - GUTTER.right, GUTTER.left)]);
+  return parties.map((party) => Math.round(scale(party) ?? 0) + 0.5) as Lanes;
+}
+
+export function DiagramHead({ corner, names, lanes }: { corner: string; names: string[]; lanes: Lanes }) {
+  return (
+    <svg className="diagram-head" width="100%" height={22} aria-hidden>
+      <text className="caption" x={10} y={15}>
+        {corner}
+      </text>
+      {names.map((name, index) => (
+        <text key={index} x={lanes[index]} y={15} textAnchor="middle">
+          {name}
+        </text>
+      ))}
+    </svg>
+  );
 }
 
 export function Lifelines({ lanes, shaded, children }: { lanes: Lanes; shaded?: boolean; children?: ReactNode }) {
   return (
     <svg width="100%" height={LINE_HEIGHT} aria-hidden>
-      {shaded && <rect className="epoch" x={lanes.client} width={lanes.server - lanes.client} height={LINE_HEIGHT} />}
-      <path className="lifeline" d={`M${lanes.client} 0v${LINE_HEIGHT}M${lanes.server} 0v${LINE_HEIGHT}`} />
+      {shaded && <rect className="epoch" x={lanes[0]} width={lastOf(lanes) - lanes[0]} height={LINE_HEIGHT} />}
+      <path className="lifeline" d={lanes.map((x) => `M${x} 0v${LINE_HEIGHT}`).join("")} />
       {children}
     </svg>
   );
 }
 
 /** Text goes in as HTML, which can shorten itself to fit. SVG text cannot. */
-function BetweenLanes({ lanes, children }: { lanes: Lanes; children: ReactNode }) {
-  const width = Math.max(0, lanes.server - lanes.client - 2 * INSET);
+function Between({ left, right, children }: { left: number; right: number; children: ReactNode }) {
   return (
-    <foreignObject x={Math.floor(lanes.client) + INSET} width={width} height={LINE_HEIGHT}>
+    <foreignObject x={Math.floor(left) + INSET} width={Math.max(0, right - left - 2 * INSET)} height={LINE_HEIGHT}>
       {children}
     </foreignObject>
   );
 }
 
-export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
-  const direction = step.from === "client" ? 1 : -1;
-  const from = lanes[step.from];
-  const to = lanes[step.from === "client" ? "server" : "client"];
-  const { encrypted, name } = step.epoch;
-  const caption = [encrypted && name, visible(step.summary)].filter(Boolean).join(" · ");
+export interface Arrow {
+  /** Indexes of lanes. */
+  from: number;
+  to: number;
+  number: string;
+  time: string;
+  label: string;
+  caption: string;
+  kind: string;
+  encrypted?: boolean;
+  finding?: Status | null;
+}
+
+export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
+  const { encrypted, finding } = arrow;
+  const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
+  const direction = to > from || arrow.from === 0 ? 1 : -1;
+  // The text starts at the sender, and may run on past the receiver.
+  const [left, right] = direction > 0 ? [from, lastOf(lanes)] : [lanes[0], from];
   return (
     <Lifelines lanes={lanes} shaded={encrypted}>
       <text className="caption" x={GUTTER.left - 10} y={17} textAnchor="end">
-        #{step.frame}
+        {arrow.number}
       </text>
       <text className="caption" x={GUTTER.left - 10} y={30} textAnchor="end">
-        {formatDuration(step.time)}
+        {arrow.time}
       </text>
-      <g className="arrow" data-kind={step.kind} data-finding={step.finding ?? undefined}>
+      <g className="arrow" data-kind={arrow.kind} data-finding={finding ?? undefined}>
         <circle cx={from} cy={ARROW_Y} r={2.5} />
         <line x1={from} x2={to - 4 * direction} y1={ARROW_Y} y2={ARROW_Y} />
         <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${ARROW_Y}) rotate(${90 * direction})`} />
-        <BetweenLanes lanes={lanes}>
-          <div className="arrow-text" data-from={step.from}>
-            <p className="arrow-label clip">{visible(step.label)}</p>
+        <Between left={left} right={right}>
+          <div className="arrow-text" data-from={direction > 0 ? "left" : "right"}>
+            <p className="arrow-label clip">{visible(arrow.label)}</p>
             <p className="caption">
               {encrypted && <Lock size={10} />}
-              <span className="clip">{caption}</span>
+              <span className="clip">{visible(arrow.caption)}</span>
             </p>
           </div>
-        </BetweenLanes>
+        </Between>
       </g>
-      {step.finding && <StatusIcon status={step.finding} x={lanes.server + 8} y={12} />}
+      {finding && <StatusIcon status={finding} x={lastOf(lanes) + 8} y={12} />}
     </Lifelines>
+  );
+}
+
+export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
+  const { label, kind, finding, epoch } = step;
+  const [from, to] = step.from === "client" ? [0, 1] : [1, 0];
+  const caption = [epoch.encrypted && epoch.name, step.summary].filter(Boolean).join(" · ");
+  const margin = { number: `#${step.frame}`, time: formatDuration(step.time) };
+  return (
+    <ArrowLine
+      lanes={lanes}
+      arrow={{ from, to, ...margin, label, caption, kind, finding, encrypted: epoch.encrypted }}
+    />
   );
 }
 
 function Pill({ lanes, icon: Icon, text }: { lanes: Lanes; icon: LucideIcon; text: string }) {
   return (
     <Lifelines lanes={lanes}>
-      <BetweenLanes lanes={lanes}>
+      <Between left={lanes[0]} right={lastOf(lanes)}>
         <p className="pill">
           <Icon className="soft" size={13} />
           <span className="clip">{text}</span>
         </p>
-      </BetweenLanes>
+      </Between>
     </Lifelines>
   );
 }

@@ -16,7 +16,7 @@ const TITLES = { stream: "Wire bytes", plaintext: "Plaintext" };
 export type FlaggedSpan = Span & { kind: Kind };
 
 interface Props {
-  detail: StepDetail;
+  detail: Pick<StepDetail, "fields" | "buffers" | "links" | "omitted"> & { step: { index: number } };
   /** The bytes that findings speak of, the gravest first. */
   flagged: FlaggedSpan[];
   selection: Selection | null;

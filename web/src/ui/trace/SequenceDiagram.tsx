@@ -8,8 +8,9 @@ import { VirtualList } from "../VirtualList";
 import {
   describeFold,
   describeMore,
+  DiagramHead,
   FoldLine,
-  lanesFor,
+  lanesOf,
   Lifelines,
   LINE_HEIGHT,
   MoreLine,
@@ -45,7 +46,7 @@ function PagedOption(props: OptionProps & { source: TraceSource; page: StepPage;
   return (
     <div {...rest} aria-label={`Step ${index + 1}`} aria-busy={!error}>
       <Lifelines lanes={lanes}>
-        <text className="caption" x={lanes.client + 10} y={23}>
+        <text className="caption" x={lanes[0] + 10} y={23}>
           {error ? describeError(error) : "…"}
         </text>
       </Lifelines>
@@ -61,7 +62,7 @@ interface Props {
 
 export function SequenceDiagram({ source, step, onSelect }: Props) {
   const [measure, width] = useWidth();
-  const lanes = lanesFor(width);
+  const lanes = lanesOf(2, width);
   const [openPages, setOpenPages] = useState<ReadonlySet<number>>(new Set());
   // The keyboard can rest on a fold, which is no step.
   const [restingLine, setRestingLine] = useState<number | null>(null);
@@ -102,17 +103,7 @@ export function SequenceDiagram({ source, step, onSelect }: Props) {
 
   return (
     <div ref={measure} className="diagram">
-      <svg className="diagram-head" width="100%" height={22} aria-hidden>
-        <text className="caption" x={10} y={15}>
-          Frame
-        </text>
-        <text x={lanes.client} y={15} textAnchor="middle">
-          Client
-        </text>
-        <text x={lanes.server} y={15} textAnchor="middle">
-          Server
-        </text>
-      </svg>
+      <DiagramHead corner="Frame" names={["Client", "Server"]} lanes={lanes} />
       <VirtualList
         role="listbox"
         aria-label="Messages"

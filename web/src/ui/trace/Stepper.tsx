@@ -4,13 +4,13 @@ import { formatNumber } from "../format";
 import { IconButton } from "../IconButton";
 import { useRoomKeys } from "../keys";
 import { useRoomIsShown } from "../room";
-import { nextFinding, nextPlayed } from "./navigation";
+import { nextFinding, nextPlayed, type Stop } from "./navigation";
 import type { Selection, TraceSource } from "./source";
 
 const PLAY_INTERVAL_MS = 900;
 
 interface Props {
-  source: TraceSource;
+  source: Pick<TraceSource, "rows" | "stepCount"> & { findings: Stop[] };
   selection: Selection;
   onSelect: (selection: Selection) => void;
 }

@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { CopyButton } from "../../../ui/CopyButton";
 import { CloseButton, Dialog } from "../../../ui/Dialog";
-import { describeError } from "../../../ui/format";
+import { LinkField } from "../../../ui/LinkField";
 import { currentStep } from "../diagram/player";
 import { usePlayback } from "../diagram/position";
 import type { Lab } from "../lab";
@@ -38,17 +37,7 @@ export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onCl
         It replays the same bytes and opens at step {step + 1}. It holds the whole scenario, with any text and
         pre-shared key that you typed.
       </p>
-      <div className="share-link">
-        <input
-          className="input"
-          aria-label="Link"
-          readOnly
-          value={link}
-          onFocus={(event) => event.currentTarget.select()}
-        />
-        <CopyButton label="Copy the link" text={() => link} />
-      </div>
-      {error && <p role="alert">The link could not be made. {describeError(error)}</p>}
+      <LinkField link={link} error={error} />
       <h3>Files</h3>
       <ul className="share-files">
         {(run.scenario.httpcrypt ? CRYPT_FILES : FILES).map(({ kind, name, use }) => (

@@ -1,0 +1,150 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { expect, inProject, memoryFile, retype, test } from "./lab.js";
+
+const FIRST_STEPS = readFileSync(inProject("protocols/scripts/first-steps.ts"), "utf8");
+
+async function enter(page) {
+  await page.getByRole("link", { name: "Workshop", exact: true }).click();
+  const room = {
+    editor: page.getByRole("textbox", { name: "Script" }),
+    outcome: page.getByTestId("outcome"),
+    failed: page.getByRole("region", { name: "Goals" }).locator("[data-standing=fails]"),
+    known: page.getByRole("region", { name: "The intruder has" }),
+    tab: (name) => page.getByRole("tab", { name }).click(),
+    pick: (name) => page.getByLabel("Protocol").selectOption(name),
+    async run(source) {
+      await retype(room.editor, source);
+      await room.editor.press("Control+Enter");
+    },
+  };
+  await expect(room.outcome).toContainText("Completed after 2 messages");
+  return room;
+}
+
+test("an edit lets a secret fall to the intruder, and survives a reload", async ({ lab, page }) => {
+  const room = await enter(page);
+  await expect(lab.messages.getByRole("option").last()).toContainText("{Nb, 4711}K");
+  await expect(page.getByRole("region", { name: "Goals" })).toContainText("That is no proof.");
+  await expect(room.failed).toHaveCount(0);
+
+  const edited = FIRST_STEPS.replace('send("A", Nb, "Challenge")', 'send("A", [Nb, K], "Challenge")').replace(
+    "const Nb = await",
+    "const [Nb] = await",
+  );
+  await room.run(edited);
+  await expect(room.failed).toContainText("A wants 4711 kept secret. Decrypted from {Nb, 4711}K with K.");
+  await room.tab("Intruder");
+  await expect(room.known.locator("strong")).toHaveText(["K", "Nb", "4711"]);
+  await lab.button("Previous step").click();
+  await expect(room.known.locator("strong")).toHaveText(["K", "Nb"]);
+
+  await page.reload();
+  await expect(room.editor).toContainText("[Nb, K]");
+  const [file] = await Promise.all([page.waitForEvent("download"), lab.button("Save the script").click()]);
+  expect([file.suggestedFilename(), readFileSync(await file.path(), "utf8")]).toEqual(["my-first-steps.ts", edited]);
+});
+
+test("a leaked key, a changed byte and the Fixed switch each run the protocol again", async ({ lab, page }) => {
+  const room = await enter(page);
+  await room.pick("kerberos");
+  await expect(room.outcome).toContainText("Completed after 6 messages");
+  await lab.messages.getByRole("option").nth(4).click();
+  await lab.tree.getByRole("treeitem", { name: /^list/ }).first().click();
+  await expect(lab.bytes("Plaintext", "*").first()).toBeVisible();
+  await lab.button(/^Change byte \d+ in flight/).click();
+  await expect(room.outcome).toContainText("V rejected a message. Decryption failed");
+  await lab.button("Undo").click();
+  await expect(room.outcome).toContainText("Completed");
+
+  await room.tab("Intruder");
+  await lab.button("Leak Kc").click();
+  await expect(room.failed).toContainText("C wants Kcv kept secret");
+  await room.tab("Calls");
+  await expect(page.getByRole("row", { name: /^All roles/ })).toContainText("6 messages");
+
+  await room.pick("lowe-attack");
+  await expect(room.failed).toHaveCount(2, { timeout: 30_000 });
+  await lab.button("Fixed").click();
+  await expect(room.outcome).toContainText("A called I, but B has answered.");
+  await expect(room.failed).toHaveCount(0);
+});
+
+test("a script reaches neither a server nor the app's storage", async ({ lab, page }) => {
+  const requests = [];
+  const server = createServer((request, response) => response.end(String(requests.push(request.url))));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  try {
+    const url = `http://127.0.0.1:${server.address().port}/`;
+    await page.evaluate(() => localStorage.setItem("canary", "in the cage"));
+    await lab.open("openssl/tls13-basic");
+    const room = await enter(page);
+    const attempts = [
+      `top.fetch("${url}")`,
+      `new top.XMLHttpRequest()`,
+      `new top.WebSocket("${url.replace("http", "ws")}")`,
+      `top.importScripts("${url}")`,
+      `import("${url}")`,
+      `top.navigator.sendBeacon("${url}")`,
+      `top.localStorage.getItem("canary")`,
+      `top.indexedDB.databases()`,
+      `top.caches.keys()`,
+      `top.document.title`,
+      `top.postMessage(1)`,
+    ];
+    await room.run(`const top = send.constructor("return globalThis")();
+role("A", async () => {
+  for (const attempt of [${attempts.map((code) => `() => ${code}`).join(", ")}]) {
+    try { print("reached", await attempt()); } catch { print("blocked"); }
+  }
+});`);
+    await expect(room.outcome).toContainText("Completed after 0 messages");
+    await room.tab("Output");
+    await expect(page.getByRole("list", { name: "Output" }).locator("span")).toHaveText(attempts.map(() => "blocked"));
+    await fetch(`${url}control`);
+    expect(requests).toEqual(["/control"]);
+  } finally {
+    server.close();
+    server.closeAllConnections();
+  }
+});
+
+test("errors stand at their line, a loop is stopped, and names are completed", async ({ lab, page }) => {
+  const room = await enter(page);
+  await retype(room.editor, "const K = keygen();\nconst = 1;");
+  await expect(lab.button(/Line 2: Unexpected token/)).toBeVisible();
+  await room.run('role("A", () => {\n  while (true) {}\n});');
+  await expect(room.outcome).toContainText(/endless loop\?\s*line 2/, { timeout: 45_000 });
+  await expect(page.locator(".cm-lintRange-error").first()).toContainText("while");
+
+  await retype(room.editor, " ");
+  await room.editor.pressSequentially("encr");
+  await expect(page.getByRole("option", { name: "encrypt" })).toBeVisible();
+  await retype(room.editor, "configure({ block_cipher_mode: ");
+  await room.editor.pressSequentially('"G');
+  await expect(page.getByRole("option", { name: "GCM" })).toBeVisible();
+});
+
+test("a link is shown and not run, and WebCrypto serves as the back end", async ({ lab, page }) => {
+  const room = await enter(page);
+  const source = `configure({ backend_library: "webcrypto", key_type_public: "ECDSA" });
+const [sk, pk] = keygen("public");
+print("<b>", verify(1, sign(1, sk), pk));`;
+  await page.getByTestId("workshop-input").setInputFiles(memoryFile("mine.ts", `${source}\n${FIRST_STEPS}`));
+  await expect(room.editor).toContainText("webcrypto");
+  await lab.button("Share the script").click();
+  await expect(page.getByRole("textbox", { name: "Link" })).toHaveValue(/#workshop\?v=1/);
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+
+  await page.evaluate(() => localStorage.clear());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await expect(page.getByText("This script came in a link, and has not been run")).toBeVisible();
+  await page.reload();
+  await expect(room.editor).toContainText("webcrypto");
+  await expect(page.getByText("Press Run to see the messages")).toBeVisible();
+  await lab.button("Run").click();
+  await expect(room.outcome).toContainText("Completed after 2 messages");
+  await room.tab("Output");
+  await expect(page.getByRole("list", { name: "Output" })).toContainText("<b> true");
+});

@@ -1,0 +1,108 @@
+//! Secrecy, and Lowe's injective agreement, judged on one run.
+
+use super::intruder::Learned;
+use super::network::Network;
+use super::things::Things;
+use crate::Value;
+use serde::Serialize;
+
+pub enum Wish {
+    /// One atom, and who is meant to share it.
+    Secret(Value, Vec<usize>),
+    /// The role is taking part with this peer, on these values.
+    Running(usize, Value),
+    /// The role is sure that this peer took part with it, on these values.
+    Commit(usize, Value),
+}
+
+pub struct Claim {
+    pub role: usize,
+    pub wish: Wish,
+    /// How many messages had been sent.
+    pub after: usize,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum GoalStanding {
+    Holds,
+    Fails,
+    /// Its peer is an intruder, of whom nothing can be asked.
+    Void,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Goal {
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "\"secrecy\" | \"agreement\""))]
+    pub kind: &'static str,
+    pub text: String,
+    pub standing: GoalStanding,
+    pub why: String,
+    /// The message at which it is decided, from 0.
+    pub step: usize,
+    pub line: Option<usize>,
+}
+
+pub fn judge(claims: &[Claim], network: &Network, things: &Things, known: &[Option<Learned>]) -> Vec<Goal> {
+    let name = |role: usize| &network.roles[role].name;
+    let mut is_matched = vec![false; claims.len()];
+    let mut goals = Vec::new();
+    for (index, Claim { role, wish, after, line }) in claims.iter().enumerate() {
+        let mut step = after.saturating_sub(1);
+        let (kind, text, peers, fault, fine) = match wish {
+            Wish::Running(..) => continue,
+            Wish::Secret(value, peers) => {
+                let learned = things.place(value).and_then(|place| known[place].as_ref());
+                step = learned.map_or(step, |learned| learned.step);
+                let fault = match value {
+                    Value::Key(key) if key.labels.part == crate::key::Part::Public => {
+                        Some("It is a public key.".to_owned())
+                    }
+                    _ => learned.map(|learned| learned.how.clone()),
+                };
+                let text = format!("{} wants {} kept secret", name(*role), things.term(value));
+                ("secrecy", text, &peers[..], fault, "The intruder cannot derive it from this run.".to_owned())
+            }
+            Wish::Commit(peer, values) => {
+                let earlier = claims[..index].iter().enumerate().filter(|(_, claim)| claim.role == *peer);
+                let runs: Vec<_> =
+                    earlier
+                        .filter_map(|(at, claim)| {
+                            if let Wish::Running(with, on) = &claim.wish { Some((at, *with, on)) } else { None }
+                        })
+                        .collect();
+                let same = || runs.iter().filter(|(_, with, on)| with == role && *on == values);
+                let fresh = same().map(|run| run.0).find(|&at| !is_matched[at]);
+                fresh.into_iter().for_each(|at| is_matched[at] = true);
+                let (us, them) = (name(*role), name(*peer));
+                let fault = fresh.is_none().then(|| match runs.iter().find(|run| run.2 == values).or(runs.last()) {
+                    _ if same().next().is_some() => {
+                        format!("{them} ran on these values fewer times than {us} accepted them: this is a replay.")
+                    }
+                    Some((_, with, on)) => format!("{them} was running with {} on {}.", name(*with), things.term(on)),
+                    None => format!("{them} was not running the protocol."),
+                });
+                let text = format!("{us} believes that it agrees with {them} on {}", things.term(values));
+                (
+                    "agreement",
+                    text,
+                    std::slice::from_ref(peer),
+                    fault,
+                    format!("{them} was running with {us} on the same values."),
+                )
+            }
+        };
+        let (standing, why) = match (peers.iter().chain([role]).find(|&&peer| network.is_intruder(peer)), fault) {
+            (Some(&peer), _) => {
+                (GoalStanding::Void, format!("{} is the intruder, so nothing is promised.", name(peer)))
+            }
+            (None, Some(fault)) => (GoalStanding::Fails, fault),
+            (None, None) => (GoalStanding::Holds, fine),
+        };
+        goals.push(Goal { kind, text, standing, why, step, line: *line });
+    }
+    goals
+}

@@ -1,0 +1,214 @@
+//! What a run found.
+
+use super::Workshop;
+use super::fields::Opener;
+use super::goals::{Goal, judge};
+use super::intruder::{Learned, deduce};
+use super::network::{Message, Role, RoleKind, State};
+use super::tally::Spent;
+use super::things::{Origin, Thing};
+use crate::Value;
+use crate::key::Part;
+use serde::{Deserialize, Serialize};
+use wire::text::hex;
+use wire::{Buffer, BufferId, FieldNode, Span};
+
+/// What ended a script from outside its roles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ScriptFault {
+    pub message: String,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ScriptNote {
+    /// Who printed it. None for a warning.
+    pub role: Option<String>,
+    pub text: String,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum RoleEnding {
+    Done,
+    Waiting,
+    /// A check or a decryption failed.
+    Rejected,
+    /// Its code threw something else.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct RoleReport {
+    pub name: String,
+    pub kind: RoleKind,
+    pub ending: RoleEnding,
+    /// A sentence.
+    pub words: String,
+    pub line: Option<usize>,
+    pub spent: Vec<Spent>,
+    pub messages_sent: usize,
+    pub bytes_sent: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ScriptMessage {
+    /// Who really sent it, and who really got it.
+    pub from: String,
+    pub to: String,
+    pub label: String,
+    pub term: String,
+    /// Phrases for whatever is unusual about it.
+    pub remarks: Vec<String>,
+    pub sent_ms: f64,
+    pub bytes: usize,
+    pub flipped: Option<usize>,
+    pub line: Option<usize>,
+    pub fields: Vec<FieldNode>,
+    pub buffers: Vec<Buffer>,
+}
+
+/// A nonce, a key that is not public, or a constant that was declared secret.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Prize {
+    pub name: String,
+    pub kind: String,
+    pub is_key: bool,
+    /// The first message at which it exists.
+    pub born: usize,
+    pub learned: Option<Learned>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct ScriptReport {
+    /// Completed means that every role came to its end. Servers and intruders may be left waiting.
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "\"completed\" | \"aborted\""))]
+    pub outcome: &'static str,
+    pub fault: Option<ScriptFault>,
+    /// The set-up comes first.
+    pub roles: Vec<RoleReport>,
+    pub messages: Vec<ScriptMessage>,
+    pub goals: Vec<Goal>,
+    pub prizes: Vec<Prize>,
+    pub notes: Vec<ScriptNote>,
+}
+
+impl Workshop {
+    fn name(&self, role: usize) -> &str {
+        &self.network.roles[role].name
+    }
+
+    fn report_role(&self, (index, role): (usize, &Role)) -> RoleReport {
+        let (ending, words) = match &role.state {
+            State::Done => (RoleEnding::Done, "finished.".to_owned()),
+            State::GaveUp { reason, is_mistake: false } => {
+                (RoleEnding::Rejected, format!("rejected a message. {reason}"))
+            }
+            State::GaveUp { reason, .. } => (RoleEnding::Failed, format!("failed. {reason}")),
+            State::Waiting { from: Some(from), .. } => {
+                (RoleEnding::Waiting, format!("is left waiting for a message from {}.", self.name(*from)))
+            }
+            State::Waiting { .. } => (RoleEnding::Waiting, "is left waiting for a message.".to_owned()),
+            _ => (RoleEnding::Waiting, "did not come to its end.".to_owned()),
+        };
+        let sent = || self.network.messages.iter().filter(move |message| message.sender == index);
+        RoleReport {
+            name: role.name.clone(),
+            kind: role.kind,
+            ending,
+            words: format!("{} {words}", role.name),
+            line: role.line,
+            spent: role.tally.0.clone(),
+            messages_sent: sent().count(),
+            bytes_sent: sent().map(|message| message.bytes.len()).sum(),
+        }
+    }
+
+    fn report_message(&self, (index, message): (usize, &Message)) -> ScriptMessage {
+        let &Message { sender, from, to, taken_by, flipped, sent_ms, line, .. } = message;
+        let remarks = [
+            (sender != from).then(|| format!("posing as {}", self.name(from))),
+            taken_by.filter(|&taker| taker != to).map(|_| format!("meant for {}", self.name(to))),
+            flipped.map(|offset| format!("byte {offset} changed in flight")),
+            taken_by.is_none().then(|| "never read".to_owned()),
+        ];
+        let mut opener = Opener::new(&self.things);
+        let root = opener.open(None, &message.value, Span::new(BufferId::Stream, 0..message.bytes.len()), 0);
+        let buffers = [(BufferId::Stream, &message.bytes), (BufferId::Plaintext, &opener.plaintext)];
+        ScriptMessage {
+            from: self.name(sender).to_owned(),
+            to: self.name(taken_by.unwrap_or(to)).to_owned(),
+            label: message.label.clone().unwrap_or_else(|| format!("Message {}", index + 1)),
+            term: self.things.term(&message.value),
+            remarks: remarks.into_iter().flatten().collect(),
+            sent_ms,
+            bytes: message.bytes.len(),
+            flipped,
+            line,
+            fields: vec![root],
+            buffers: buffers
+                .into_iter()
+                .filter(|(_, bytes)| !bytes.is_empty())
+                .map(|(id, bytes)| Buffer { id, base: 0, hex: hex(bytes) })
+                .collect(),
+        }
+    }
+
+    fn prize(&self, thing: &Thing, learned: &Option<Learned>) -> Option<Prize> {
+        let kind = match (&thing.value, &thing.origin) {
+            (Value::Key(key), _) if key.labels.part == Part::Public => return None,
+            (Value::Key(_), Origin::Agreed(_)) => "agreed secret".to_owned(),
+            (Value::Key(key), Origin::Derived { .. }) => format!("derived {} key", key.labels.describe()),
+            (Value::Key(key), _) => format!("{} {} key", key.labels.part.name(), key.labels.describe()),
+            (Value::Bytes(_), Origin::Fresh) => "nonce".to_owned(),
+            (_, Origin::Fresh) => "secret".to_owned(),
+            _ => return None,
+        };
+        let born = thing.born.min(self.network.messages.len().saturating_sub(1));
+        let (name, is_key) = (self.things.term(&thing.value), matches!(thing.value, Value::Key(_)));
+        Some(Prize {
+            name,
+            kind,
+            is_key,
+            born: learned.as_ref().map_or(born, |it| born.min(it.step)),
+            learned: learned.clone(),
+        })
+    }
+
+    /// `fault` is what stopped the script, if anything did.
+    pub fn report(&self, fault: Option<ScriptFault>) -> ScriptReport {
+        let known = deduce(&self.things, &self.network.messages, &self.options.leaks);
+        let roles: Vec<_> = self.network.roles.iter().enumerate().map(|role| self.report_role(role)).collect();
+        let is_fine = |role: &RoleReport| {
+            role.ending == RoleEnding::Done || (role.ending == RoleEnding::Waiting && role.kind != RoleKind::Role)
+        };
+        let fault = self
+            .exhausted
+            .clone()
+            .or(fault)
+            .map(|fault| ScriptFault { message: wire::text::shortened(fault.message, 500), ..fault });
+        ScriptReport {
+            outcome: if fault.is_none() && roles.iter().all(is_fine) { "completed" } else { "aborted" },
+            fault,
+            roles,
+            messages: self.network.messages.iter().enumerate().map(|message| self.report_message(message)).collect(),
+            goals: judge(&self.claims, &self.network, &self.things, &known),
+            prizes: self
+                .things
+                .all
+                .iter()
+                .zip(&known)
+                .filter_map(|(thing, learned)| self.prize(thing, learned))
+                .collect(),
+            notes: self.notes.clone(),
+        }
+    }
+}

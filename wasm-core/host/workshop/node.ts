@@ -1,0 +1,23 @@
+import { readFile } from "node:fs/promises";
+import { runInNewContext } from "node:vm";
+import { initSync, type ScriptReport } from "../../pkg/secalgo.js";
+import { ENDLESS, WATCH_MS } from "./patience.js";
+import { runScript, type RunOptions } from "./sandbox.js";
+
+/** Node's `vm` isolates nothing here. It only lends its timeout. */
+function watch(work: () => void): void {
+  try {
+    runInNewContext("work()", { work }, { timeout: WATCH_MS });
+  } catch (cause) {
+    throw new Error(ENDLESS, { cause });
+  }
+}
+
+/** `folder` holds the two WebAssembly modules. */
+export async function loadWorkshop(
+  folder: URL,
+): Promise<(source: string, options: RunOptions) => Promise<ScriptReport>> {
+  initSync({ module: await readFile(new URL("secalgo_bg.wasm", folder)) });
+  const quickjs = await WebAssembly.compile(await readFile(new URL("emscripten-module.wasm", folder)));
+  return (source, options) => runScript(quickjs, source, options, watch);
+}

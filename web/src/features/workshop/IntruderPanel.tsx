@@ -1,0 +1,60 @@
+import type { Prize, ScriptReport } from "../../core";
+import { visible } from "../../ui/format";
+
+/** More would only slow the page. */
+const MOST_SHOWN = 300;
+
+interface Props {
+  report: ScriptReport;
+  step: number;
+  leaks: string[];
+  onLeaks: (leaks: string[]) => void;
+}
+
+function Prizes({ title, prizes, step, leaks, onLeaks }: Omit<Props, "report"> & { title: string; prizes: Prize[] }) {
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      {prizes.length === 0 && <p className="soft">Nothing.</p>}
+      <ul className="workshop-prizes">
+        {prizes.slice(0, MOST_SHOWN).map(({ name, kind, is_key, learned }, index) => (
+          <li key={`${index} ${name}`}>
+            <div>
+              <strong>{visible(name)}</strong> <span className="soft">{kind}</span>{" "}
+              {learned?.step === step && <span className="badge tone-warn">New</span>}
+              {learned && learned.step <= step && <p>{visible(learned.how)}</p>}
+              {learned && learned.step > step && <p className="soft">It falls at message {learned.step + 1}.</p>}
+            </div>
+            {is_key && (
+              <button
+                className="button"
+                aria-label={`${leaks.includes(name) ? "Take back" : "Leak"} ${visible(name)}`}
+                onClick={() => onLeaks(leaks.includes(name) ? leaks.filter((leak) => leak !== name) : [...leaks, name])}
+              >
+                {leaks.includes(name) ? "Take back" : "Leak"}
+              </button>
+            )}
+          </li>
+        ))}
+      </ul>
+      {prizes.length > MOST_SHOWN && <p className="soft">{prizes.length - MOST_SHOWN} more are not shown.</p>}
+    </section>
+  );
+}
+
+export function IntruderPanel({ report, ...props }: Props) {
+  const { step } = props;
+  const existing = report.prizes.filter(({ born }) => born <= step);
+  const isKnown = ({ learned }: Prize) => learned !== null && learned.step <= step;
+  return (
+    <div className="workshop-page">
+      <h2>{report.messages.length > 0 ? `After message ${step + 1}` : "With no message sent"}</h2>
+      <Prizes {...props} title="The intruder has" prizes={existing.filter(isKnown)} />
+      <Prizes {...props} title="Out of its reach" prizes={existing.filter((prize) => !isKnown(prize))} />
+      <p className="soft">
+        It reads every message, has every public key, and decrypts and derives with what it has. It guesses nothing,
+        breaks no algorithm, and sends only what the script tells it to. So this is no proof that a secret is safe.
+      </p>
+    </div>
+  );
+}

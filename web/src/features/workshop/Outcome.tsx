@@ -1,0 +1,117 @@
+import type { Goal, ScriptReport } from "../../core";
+import { plural, visible } from "../../ui/format";
+import { StatusIcon, type Status } from "../../ui/Status";
+import { LineLink, type ShowLine } from "./LineLink";
+import type { Runner, Trial } from "./runner";
+
+const STANDINGS = {
+  fails: { status: "failed", rank: 0 },
+  void: { status: "not-checked", rank: 1 },
+  holds: { status: "passed", rank: 2 },
+} as const;
+
+function Remark({
+  status,
+  text,
+  line,
+  onShowLine,
+}: {
+  status: Status;
+  text: string;
+  line: number | null;
+  onShowLine: ShowLine;
+}) {
+  return (
+    <p className="remark">
+      <StatusIcon status={status} />
+      <span>{visible(text)}</span>
+      <LineLink line={line} onShowLine={onShowLine} />
+    </p>
+  );
+}
+
+interface Props {
+  report: ScriptReport;
+  trial: Trial;
+  isOutdated: boolean;
+  runner: Runner;
+  onShowLine: ShowLine;
+}
+
+export function Outcome({ report, trial, isOutdated, runner, onShowLine }: Props) {
+  const { outcome, fault, roles, messages, goals, prizes } = report;
+  const failed = goals.filter(({ standing }) => standing === "fails").length;
+  const leaks = trial.leaks.filter((leak) => prizes.some(({ name }) => name === leak));
+  const ended = roles.filter(({ ending }) => ending === "failed" || ending === "rejected");
+  const waiting = roles.filter(({ ending, kind }) => ending === "waiting" && kind === "role");
+  return (
+    <header className="workshop-outcome" role="status" data-testid="outcome">
+      <h2>
+        {outcome === "completed" ? "Completed" : "Aborted"} after {plural(messages.length, "message")}
+        {failed > 0 && <span className="badge tone-bad">{plural(failed, "goal")} failed</span>}
+      </h2>
+      {isOutdated && <p className="tone-warn">The script has changed since this run.</p>}
+      {fault && <Remark status="error" text={fault.message} line={fault.line} onShowLine={onShowLine} />}
+      {!fault && roles.length === 1 && <p>The script declares no role.</p>}
+      {(fault ? [] : [...ended, ...waiting]).map(({ name, ending, words, line }) => (
+        <Remark
+          key={name}
+          status={ending === "failed" ? "error" : ending === "rejected" ? "warning" : "consequence"}
+          text={words}
+          line={line}
+          onShowLine={onShowLine}
+        />
+      ))}
+      {trial.flip && (
+        <p>
+          You changed a byte of message {trial.flip.message + 1}.{" "}
+          <button className="link" onClick={() => runner.vary({ flip: null })}>
+            Undo
+          </button>
+        </p>
+      )}
+      {leaks.length > 0 && (
+        <p>
+          You leaked {visible(leaks.join(", "))}.{" "}
+          <button className="link" onClick={() => runner.vary({ leaks: [] })}>
+            Take back
+          </button>
+        </p>
+      )}
+    </header>
+  );
+}
+
+export function Goals({
+  goals,
+  onSelect,
+  onShowLine,
+}: {
+  goals: Goal[];
+  onSelect: (step: number) => void;
+  onShowLine: ShowLine;
+}) {
+  const sorted = goals.toSorted((one, other) => STANDINGS[one.standing].rank - STANDINGS[other.standing].rank);
+  return (
+    <section className="workshop-goals" aria-label="Goals">
+      <header className="toolbar">
+        <h3>Goals</h3>
+        <span className="soft">Judged on this one run. That is no proof.</span>
+      </header>
+      <ul>
+        {goals.length === 0 && <li className="soft">This run stated none. See secret, running and commit.</li>}
+        {sorted.map(({ standing, text, why, step, line }, index) => (
+          <li key={index} data-standing={standing}>
+            <button className="remark" title={visible(why)} onClick={() => onSelect(step)}>
+              <StatusIcon status={STANDINGS[standing].status} />
+              <span>
+                {visible(text)}. {standing !== "holds" && <span className="soft">{visible(why)}</span>}
+              </span>
+            </button>
+            <LineLink line={line} onShowLine={onShowLine} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,146 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import { useMemo, useState } from "react";
+import type { ScriptReport } from "../../core";
+import { briefTime, visible } from "../../ui/format";
+import { Placeholder } from "../../ui/Placeholder";
+import { Split } from "../../ui/Split";
+import { StatusIcon } from "../../ui/Status";
+import type { Arrow } from "../../ui/trace/DiagramLine";
+import { PartyDiagram } from "../../ui/trace/PartyDiagram";
+import type { Selection } from "../../ui/trace/source";
+import { Stepper } from "../../ui/trace/Stepper";
+import { CallsPanel } from "./CallsPanel";
+import { IntruderPanel } from "./IntruderPanel";
+import { LineLink, type ShowLine } from "./LineLink";
+import { MessagePanel } from "./MessagePanel";
+import { Goals, Outcome } from "./Outcome";
+import type { RunnerState } from "./runner";
+import type { Studio, StudioState } from "./studio";
+
+function traceOf({ roles, messages, goals }: ScriptReport) {
+  const parties = roles.filter(({ kind }) => kind !== "set-up").map(({ name }) => name);
+  const findings = goals.filter(({ standing }) => standing === "fails").map(({ step }) => ({ step }));
+  const arrows = messages.map(({ from, to, label, term, remarks, sent_ms }, index): Arrow => ({
+    from: parties.indexOf(from),
+    to: parties.indexOf(to),
+    number: String(index + 1),
+    time: sent_ms < 3_600_000 ? briefTime(sent_ms / 1000) : `${Math.round(sent_ms / 3_600_000)} h`,
+    label: term,
+    caption: [label, ...remarks].join(" · "),
+    kind: "handshake",
+    finding: findings.some(({ step }) => step === index) ? "failed" : null,
+  }));
+  return { parties, arrows, source: { rows: [], stepCount: messages.length, findings } };
+}
+
+function Output({ notes, onShowLine }: { notes: ScriptReport["notes"]; onShowLine: ShowLine }) {
+  if (notes.length === 0) {
+    return (
+      <Placeholder title="Nothing was printed">
+        <p>What a script passes to print shows here, as do warnings of dated algorithms.</p>
+      </Placeholder>
+    );
+  }
+  return (
+    <ul className="workshop-page" aria-label="Output">
+      {notes.map(({ role, text, line }, index) => (
+        <li key={index} className="remark">
+          {role === null ? (
+            <StatusIcon status="warning" />
+          ) : (
+            <strong className="workshop-speaker">{visible(role)}</strong>
+          )}
+          <span>{visible(text)}</span>
+          <LineLink line={line} onShowLine={onShowLine} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function NoRun({ state, run }: Pick<Props, "state" | "run">) {
+  if (run.isRunning) return <Placeholder title="Running…" />;
+  if (run.failure) return <Placeholder title={run.failure} alert />;
+  return (
+    <Placeholder
+      title={state.isFromLink ? "This script came in a link, and has not been run" : "Press Run to see the messages"}
+    >
+      <p>A script runs apart from this page, your files and the network.</p>
+    </Placeholder>
+  );
+}
+
+interface Props {
+  studio: Studio;
+  state: StudioState;
+  run: RunnerState;
+  onShowLine: ShowLine;
+}
+
+export function RunView({ studio: { runner }, state, run, onShowLine }: Props) {
+  const [chosen, setChosen] = useState<{ edition: number; selection: Selection } | null>(null);
+  const [tab, setTab] = useState("message");
+  const trace = useMemo(() => run.last && traceOf(run.last.report), [run.last]);
+  if (!run.last || !trace) return <NoRun state={state} run={run} />;
+
+  const { report, trial } = run.last;
+  // A run opens at its end, where the intruder knows the most.
+  const last = report.messages.length - 1;
+  const selection =
+    chosen?.edition === state.edition && chosen.selection.step <= last ? chosen.selection : { step: Math.max(last, 0) };
+  const select = (next: Selection) => setChosen({ edition: state.edition, selection: next });
+  return (
+    <Split orientation="horizontal" first="50%" minimum={280} label="Resize the messages and their details">
+      <section className="pane" aria-label="Run" aria-busy={run.isRunning}>
+        <Outcome
+          report={report}
+          trial={trial}
+          isOutdated={trial.source !== state.source}
+          runner={runner}
+          onShowLine={onShowLine}
+        />
+        {last >= 0 && <Stepper source={trace.source} selection={selection} onSelect={select} />}
+        {last >= 0 && (
+          <PartyDiagram
+            parties={trace.parties}
+            arrows={trace.arrows}
+            step={selection.step}
+            onSelect={(step) => select({ step })}
+          />
+        )}
+        {last >= 0 && <Goals goals={report.goals} onSelect={(step) => select({ step })} onShowLine={onShowLine} />}
+      </section>
+      <Tabs.Root className="pane" value={tab} onValueChange={setTab}>
+        <Tabs.List className="toolbar tabs" aria-label="Details">
+          <Tabs.Trigger value="message">Message</Tabs.Trigger>
+          <Tabs.Trigger value="intruder">Intruder</Tabs.Trigger>
+          <Tabs.Trigger value="calls">Calls</Tabs.Trigger>
+          <Tabs.Trigger value="output">Output{report.notes.length > 0 && ` (${report.notes.length})`}</Tabs.Trigger>
+        </Tabs.List>
+        <Tabs.Content className="pane-body" value="message" tabIndex={-1}>
+          <MessagePanel
+            message={report.messages[selection.step]}
+            selection={selection}
+            onSelect={select}
+            onFlip={(flip) => runner.vary({ flip })}
+            onShowLine={onShowLine}
+          />
+        </Tabs.Content>
+        <Tabs.Content className="pane-body" value="intruder">
+          <IntruderPanel
+            report={report}
+            step={selection.step}
+            leaks={run.trial?.leaks ?? []}
+            onLeaks={(leaks) => runner.vary({ leaks })}
+          />
+        </Tabs.Content>
+        <Tabs.Content className="pane-body" value="calls">
+          <CallsPanel roles={report.roles} />
+        </Tabs.Content>
+        <Tabs.Content className="pane-body" value="output">
+          <Output notes={report.notes} onShowLine={onShowLine} />
+        </Tabs.Content>
+      </Tabs.Root>
+    </Split>
+  );
+}

@@ -1,0 +1,177 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download, FolderOpen, Link, Play, Square, Trash2 } from "lucide-react";
+import { useMemo, useState } from "react";
+import { SCRIPTS, type BuiltInScript } from "../../../../protocols/catalogue.js";
+import { startWorkshop } from "../../../../wasm-core/host/workshop/browser.js";
+import type { ScriptReport } from "../../core";
+import { Choice } from "../../ui/Choice";
+import { CloseButton, Dialog } from "../../ui/Dialog";
+import { CodeEditor, type Place, type Problem } from "../../ui/editor/CodeEditor";
+import { download, fileStem } from "../../ui/files";
+import { visible } from "../../ui/format";
+import { useSettled } from "../../ui/hooks";
+import { IconButton } from "../../ui/IconButton";
+import { LinkField } from "../../ui/LinkField";
+import { StatusIcon } from "../../ui/Status";
+import { lastingWorker } from "../../ui/worker";
+import type { Draft } from "./drafts";
+import { scriptLanguage } from "./language";
+import { writeLink } from "./link";
+import type { RunnerState } from "./runner";
+import { isBuiltIn, type Studio, type StudioState } from "./studio";
+
+const TYPING_PAUSE_MS = 400;
+const FIXED_CHOICES = [
+  { value: false, content: "Flawed" },
+  { value: true, content: "Fixed" },
+];
+
+const ask = lastingWorker(startWorkshop, ({ calls }) => calls.diagnose(""));
+
+export function wholeLine(source: string, line: number): Place {
+  const text = source.split("\n")[line - 1] ?? "";
+  return { line, column: text.length - text.trimStart().length + 1, length: text.trim().length };
+}
+
+function problemsOf({ fault, roles, notes, goals }: ScriptReport, source: string): Problem[] {
+  const at = (line: number | null, severity: Problem["severity"], message: string) =>
+    line === null ? [] : [{ ...wholeLine(source, line), severity, message: visible(message) }];
+  return [
+    ...(fault ? at(fault.line, "error", fault.message) : []),
+    ...roles.flatMap(({ ending, line, words }) =>
+      ending === "failed" ? at(line, "error", words) : ending === "rejected" ? at(line, "warning", words) : [],
+    ),
+    ...goals.flatMap(({ standing, line, text, why }) =>
+      standing === "fails" ? at(line, "warning", `${text}, and it fails. ${why}`) : [],
+    ),
+    ...notes.flatMap(({ role, line, text }) => (role === null ? at(line, "warning", text) : [])),
+  ];
+}
+
+/** Those of the last run while the text is as it was run, and otherwise what the parser finds. Null while unknown. */
+function useProblems(source: string, last: RunnerState["last"]): { marks: Problem[] | null; syntax: Problem | null } {
+  const rested = useSettled(source, TYPING_PAUSE_MS);
+  const wasRun = last?.trial.source === source;
+  const { data: fault } = useQuery({
+    queryKey: ["workshop", "diagnose", rested],
+    queryFn: () => ask(({ calls }) => calls.diagnose(rested)),
+    enabled: !wasRun && rested === source,
+    gcTime: 0,
+  });
+  return useMemo(() => {
+    if (wasRun) return { marks: problemsOf(last.report, source), syntax: null };
+    if (rested !== source || fault === undefined) return { marks: null, syntax: null };
+    const syntax = fault && ({ ...fault, length: 1, severity: "error" } as const);
+    return { marks: syntax ? [syntax] : [], syntax };
+  }, [wasRun, last, source, rested, fault]);
+}
+
+function ShareDialog({ draft: { name, source }, onClose }: { draft: Draft; onClose: () => void }) {
+  const { data: link = "", error } = useQuery({
+    queryKey: ["workshop", "link", name, source],
+    queryFn: async () => new URL(await writeLink({ name, source }), location.href).href,
+  });
+  return (
+    <Dialog title="Share this script" className="workshop-share" onClose={onClose}>
+      <p className="soft">
+        The link holds the whole script. Whoever opens it sees the script, and chooses whether to run it.
+      </p>
+      <LinkField link={link} error={error} />
+      <footer>
+        <CloseButton>Done</CloseButton>
+      </footer>
+    </Dialog>
+  );
+}
+
+function Group({ label, scripts }: { label: string; scripts: Pick<BuiltInScript, "name" | "title">[] }) {
+  if (scripts.length === 0) return null;
+  return (
+    <optgroup label={label}>
+      {scripts.map(({ name, title }) => (
+        <option key={name} value={name}>
+          {visible(title)}
+        </option>
+      ))}
+    </optgroup>
+  );
+}
+
+interface Props {
+  studio: Studio;
+  state: StudioState;
+  run: RunnerState;
+  revealed: Place | null;
+  onPick: () => void;
+  onShowLine: (line: number) => void;
+}
+
+export function ScriptPane({ studio, state, run, revealed, onPick, onShowLine }: Props) {
+  const { name, source, edition, draftNames, fixed, isUnsaved } = state;
+  const { marks, syntax } = useProblems(source, run.last);
+  const [isSharing, setIsSharing] = useState(false);
+  return (
+    <section className="pane workshop-script" aria-label="Script">
+      <div className="toolbar workshop-tools">
+        <button
+          className="button primary"
+          title={run.isRunning ? undefined : "Run (Ctrl+Enter)"}
+          onClick={() => (run.isRunning ? studio.runner.stop("You stopped the run.") : studio.run())}
+        >
+          {run.isRunning ? <Square size={13} /> : <Play size={13} />}
+          {run.isRunning ? "Stop" : "Run"}
+        </button>
+        <select
+          className="input"
+          aria-label="Protocol"
+          value={name}
+          onChange={({ currentTarget }) => studio.open(currentTarget.value)}
+        >
+          <Group label="Your drafts" scripts={draftNames.map((draft) => ({ name: draft, title: draft }))} />
+          <Group label="Protocols" scripts={SCRIPTS.filter(({ isFailure }) => !isFailure)} />
+          <Group label="Classic failures" scripts={SCRIPTS.filter(({ isFailure }) => isFailure)} />
+        </select>
+        {/\bFIXED\b/.test(source) && (
+          <Choice label="Version" value={fixed} options={FIXED_CHOICES} onChange={(next) => studio.setFixed(next)} />
+        )}
+        <span>
+          <IconButton icon={FolderOpen} label="Open a script" onClick={onPick} />
+          <IconButton
+            icon={Download}
+            label="Save the script"
+            onClick={() => download(source, `${fileStem(name)}.ts`)}
+          />
+          <IconButton icon={Link} label="Share the script" onClick={() => setIsSharing(true)} />
+          <IconButton
+            icon={Trash2}
+            label="Delete this draft"
+            disabled={isBuiltIn(name)}
+            onClick={() => studio.remove()}
+          />
+        </span>
+      </div>
+      {isUnsaved && (
+        <p className="notice" data-status="error" role="alert">
+          This browser did not store the draft. Save it if you want to keep it.
+        </p>
+      )}
+      <CodeEditor
+        key={edition}
+        label="Script"
+        initial={source}
+        language={scriptLanguage}
+        problems={marks}
+        revealed={revealed}
+        onChange={(text) => studio.edit(text)}
+        onRun={() => studio.run()}
+      />
+      {syntax && (
+        <button className="remark row workshop-syntax" onClick={() => onShowLine(syntax.line)}>
+          <StatusIcon status="error" />
+          Line {syntax.line}: {visible(syntax.message)}
+        </button>
+      )}
+      {isSharing && <ShareDialog draft={state} onClose={() => setIsSharing(false)} />}
+    </section>
+  );
+}

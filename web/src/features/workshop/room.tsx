@@ -1,0 +1,23 @@
+// The room's entry, which loads on demand. Its state is held outside React, and so outlives a crash of the view.
+import { startWorkshop } from "../../../../wasm-core/host/workshop/browser.js";
+import { roomAddress } from "../../app/navigation";
+import { Drafts } from "./drafts";
+import { isLink } from "./link";
+import { Runner } from "./runner";
+import { Studio } from "./studio";
+import { WorkshopRoom } from "./WorkshopRoom";
+
+const studio = new Studio(new Runner(startWorkshop), new Drafts());
+
+/** A link becomes a draft, and leaves the address bar, so that a reload keeps any edit. */
+function followAddress() {
+  if (!isLink(location.hash)) return;
+  void studio.openLink(location.hash);
+  history.replaceState(null, "", roomAddress("workshop"));
+}
+addEventListener("hashchange", followAddress);
+followAddress();
+
+export default function Room() {
+  return <WorkshopRoom studio={studio} />;
+}

@@ -1,0 +1,67 @@
+// Runs scripts in a worker, and keeps the last result.
+import type { RunningWorkshop } from "../../../../wasm-core/host/workshop/browser.js";
+import { ENDLESS, WATCH_MS } from "../../../../wasm-core/host/workshop/patience.js";
+import type { Flip, ScriptReport } from "../../core";
+import { describeError } from "../../ui/format";
+import { Store } from "../../ui/store";
+
+export interface Trial {
+  source: string;
+  fixed: boolean;
+  leaks: string[];
+  flip: Flip | null;
+}
+
+export interface RunnerState {
+  /** The latest that was asked for. */
+  trial: Trial | null;
+  isRunning: boolean;
+  last: { trial: Trial; report: ScriptReport } | null;
+  /** Why the latest trial has no report. */
+  failure: string | null;
+}
+
+const IDLE: RunnerState = { trial: null, isRunning: false, last: null, failure: null };
+/** The command's default, so that both give the same bytes. */
+const SEED = 1;
+
+export class Runner extends Store<RunnerState> {
+  #worker: RunningWorkshop | null = null;
+
+  constructor(private readonly start: () => RunningWorkshop) {
+    super(IDLE);
+  }
+
+  async run(trial: Trial): Promise<void> {
+    if (this.state.isRunning) this.stop();
+    const worker = (this.#worker ??= this.start());
+    const isCurrent = () => this.#worker === worker;
+    const watch = setTimeout(() => isCurrent() && this.stop(ENDLESS), WATCH_MS);
+    this.update({ trial, isRunning: true, failure: null });
+    try {
+      const { source, ...options } = trial;
+      const report = await worker.calls.run(source, { seed: SEED, ...options });
+      if (isCurrent()) this.update({ isRunning: false, last: { trial, report } });
+    } catch (error) {
+      if (isCurrent()) this.stop(describeError(error));
+    } finally {
+      clearTimeout(watch);
+    }
+  }
+
+  /** Runs the same text again, and so never one that the user has not asked for. */
+  vary(change: Partial<Omit<Trial, "source">>): void {
+    if (this.state.trial) void this.run({ ...this.state.trial, ...change });
+  }
+
+  stop(failure: string | null = null): void {
+    this.#worker?.stop();
+    this.#worker = null;
+    this.update({ isRunning: false, failure, last: failure === null ? this.state.last : null });
+  }
+
+  clear(): void {
+    if (this.state.isRunning) this.stop();
+    this.update(IDLE);
+  }
+}
