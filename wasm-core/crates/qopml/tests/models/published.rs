@@ -12,8 +12,11 @@ fn run_folder(folder: &Path) -> ModelResults {
     results
 }
 
-/// Each version's hosts, with their seconds and whether they were left waiting.
-fn expected(folder: &Path) -> Vec<(String, Vec<(String, f64, bool)>)> {
+/// A host's name, its seconds and whether it was left waiting.
+type Host = (String, f64, bool);
+
+/// Each version's hosts.
+fn expected(folder: &Path) -> Vec<(String, Vec<Host>)> {
     let mut versions: Vec<(String, Vec<_>)> = Vec::new();
     for line in std::fs::read_to_string(folder.join("result.txt")).unwrap().lines() {
         match line.split('\t').collect::<Vec<_>>()[..] {
