@@ -11,7 +11,13 @@ function Total({ title, roles, isHeading }: { title: string; roles: RoleReport[]
       <td>{sum(spent.map(({ calls }) => calls))}</td>
       <td>{briefTime(sum(spent.map(({ ms }) => ms)) / 1000)}</td>
       <td>
-        {messages > 0 && `${plural(messages, "message")}, ${formatSize(sum(roles.map((role) => role.bytes_sent)))}`}
+        {messages > 0 && (
+          <>
+            {plural(messages, "message")}
+            <br />
+            {formatSize(sum(roles.map((role) => role.bytes_sent)))}
+          </>
+        )}
       </td>
     </tr>
   );

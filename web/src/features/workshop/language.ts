@@ -6,6 +6,7 @@ import {
   type CompletionContext,
 } from "@codemirror/autocomplete";
 import { typescriptLanguage, localCompletionSource } from "@codemirror/lang-javascript";
+import { EditorView } from "@codemirror/view";
 import globals from "../../../../protocols/scripts/globals.d.ts?raw";
 import types from "../../../../wasm-core/host/secalgo/types.ts?raw";
 
@@ -41,8 +42,15 @@ function completeString(context: CompletionContext) {
 
 const NO_CODE = ["String", "TemplateString", "LineComment", "BlockComment", "VariableDefinition", "PropertyName", "."];
 
+/** The pane is narrower than the scripts. What wraps is indented, so that it does not pass for a new line. */
+const wrapping = [
+  EditorView.lineWrapping,
+  EditorView.theme({ ".cm-line": { paddingLeft: "calc(6px + 6ch)", textIndent: "-6ch" } }),
+];
+
 export const scriptLanguage = [
   typescriptLanguage,
+  wrapping,
   autocompletion({
     icons: false,
     override: [

@@ -76,8 +76,8 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
   const { encrypted, finding } = arrow;
   const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
   const direction = to > from || arrow.from === 0 ? 1 : -1;
-  // The text starts at the sender, and may run on past the receiver.
-  const [left, right] = direction > 0 ? [from, lastOf(lanes)] : [lanes[0], from];
+  // The text starts at the sender and may run on past the receiver. If it still lacks room, it takes this too.
+  const behindSender = direction > 0 ? from - lanes[0] : lastOf(lanes) - from;
   return (
     <Lifelines lanes={lanes} shaded={encrypted}>
       <text className="caption" x={GUTTER.left - 10} y={17} textAnchor="end">
@@ -90,13 +90,16 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
         <circle cx={from} cy={ARROW_Y} r={2.5} />
         <line x1={from} x2={to - 4 * direction} y1={ARROW_Y} y2={ARROW_Y} />
         <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${ARROW_Y}) rotate(${90 * direction})`} />
-        <Between left={left} right={right}>
-          <div className="arrow-text" data-from={direction > 0 ? "left" : "right"}>
-            <p className="arrow-label clip">{visible(arrow.label)}</p>
-            <p className="caption">
-              {encrypted && <Lock size={10} />}
-              <span className="clip">{visible(arrow.caption)}</span>
-            </p>
+        <Between left={lanes[0]} right={lastOf(lanes)}>
+          <div className="arrow-room" data-from={direction > 0 ? "left" : "right"}>
+            <span style={{ flexBasis: behindSender }} />
+            <div className="arrow-text">
+              <p className="arrow-label clip">{visible(arrow.label)}</p>
+              <p className="caption">
+                {encrypted && <Lock size={10} />}
+                <span className="clip">{visible(arrow.caption)}</span>
+              </p>
+            </div>
           </div>
         </Between>
       </g>

@@ -154,11 +154,11 @@ impl Workshop {
         self.things.gifts.push((
             step,
             Value::List(arguments.to_vec()),
-            format!("{name} has it, and uses it to {operation}."),
+            format!("The role {name} has it, and uses it to {operation}."),
         ));
         // What it decrypts is left to the deduction, which says from where.
         if !matches!(operation, "decrypt" | "verify") {
-            self.things.gifts.push((step, result.clone(), format!("{name} made it.")));
+            self.things.gifts.push((step, result.clone(), format!("The role {name} made it.")));
         }
     }
 
