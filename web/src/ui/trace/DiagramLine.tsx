@@ -59,6 +59,16 @@ function Between({ left, right, children }: { left: number; right: number; child
   );
 }
 
+/** Text starts at the sender and may run on past the receiver. If it still lacks room, it takes what is behind. */
+function FromSender({ behind, children }: { behind: number; children: ReactNode }) {
+  return (
+    <div className="arrow-room">
+      <span style={{ flexBasis: behind }} />
+      {children}
+    </div>
+  );
+}
+
 export interface Arrow {
   /** Indexes of lanes. */
   from: number;
@@ -76,7 +86,6 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
   const { encrypted, finding } = arrow;
   const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
   const direction = to > from || arrow.from === 0 ? 1 : -1;
-  // The text starts at the sender and may run on past the receiver. If it still lacks room, it takes this too.
   const behindSender = direction > 0 ? from - lanes[0] : lastOf(lanes) - from;
   return (
     <Lifelines lanes={lanes} shaded={encrypted}>
@@ -91,15 +100,16 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
         <line x1={from} x2={to - 4 * direction} y1={ARROW_Y} y2={ARROW_Y} />
         <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${ARROW_Y}) rotate(${90 * direction})`} />
         <Between left={lanes[0]} right={lastOf(lanes)}>
-          <div className="arrow-room" data-from={direction > 0 ? "left" : "right"}>
-            <span style={{ flexBasis: behindSender }} />
-            <div className="arrow-text">
+          <div className="arrow-text" data-from={direction > 0 ? "left" : "right"}>
+            <FromSender behind={behindSender}>
               <p className="arrow-label clip">{visible(arrow.label)}</p>
+            </FromSender>
+            <FromSender behind={behindSender}>
               <p className="caption">
                 {encrypted && <Lock size={10} />}
                 <span className="clip">{visible(arrow.caption)}</span>
               </p>
-            </div>
+            </FromSender>
           </div>
         </Between>
       </g>
