@@ -1,5 +1,7 @@
-import type { Connection, Engine, Overview } from "../wasm-core/host/api.js";
-import { loadEngine, withFile } from "../wasm-core/host/node.js";
+import type { Overview, Query } from "../wasm-core/host/api.js";
+import type { CoreEngine } from "../wasm-core/host/engine.js";
+import { loadEngine } from "../wasm-core/host/engine.node.js";
+import { withFile } from "../wasm-core/host/source.node.js";
 import { EXIT, about } from "./failure.js";
 import { describeConnection, describeOverview } from "./report.js";
 import { type SecretOptions, addSecrets } from "./secrets.js";
@@ -12,10 +14,8 @@ export interface CheckOptions extends SecretOptions {
   json?: boolean;
 }
 
-async function* pages(engine: Engine, total: number): AsyncGenerator<Connection[]> {
-  for (let offset = 0; offset < total; offset += PAGE) {
-    yield (await engine.page({ search: "", verdict: null, offset, limit: PAGE })).connections;
-  }
+function* pages(total: number): Generator<Query> {
+  for (let offset = 0; offset < total; offset += PAGE) yield { search: "", verdict: null, offset, limit: PAGE };
 }
 
 /** Waits for each write, so that a slow reader does not make the output pile up in memory. */
@@ -27,29 +27,30 @@ function write(text: string): Promise<void> {
   });
 }
 
-async function writeJson(engine: Engine, overview: Overview): Promise<void> {
+async function writeJson(engine: CoreEngine, overview: Overview): Promise<void> {
   await write(`{"schema":${SCHEMA},"connections":[`);
   let separator = "\n";
-  for await (const connections of pages(engine, overview.connections)) {
-    await write(separator + connections.map((connection) => JSON.stringify(connection)).join(",\n"));
+  for (const query of pages(overview.connections)) {
+    await write(separator + engine.pageAsJson(query));
     separator = ",\n";
   }
   const { frames, verdicts, skipped, warnings } = overview;
   await write(`\n],${JSON.stringify({ frames, verdicts, skipped, warnings }).slice(1)}\n`);
 }
 
-async function writeText(engine: Engine, overview: Overview): Promise<void> {
-  for await (const connections of pages(engine, overview.connections)) {
-    await write(connections.map(describeConnection).join(""));
+async function writeText(engine: CoreEngine, overview: Overview): Promise<void> {
+  for (const query of pages(overview.connections)) {
+    await write((await engine.page(query)).connections.map(describeConnection).join(""));
   }
   await write(describeOverview(overview));
 }
 
-/** Returns the exit status. */
-export async function check(capture: string, options: CheckOptions, wasm: URL): Promise<number> {
-  const engine = await loadEngine(wasm, { digest: options.digest ?? false, rereadable: false });
+/** Returns the exit status. `home` is the address of the command's own script. */
+export async function check(capture: string, options: CheckOptions, home: string): Promise<number> {
+  const [wasm, helperScript] = [new URL("oracle_bg.wasm", home), new URL("helper.js", home)];
+  const engine = loadEngine(wasm, { digest: options.digest ?? false, rereadable: false, helperScript });
   await addSecrets(engine, options);
-  const analysis = about(capture, () => withFile(capture, (source) => engine.analyseSource(source, showProgress)));
+  const analysis = about(capture, () => withFile(capture, (source) => engine.analyse(source, showProgress)));
   const overview = await analysis.finally(clearProgress);
   await (options.json ? writeJson : writeText)(engine, overview);
   return overview.verdicts.violates > 0 ? EXIT.violation : EXIT.fine;

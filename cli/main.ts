@@ -47,7 +47,7 @@ program
   .option("--digest", "give the SHA-256 of each direction's plaintext")
   .option("--json", "write JSON")
   .action(async (capture: string, options: CheckOptions) => {
-    process.exitCode = await check(capture, options, WASM);
+    process.exitCode = await check(capture, options, import.meta.url);
   });
 
 addCertCommands(program, WASM);

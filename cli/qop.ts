@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { CostCalls, Diagnostic, HostResult, ModelFile, VersionResult } from "../wasm-core/host/api.js";
-import { loadCost, withFile } from "../wasm-core/host/node.js";
+import { loadCost } from "../wasm-core/host/node.js";
+import { withFile } from "../wasm-core/host/source.node.js";
 import { collect, wholeNumber } from "./arguments.js";
 import { EXIT, about } from "./failure.js";
 import { log, printJson, printLines } from "./terminal.js";

@@ -1,6 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import type { Engine, SecretOutcome } from "../wasm-core/host/api.js";
+import type { SecretOutcome } from "../wasm-core/host/api.js";
+import type { CoreEngine } from "../wasm-core/host/engine.js";
+import type { Source } from "../wasm-core/host/source.js";
+import { withFile } from "../wasm-core/host/source.node.js";
 import { about } from "./failure.js";
 import { askPassword } from "./terminal.js";
 
@@ -28,24 +31,32 @@ export async function givenPassword(file: string | undefined): Promise<string | 
 }
 
 /** Files are recognised by their content, so a key given as a key log, or the reverse, still works. */
-async function addFile(engine: Engine, path: string, flag: "keylog" | "key", given: string | undefined): Promise<void> {
-  const file = { name: basename(path), data: new Blob([await readFile(path)]) };
-  const { kind: seen } = await engine.identify(file.data);
-  const isKeylog = seen === "key" ? false : flag === "keylog" || (seen === "keylog" && file.data.size > 0);
-  if (isKeylog) {
-    requireLoaded(await engine.addSecret({ kind: "keylog", ...file }));
-    return;
-  }
+async function addFile(
+  engine: CoreEngine,
+  path: string,
+  source: Source,
+  flag: "keylog" | "key",
+  given: string | undefined,
+): Promise<void> {
+  const { kind: seen } = await engine.identify(source);
+  const isKeylog = seen === "key" ? false : flag === "keylog" || (seen === "keylog" && source.size > 0);
+  if (isKeylog) return requireLoaded(await engine.addKeylog(basename(path), source));
+  const file = {
+    name: basename(path),
+    data: new Blob([(await source.read(0, source.size)) as Uint8Array<ArrayBuffer>]),
+  };
   let outcome = await engine.addSecret({ kind: "key", ...file });
   const password = outcome.status === "password-needed" ? (given ?? (await askPassword(path))) : undefined;
   if (password !== undefined) outcome = await engine.addSecret({ kind: "key", ...file, password });
   requireLoaded(outcome);
 }
 
-export async function addSecrets(engine: Engine, options: SecretOptions): Promise<void> {
+export async function addSecrets(engine: CoreEngine, options: SecretOptions): Promise<void> {
   const password = await givenPassword(options.passwordFile);
   for (const flag of ["keylog", "key"] as const) {
-    for (const path of options[flag] ?? []) await about(path, () => addFile(engine, path, flag, password));
+    for (const path of options[flag] ?? []) {
+      await about(path, () => withFile(path, (source) => addFile(engine, path, source, flag, password)));
+    }
   }
   for (const path of options.ca ?? []) {
     await about(path, async () => {

@@ -1,6 +1,7 @@
 // Two pages of the manual are made from the core's catalogues. `npx vitest run scripts --update` writes them again.
 import { expect, test } from "vitest";
-import { loadCertificates, loadEngine } from "../wasm-core/host/node.ts";
+import { loadEngine } from "../wasm-core/host/engine.node.ts";
+import { loadCertificates } from "../wasm-core/host/node.ts";
 
 const WASM = new URL("../wasm-core/pkg/wasm_bg.wasm", import.meta.url);
 const SECTIONS = {
@@ -10,7 +11,7 @@ const SECTIONS = {
 };
 
 test("the rules page is current", async () => {
-  const rules = await (await loadEngine(WASM)).rules();
+  const rules = await loadEngine(new URL("oracle_bg.wasm", WASM)).rules();
   const row = ({ id, title, explanation, versions, references }) =>
     `| \`${id}\` | **${title}.** ${explanation} | ${versions} | ${references.join(", ")} |`;
   const sections = Object.entries(SECTIONS).flatMap(([kind, [heading, meaning]]) => [

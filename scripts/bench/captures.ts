@@ -1,60 +1,68 @@
-// Times `check`, the app and tshark on the same large capture, in one run.
-import { statSync } from "node:fs";
-import { join } from "node:path";
-import { recordDownloads } from "../../traces/recorder/bulk.ts";
-import { ETHERNET_SEGMENT, LOOPBACK_SEGMENT } from "../../traces/recorder/pcap.ts";
-import { withBrowser } from "./browser.ts";
-import { type Workload, timeCheck, timeTshark } from "./commands.ts";
-import { ROUNDS, median, versionOf } from "./rounds.ts";
+// Times `check`, the app, tshark and Wiregasm on the same captures, in one run.
+import { withApp } from "./browser.ts";
+import { type BareCipher, bareRate } from "./ciphers.ts";
+import { type Cost, timeCheck, timeTshark, timeWiregasm } from "./commands.ts";
+import { ROUNDS, median, requireThat, versionOf } from "./rounds.ts";
+import { type WorkloadName, workload } from "./workloads.ts";
 
-const REQUIRED_RATIO = 3;
-const DOWNLOADS = { connections: 64, bytesEach: 4 * 2 ** 20 };
-const GCM = { title: "TLS 1.3 AES-256-GCM", version: "TLSv1.3", cipher: "TLS_AES_256_GCM_SHA384" };
-const CHACHA = { title: "TLS 1.2 ChaCha20-Poly1305", version: "TLSv1.2", cipher: "ECDHE-RSA-CHACHA20-POLY1305" };
-// Most of tshark's time goes to frames, not to bytes, so the size of a segment decides the ratio.
-const CAPTURES = [
-  { ...GCM, segmentSize: ETHERNET_SEGMENT, isJudged: true },
-  { ...CHACHA, segmentSize: ETHERNET_SEGMENT, isJudged: false },
-  { ...GCM, segmentSize: LOOPBACK_SEGMENT, isJudged: false },
-];
-
-/** The contenders take turns, so that a busy moment of the machine hits all of them. */
-async function race(workload: Workload): Promise<Record<"tshark" | "check" | "browser", number[]>> {
-  return withBrowser(async (timeApp) => {
-    const times = { tshark: [] as number[], check: [] as number[], browser: [] as number[] };
-    for (let round = 0; round < ROUNDS; round++) {
-      times.tshark.push(timeTshark(workload));
-      times.check.push(timeCheck(workload));
-      times.browser.push(await timeApp(workload));
-    }
-    return times;
-  });
+interface Race {
+  name: WorkloadName;
+  /** How many times tshark's speed both the command and the app must have. */
+  required?: number;
+  bare?: [BareCipher, number?];
 }
 
+const RACES: Race[] = [
+  { name: "gcm", required: 6, bare: ["gcm"] },
+  { name: "chacha", required: 6, bare: ["chacha"] },
+  { name: "rsa", required: 2.5 },
+  { name: "ecdsa" },
+  { name: "cbc", bare: ["cbc"] },
+  { name: "smallRecords", bare: ["gcm", 1400] },
+  { name: "single", bare: ["gcm"] },
+  { name: "loopback", bare: ["gcm"] },
+];
+
+async function race({ name, required, bare }: Race, folder: string): Promise<void> {
+  const work = await workload(name, folder);
+  const rounds = required ? ROUNDS : 3;
+  const costs: Record<string, Cost[]> = {};
+  const note = (contender: string, cost: Cost) => (costs[contender] ??= []).push(cost);
+  // The contenders take turns, so that a busy moment of the machine hits all of them.
+  for (let round = 0; round < rounds; round++) {
+    note("tshark", timeTshark(work));
+    note("check", timeCheck(work));
+    note("app", await withApp((app) => app.judge(work)));
+    if (required && bare) note("--digest", timeCheck(work, ["--digest"]));
+  }
+  if (required) note("Wiregasm", timeWiregasm(work));
+
+  const bareSeconds = bare && (work.connections * work.bytesEach) / 1e6 / (await bareRate(...bare));
+  const time = (contender: string) => median((costs[contender] ?? []).map(({ seconds }) => seconds));
+  console.log(`\n${work.title}, ${work.megabytes.toFixed(0)} MB (median of ${rounds})`);
+  for (const [contender, runs] of Object.entries(costs)) {
+    const [fastest, slowest] = [Math.min, Math.max].map((pick) =>
+      pick(...runs.map(({ seconds }) => seconds)).toFixed(2),
+    );
+    const memory = Math.max(...runs.map(({ megabytes }) => megabytes)).toFixed(0);
+    const ratio = (time("tshark") / time(contender)).toFixed(1);
+    console.log(
+      `  ${contender.padEnd(9)} ${time(contender).toFixed(2)} s (${fastest} to ${slowest})  ${ratio}x tshark  ${memory} MB`,
+    );
+  }
+  if (bareSeconds) {
+    console.log(
+      `  The bare cipher takes ${bareSeconds.toFixed(2)} s on one thread, and check ${(time("check") / bareSeconds).toFixed(1)} times that.`,
+    );
+  }
+  for (const contender of required ? ["check", "app"] : []) {
+    requireThat(time("tshark") >= (required ?? 0) * time(contender), `${contender} at ${required}x tshark`);
+  }
+}
+
+/** HANDSHAKE_LAB_RACES may name the ones to run. */
 export async function benchCaptures(folder: string): Promise<void> {
   console.log(`\nAgainst ${versionOf("tshark", "--version")}`);
-  for (const { title, isJudged, ...protocol } of CAPTURES) {
-    const workload = {
-      capturePath: join(folder, "downloads.pcap"),
-      keylogPath: join(folder, "downloads.keys"),
-      ...DOWNLOADS,
-    };
-    await recordDownloads({ ...workload, ...protocol });
-    const megabytes = statSync(workload.capturePath).size / 1e6;
-    console.log(
-      `\n${megabytes.toFixed(0)} MB, ${DOWNLOADS.connections} ${title} downloads in ${protocol.segmentSize}-byte segments (median of ${ROUNDS})`,
-    );
-    const times = await race(workload);
-    const ratio = (seconds: number[]): number => median(times.tshark) / median(seconds);
-    for (const [name, seconds] of Object.entries(times)) {
-      const range = `${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)}`;
-      console.log(
-        `  ${name.padEnd(8)} ${median(seconds).toFixed(2)} s (${range})  ${ratio(seconds).toFixed(1)}x tshark`,
-      );
-    }
-    if (isJudged && ratio(times.check) < REQUIRED_RATIO) {
-      console.error(`  check is below ${REQUIRED_RATIO} times tshark's speed.`);
-      process.exitCode = 1;
-    }
-  }
+  const chosen = process.env["HANDSHAKE_LAB_RACES"]?.split(",");
+  for (const one of RACES.filter(({ name }) => chosen?.includes(name) ?? true)) await race(one, folder);
 }

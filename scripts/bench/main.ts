@@ -1,19 +1,25 @@
-// npm run bench [-- captures certificates handshakes throughput cost secalgo]: each figure stands beside a peer's from the same run.
+// npm run bench [-- captures ciphers scale certificates handshakes throughput cost secalgo]: each figure stands beside a peer's from the same run.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { main, runTasks } from "../lib/process.mjs";
 import { benchCaptures } from "./captures.ts";
 import { benchCertificates } from "./certificates.ts";
+import { benchCiphers } from "./ciphers.ts";
 import { benchCost } from "./cost.ts";
 import { benchHandshakes, benchThroughput } from "./endpoints.ts";
+import { benchScale } from "./scale.ts";
 import { benchSecAlgo } from "./secalgo.ts";
 
 console.log(`${cpus().length} x ${cpus()[0]?.model}; Node ${process.version}`);
+// A folder that is named keeps its captures for the next run. They take 10 GB.
+const kept = process.env["HANDSHAKE_LAB_CAPTURES"];
 const folder = mkdtempSync(join(tmpdir(), "handshake-lab-bench-"));
 try {
   const parts = {
-    captures: () => benchCaptures(folder),
+    captures: () => benchCaptures(kept ?? folder),
+    ciphers: benchCiphers,
+    scale: () => benchScale(kept ?? folder),
     certificates: () => benchCertificates(folder),
     handshakes: () => benchHandshakes(folder),
     throughput: () => benchThroughput(folder),

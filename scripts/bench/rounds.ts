@@ -12,3 +12,10 @@ export function versionOf(program: string, flag: string): string {
   if (!version) throw new ScriptError(`The benchmark compares against ${program}, which is not on PATH.`);
   return version;
 }
+
+/** A target that is missed fails the benchmark, but only when all has been measured. */
+export function requireThat(isMet: boolean, target: string): void {
+  if (isMet) return;
+  console.error(`  MISSED: ${target}`);
+  process.exitCode = 1;
+}

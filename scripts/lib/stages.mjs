@@ -1,13 +1,14 @@
 import { chmodSync, copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { npm, npx, run, runTasks } from "./process.mjs";
+import { npm, npx, output, run, runTasks } from "./process.mjs";
 import { CORE, ROOT } from "./project.mjs";
 import { whenStale } from "./stamps.mjs";
-import { wasmPackEnvironment } from "./toolchain.mjs";
+import { MODULES, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
 
 export const COMMAND = "dist/cli/main.js";
 
 const WASM = "wasm-core/pkg/wasm_bg.wasm";
+const ORACLE_WASM = "wasm-core/pkg/oracle_bg.wasm";
 const SECALGO_WASM = "wasm-core/pkg/secalgo_bg.wasm";
 const QUICKJS_WASM = "node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm";
 const SCENARIOS = "protocols/scenarios";
@@ -24,16 +25,19 @@ function packages() {
 
 function wasm() {
   const inputs = ["crates", "Cargo.toml", "Cargo.lock", ".cargo"].map((path) => `wasm-core/${path}`);
-  const modules = { wasm: "crates/wasm", secalgo: "crates/secalgo-wasm" };
-  const outputs = Object.keys(modules).flatMap((name) =>
+  const outputs = Object.keys(MODULES).flatMap((name) =>
     ["_bg.wasm", ".js", ".d.ts"].map((end) => `wasm-core/pkg/${name}${end}`),
   );
   return whenStale({ name: "wasm", title: "WebAssembly core", inputs, outputs }, () => {
-    // Left to itself, wasm-pack downloads wasm-bindgen and wasm-opt from outside any package registry.
-    const offline = ["--mode", "no-install", "--no-opt"];
-    for (const [name, crate] of Object.entries(modules)) {
-      const layout = ["--target", "web", "--no-pack", "--out-dir", join(CORE, "pkg"), "--out-name", name];
-      run("wasm-pack", ["build", crate, ...offline, ...layout], { cwd: CORE, env: wasmPackEnvironment() });
+    const options = { cwd: CORE, env: wasmEnvironment() };
+    // In one call the modules share their dependencies, and are linked side by side.
+    const crates = Object.values(MODULES).flatMap((crate) => ["-p", crate]);
+    run("cargo", ["build", "--release", "--target", WASM_TARGET, ...crates], options);
+    const metadata = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"], options) ?? "");
+    for (const [name, crate] of Object.entries(MODULES)) {
+      const built = join(metadata.target_directory, WASM_TARGET, "release", `${crate.replace("-", "_")}.wasm`);
+      const names = process.env.HANDSHAKE_LAB_PROFILE ? [] : ["--remove-name-section"];
+      run("wasm-bindgen", [built, "--target", "web", "--out-dir", "pkg", "--out-name", name, ...names], options);
     }
   });
 }
@@ -60,14 +64,14 @@ const rawImports = {
 
 function cli() {
   const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts", "protocols"];
-  const modules = [WASM, SECALGO_WASM, QUICKJS_WASM];
+  const modules = [WASM, ORACLE_WASM, SECALGO_WASM, QUICKJS_WASM];
   const copyOf = (/** @type {string} */ path) => `dist/cli/${basename(path)}`;
   return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, ...modules.map(copyOf)] }, async () => {
     const { build } = await import("esbuild");
     rmSync(join(ROOT, "dist/cli"), { recursive: true, force: true });
     await build({
       absWorkingDir: ROOT,
-      entryPoints: ["cli/main.ts"],
+      entryPoints: { main: "cli/main.ts", helper: "wasm-core/host/helper.node.ts" },
       outdir: "dist/cli",
       // What only the protocol scripts need is then not read at each start.
       splitting: true,

@@ -1,23 +1,19 @@
-// Finds or installs what compiles the core: Rust with wasm32, clang (ring holds C), wasm-pack and wasm-bindgen.
+// Finds or installs what compiles the core: Rust with wasm32, clang (ring holds C) and wasm-bindgen.
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { announce, output, run, ScriptError, which } from "./process.mjs";
 import { CORE, TOOL_CACHE } from "./project.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
-/** The boundary crates run only as WebAssembly, and their dependencies are slow to compile. */
-export const BOUNDARY_CRATES = ["wasm", "secalgo-wasm"];
+/** Each WebAssembly module's name in wasm-core/pkg, and its crate. */
+export const MODULES = { wasm: "wasm", oracle: "oracle-wasm", secalgo: "secalgo-wasm" };
+/** These run only as WebAssembly, and their dependencies are slow to compile. */
+export const BOUNDARY_CRATES = [...Object.values(MODULES), "boundary"];
 export const NATIVE_CRATES = ["--workspace", ...BOUNDARY_CRATES.flatMap((name) => ["--exclude", name])];
 
 const CONDA_PREFIX = join(TOOL_CACHE, "conda");
 const CONDA_RUST = "1.96.0";
-const CONDA_PACKAGES = [
-  `rust=${CONDA_RUST}`,
-  `rust-std-${WASM_TARGET}=${CONDA_RUST}`,
-  "wasm-pack",
-  "clang",
-  "llvm-tools",
-];
+const CONDA_PACKAGES = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`, "clang", "llvm-tools"];
 // Apple's clang has no WebAssembly back end, and Homebrew keeps its own off PATH.
 const HOMEBREW_CLANG = ["/opt/homebrew/opt/llvm/bin/clang", "/usr/local/opt/llvm/bin/clang"];
 const RUSTUP_TIMEOUT_MS = 180_000;
@@ -31,13 +27,13 @@ function withPath(folders) {
  * @param {string} file in wasm-core
  * @param {RegExp} pattern
  */
-function versionIn(file, pattern) {
-  const version = pattern.exec(readFileSync(join(CORE, file), "utf8"))?.[1];
-  if (!version) throw new ScriptError(`wasm-core/${file} has nothing that matches ${pattern}.`);
-  return version;
+function valueIn(file, pattern) {
+  const value = pattern.exec(readFileSync(join(CORE, file), "utf8"))?.[1];
+  if (!value) throw new ScriptError(`wasm-core/${file} has nothing that matches ${pattern}.`);
+  return value;
 }
 
-const oldestRust = () => versionIn("Cargo.toml", /^rust-version = "(.+)"/m);
+const oldestRust = () => valueIn("Cargo.toml", /^rust-version = "(.+)"/m);
 
 /** @param {NodeJS.ProcessEnv} env */
 function hasRecentRust(env) {
@@ -145,17 +141,17 @@ function cargoInstall(crate, args) {
   run("cargo", ["install", crate, ...args, "--debug", "--force", "--root", TOOL_CACHE], { env });
 }
 
-/** The Rust environment, with wasm-pack and the wasm-bindgen that Cargo.lock names on its PATH. */
-export function wasmPackEnvironment() {
+/** The Rust environment, with the wasm-bindgen that Cargo.lock names on its PATH. */
+export function wasmEnvironment() {
   const env = rustEnvironment();
-  if (!which("wasm-pack", env)) cargoInstall("wasm-pack", []);
-  const version = versionIn("Cargo.lock", /name = "wasm-bindgen"\r?\nversion = "(.+)"/);
+  const version = valueIn("Cargo.lock", /name = "wasm-bindgen"\r?\nversion = "(.+)"/);
   if (output("wasm-bindgen", ["--version"], { env })?.split(" ")[1] !== version) {
     // The default features add a TLS stack, which only its test runner uses.
     cargoInstall("wasm-bindgen-cli", ["--version", version, "--bin", "wasm-bindgen", "--no-default-features"]);
   }
   // RUSTFLAGS replaces the flags in .cargo/config.toml, where SIMD is turned on.
-  return env.RUSTFLAGS === undefined ? env : { ...env, RUSTFLAGS: `${env.RUSTFLAGS} -C target-feature=+simd128` };
+  const own = JSON.parse(valueIn(".cargo/config.toml", /^rustflags = (.+)/m)).join(" ");
+  return env.RUSTFLAGS === undefined ? env : { ...env, RUSTFLAGS: `${env.RUSTFLAGS} ${own}` };
 }
 
 /** @param {string[]} args */

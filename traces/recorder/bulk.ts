@@ -1,15 +1,16 @@
-// Records large downloads between Node's own TLS client and server, for benchmarks.
+// Records many or large downloads between Node's own TLS client and server, for benchmarks.
 import { once } from "node:events";
 import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { connect, createServer, type SecureVersion, type TLSSocket } from "node:tls";
+import { connect, createSecureContext, createServer, type SecureVersion, type TLSSocket } from "node:tls";
 import { fileHeader, LOOPBACK_SEGMENT } from "./pcap.ts";
-import { identity, pkiFile } from "./pki.ts";
+import { type Identity, identity, pkiFile } from "./pki.ts";
 import { listenOnLoopback, LOOPBACK, startRelay } from "./relay.ts";
 import { REQUEST } from "./script.ts";
 
 const AT_ONCE = 4;
+const FRAMES_A_WRITE = 256;
 const BLOCK = Buffer.alloc(1 << 18, "Handshake Lab benchmark data. ");
 
 export interface Downloads {
@@ -25,6 +26,10 @@ export interface Downloads {
   cipher?: string;
   /** The TCP payload of one frame; by default that of loopback. */
   segmentSize?: number;
+  /** The server's certificate; by default RSA of 2,048 bits. */
+  certificate?: Identity;
+  /** The data in one record, from 512 to the default of 16,384. */
+  recordBytes?: number;
 }
 
 export async function recordDownloads(downloads: Downloads): Promise<void> {
@@ -38,9 +43,10 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   const version = (downloads.version ?? "TLSv1.3").replace(/^(TLS[v ]?)?/, "TLSv") as SecureVersion;
   const ciphers =
     downloads.cipher ?? (version === "TLSv1.3" ? "TLS_AES_256_GCM_SHA384" : "ECDHE-RSA-AES256-GCM-SHA384");
-  const protocol = { minVersion: version, maxVersion: version, ciphers };
-  const { cert, key } = identity("rsa");
+  const protocol = { minVersion: version, maxVersion: version, ciphers, ecdhCurve: "X25519" };
+  const { cert, key } = identity(downloads.certificate ?? "rsa");
   const server = createServer({ ...protocol, cert: readFileSync(cert), key: readFileSync(key) }, (socket) => {
+    if (downloads.recordBytes) socket.setMaxSendFragment(downloads.recordBytes);
     // A failure here cuts the download short, which the client reports.
     socket.once("data", () => void pipeline(Readable.from(responseBlocks(bytesEach)), socket).catch(() => {}));
   });
@@ -48,14 +54,17 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   server.on("keylog", (line: Buffer) => keys.push(line));
 
   const file = openSync(capturePath, "w");
-  const write = (record: Buffer) => writeFileSync(file, record);
+  const unwritten: Buffer[] = [];
+  const flush = () => writeFileSync(file, Buffer.concat(unwritten.splice(0)));
+  const write = (record: Buffer) => unwritten.push(record) === FRAMES_A_WRITE && flush();
   write(fileHeader());
   const targetPort = await listenOnLoopback(server);
   const relay = await startRelay({ targetPort, shownPort: 443, segmentSize, write });
-  const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", ca: readFileSync(pkiFile("ca.pem")) };
+  const secureContext = createSecureContext({ ...protocol, ca: readFileSync(pkiFile("ca.pem")) });
+  const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", secureContext };
   let started = 0;
   const downloadInTurn = async (): Promise<void> => {
-    while (started++ < connections) await download(connect({ ...target, ...protocol }), bytesEach);
+    while (started++ < connections) await download(connect(target), bytesEach);
   };
   try {
     await Promise.all(Array.from({ length: AT_ONCE }, downloadInTurn));
@@ -63,6 +72,7 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
     started = connections;
     await relay.close();
     server.close();
+    flush();
     closeSync(file);
   }
   writeFileSync(keylogPath, Buffer.concat(keys));

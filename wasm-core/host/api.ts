@@ -74,8 +74,8 @@ export interface Engine {
   inspect(id: number): Promise<Trace>;
   steps(first: number, count: number): Promise<Step[]>;
   detail(step: number): Promise<StepDetail>;
-  /** All that one side sent as authenticated application data. */
-  plaintext(side: Side): Promise<Blob>;
+  /** What one side sent as authenticated application data: all of it, or the part from `start` to `end`. */
+  plaintext(side: Side, start?: number, end?: number): Promise<Blob>;
   rules(): Promise<RuleInfo[]>;
 }
 

@@ -1,18 +1,26 @@
 import type { CertificateCalls, CostCalls, Engine, LiveCalls } from "./api.js";
-import { connect } from "./remote.js";
+import { type Remote, connect } from "./remote.js";
 
-export interface RunningEngine {
+export interface RunningEngine extends Omit<Remote<unknown>, "calls"> {
   engine: Engine;
+}
+
+export interface RunningLab extends Omit<Remote<unknown>, "calls"> {
   certificates: CertificateCalls;
   live: LiveCalls;
   cost: CostCalls;
-  /** Ends the worker. Calls that are still pending reject with an AbortError. */
-  stop(): void;
 }
 
-type Calls = Engine & CertificateCalls & LiveCalls & CostCalls;
-
+/** A worker that judges one capture. */
 export function startEngine(): RunningEngine {
-  const { calls, stop } = connect<Calls>(new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }));
-  return { engine: calls, certificates: calls, live: calls, cost: calls, stop };
+  const worker = new Worker(new URL("./engine.worker.ts", import.meta.url), { type: "module" });
+  const { calls, ...control } = connect<Engine>(worker);
+  return { engine: calls, ...control };
+}
+
+/** A worker for the other rooms, with the larger module. */
+export function startLab(): RunningLab {
+  const worker = new Worker(new URL("./lab.worker.ts", import.meta.url), { type: "module" });
+  const { calls, ...control } = connect<CertificateCalls & LiveCalls & CostCalls>(worker);
+  return { certificates: calls, live: calls, cost: calls, ...control };
 }

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { loadEngine } from "./node.ts";
+import { loadEngine } from "./engine.node.ts";
 
-const WASM = new URL("../pkg/wasm_bg.wasm", import.meta.url);
+const WASM = new URL("../pkg/oracle_bg.wasm", import.meta.url);
 const read = (path) => readFileSync(new URL(`../../traces/${path}`, import.meta.url));
 const all = async (engine) => (await engine.page({ search: "", verdict: null, offset: 0, limit: 100 })).connections;
 
 async function open(capture, keylog, options) {
-  const engine = await loadEngine(WASM, { digest: true, ...options });
+  const engine = loadEngine(WASM, { digest: true, ...options });
   if (keylog) await engine.addSecret({ kind: "keylog", name: "keys", data: new Blob([keylog]) });
   return { engine, overview: await engine.analyse(new Blob([capture])) };
 }
@@ -65,7 +65,7 @@ test("a gzip file that is cut off gives what came before the cut, and a warning"
 });
 
 test("an engine that has refused a file goes on to judge the next", async () => {
-  const engine = await loadEngine(WASM);
+  const engine = loadEngine(WASM);
   await expect(engine.analyse(new Blob(["%PDF-1.7"]))).rejects.toThrow(/PDF/);
   await expect(engine.inspect(99)).rejects.toThrow("no such connection");
   expect((await engine.analyse(new Blob([read("openssl/tls13-basic.pcap")]))).connections).toBe(1);

@@ -1,28 +1,41 @@
-import { Core, identify, rules } from "../pkg/wasm.js";
+import { Core, identify, rules } from "../pkg/oracle.js";
 import type * as Api from "./api.js";
+import { Crew, type Staffing } from "./crew.js";
 import { inflate, inflateHead } from "./gzip.js";
-import { type GcmBackend, answerJobs } from "./offload.js";
-import { type Source, blobSource, slices } from "./source.js";
+import { breathe, later } from "./later.js";
+import { Rereader } from "./rereader.js";
+import { type Source, blobSource } from "./source.js";
 
 const HEAD_BYTES = 64 * 1024;
 const LARGEST_SECRET_MIB = 512;
+/** How much is read before its jobs are handed out. */
+const BATCH_BYTES = 512 * 1024;
+const PROGRESS_MS = 50;
 
-export interface EngineOptions {
-  gcm?: GcmBackend | undefined;
+export interface EngineOptions extends Staffing {
   /** Hash each direction's application data. */
   digest?: boolean;
   /** Keep what `inspect` needs. On unless turned off. */
   rereadable?: boolean;
+  /** Read files in slices of just this size. */
   sliceBytes?: number;
 }
+
+type OnProgress = ((progress: Api.Progress) => void) | undefined;
+
+const TOO_LARGE: Api.SecretOutcome = {
+  status: "unusable",
+  message: `it is larger than the limit of ${LARGEST_SECRET_MIB} MiB`,
+};
+const isTooLarge = ({ size }: { size: number }): boolean => size > LARGEST_SECRET_MIB * 2 ** 20;
 
 /** Drives one `Core`. The WASM module must have been initialised; `memory` is its memory. */
 export class CoreEngine implements Api.Engine {
   readonly #core = new Core();
   readonly #memory: WebAssembly.Memory;
   readonly #options: EngineOptions;
-  #source: Source | undefined;
-  #plaintext: Record<Api.Side, Blob[]> = { client: [], server: [] };
+  #source: Source = blobSource(new Blob());
+  #rereader: Rereader | undefined;
   #work: Promise<unknown> = Promise.resolve();
 
   constructor(memory: WebAssembly.Memory, options: EngineOptions = {}) {
@@ -37,8 +50,12 @@ export class CoreEngine implements Api.Engine {
     return result;
   }
 
-  async identify(file: Blob): Promise<Api.FileKind> {
-    const head = await blobSource(file).read(0, HEAD_BYTES);
+  #sourceOf(file: Blob | Source): Source {
+    return file instanceof Blob ? blobSource(file, this.#options.sliceBytes) : file;
+  }
+
+  async identify(file: Blob | Source): Promise<Api.FileKind> {
+    const head = await this.#sourceOf(file).read(0, HEAD_BYTES);
     const outer = identify(head);
     if (outer.kind !== "gzip") return outer;
     const inner = identify(inflateHead(head));
@@ -48,113 +65,117 @@ export class CoreEngine implements Api.Engine {
   }
 
   addSecret(secret: Api.Secret): Promise<Api.SecretOutcome> {
+    if (secret.kind === "keylog") return this.addKeylog(secret.name, secret.data);
     return this.#inTurn(async () => {
       if (secret.kind === "psk") return this.#core.addPsk(secret.hex);
-      if (secret.data.size > LARGEST_SECRET_MIB * 2 ** 20) {
-        return { status: "unusable", message: `it is larger than the limit of ${LARGEST_SECRET_MIB} MiB` };
-      }
+      if (isTooLarge(secret.data)) return TOO_LARGE;
       const bytes = new Uint8Array(await secret.data.arrayBuffer());
-      if (secret.kind === "certificates") return this.#core.addRoots(secret.name, bytes);
-      return secret.kind === "keylog"
-        ? this.#core.addKeylog(secret.name, bytes)
+      return secret.kind === "certificates"
+        ? this.#core.addRoots(secret.name, bytes)
         : this.#core.addKey(secret.name, bytes, secret.password);
     });
   }
 
-  analyse(capture: Blob, onProgress?: (progress: Api.Progress) => void): Promise<Api.Overview> {
+  addKeylog(name: string, file: Blob | Source): Promise<Api.SecretOutcome> {
     return this.#inTurn(async () => {
-      const source = blobSource(capture);
-      if (identify(await source.read(0, HEAD_BYTES)).kind !== "gzip") return this.#analyse(source, onProgress);
+      if (isTooLarge(file)) return TOO_LARGE;
+      this.#core.beginKeylog();
+      for await (const slice of this.#sourceOf(file).slices()) {
+        this.#fill(slice);
+        this.#core.continueKeylog();
+      }
+      return this.#core.endKeylog(name);
+    });
+  }
+
+  /** A gzipped `Source` is inflated as it is read, so its connections cannot be reread. */
+  analyse(capture: Blob | Source, onProgress?: OnProgress): Promise<Api.Overview> {
+    return this.#inTurn(async () => {
+      const source = this.#sourceOf(capture);
+      const isPacked = capture instanceof Blob && identify(await source.read(0, HEAD_BYTES)).kind === "gzip";
+      if (!isPacked) return this.#analyse(source, onProgress);
       const { blob, warning } = await inflate(capture, (bytesRead) =>
         onProgress?.({ bytesRead, bytesTotal: capture.size, connections: 0 }),
       );
-      return this.#analyse(blobSource(blob), onProgress, warning);
+      return this.#analyse(this.#sourceOf(blob), onProgress, warning);
     });
   }
 
-  /** Like `analyse`, from any source. A gzip source is judged, but its connections cannot be reread. */
-  analyseSource(source: Source, onProgress?: (progress: Api.Progress) => void): Promise<Api.Overview> {
-    return this.#inTurn(() => this.#analyse(source, onProgress));
-  }
-
-  async #analyse(
-    source: Source,
-    onProgress?: (progress: Api.Progress) => void,
-    warning?: string,
-  ): Promise<Api.Overview> {
-    const { digest = false, gcm, rereadable = true, sliceBytes } = this.#options;
-    this.#source = source;
-    do {
-      this.#core.begin(digest, gcm !== undefined, rereadable);
-      let bytesRead = 0;
-      for await (const slice of slices(source, sliceBytes)) {
-        this.#fill(slice);
-        this.#core.push();
-        await this.#answerJobs();
-        bytesRead += slice.length;
-        onProgress?.({ bytesRead, bytesTotal: source.size, connections: this.#core.connectionCount() });
-      }
-      this.#core.end(warning);
-      await this.#answerJobs();
-    } while (!this.#core.conclude());
+  async #analyse(source: Source, onProgress: OnProgress, gzipWarning?: string): Promise<Api.Overview> {
+    const { digest = false, rereadable = true, platform = {} } = this.#options;
+    [this.#source, this.#rereader] = [source, undefined];
+    const crew = new Crew(this.#core, this.#options);
+    this.#core.begin(digest, rereadable, crew.hasHelpers || !!platform.verifier, crew.hasHelpers || !!platform.gcm);
+    try {
+      do await this.#pass(source, crew, onProgress);
+      while (!this.#core.conclude());
+    } finally {
+      crew.dismiss();
+    }
+    if (gzipWarning) this.#core.warn(gzipWarning);
+    if (crew.failure) this.#core.warn(`a helper thread failed (${crew.failure}); its work was done again`);
     return this.#core.overview();
   }
 
-  #fill(bytes: Uint8Array): void {
-    const address = this.#core.input(bytes.length);
-    new Uint8Array(this.#memory.buffer, address, bytes.length).set(bytes);
+  async #pass(source: Source, crew: Crew, onProgress: OnProgress): Promise<void> {
+    let [bytesRead, dispatchedAt, reportedAt] = [0, 0, -Infinity];
+    for await (const slice of source.slices()) {
+      this.#fill(slice);
+      this.#core.push();
+      bytesRead += slice.length;
+      if (bytesRead - dispatchedAt < BATCH_BYTES) continue;
+      dispatchedAt = bytesRead;
+      await crew.dispatch();
+      const isDue = performance.now() - reportedAt > PROGRESS_MS;
+      if (isDue) {
+        reportedAt = performance.now();
+        onProgress?.({ bytesRead, bytesTotal: source.size, connections: this.#core.connectionCount() });
+      }
+      if (isDue || crew.awaitsHelper) await breathe();
+    }
+    this.#core.end();
+    await crew.drain();
   }
 
-  async #answerJobs(): Promise<void> {
-    if (this.#options.gcm) await answerJobs(this.#core, this.#memory, this.#options.gcm);
-  }
+  readonly #fill = (bytes: Uint8Array): void => {
+    const address = this.#core.input(bytes.length);
+    new Uint8Array(this.#memory.buffer, address, bytes.length).set(bytes);
+  };
 
   // It does not wait its turn, so that connections can be listed while the analysis goes on.
   page(query: Api.Query): Promise<Api.Page> {
-    return Promise.resolve().then(() => this.#core.page(JSON.stringify(query)));
+    return later(() => this.#core.page(JSON.stringify(query)));
+  }
+
+  /** The page's connections, ready to stand between the brackets of a JSON array. */
+  pageAsJson(query: Api.Query): string {
+    return this.#core.pageAsJson(JSON.stringify(query));
   }
 
   inspect(id: number): Promise<Api.Trace> {
-    return this.#inTurn(async () => {
-      this.#plaintext = { client: [], server: [] };
-      this.#core.inspect(id);
-      try {
-        await this.#reread();
-      } catch (error) {
-        this.#core.abandon();
-        throw error;
-      }
-      return this.#core.trace();
+    return this.#inTurn(() => (this.#rereader = new Rereader(this.#core, this.#source, this.#fill, id)).trace());
+  }
+
+  #reread<T>(question: (rereader: Rereader) => Promise<T>): Promise<T> {
+    return this.#inTurn(() => {
+      if (!this.#rereader) throw new Error("There is no inspected connection.");
+      return question(this.#rereader);
     });
   }
 
-  async #reread(): Promise<void> {
-    for (;;) {
-      await this.#answerJobs();
-      for (const side of ["client", "server"] as const) {
-        const bytes = this.#core.takePlaintext(side === "client");
-        if (bytes.length > 0) this.#plaintext[side].push(new Blob([bytes as Uint8Array<ArrayBuffer>]));
-      }
-      const [start, end] = this.#core.wanted();
-      if (start === undefined || end === undefined || !this.#source) return;
-      this.#fill(await this.#source.read(start, end));
-      this.#core.supply(start);
-    }
-  }
-
   steps(first: number, count: number): Promise<Api.Step[]> {
-    return this.#inTurn(() => this.#core.steps(first, count));
+    return this.#reread((rereader) => rereader.steps(first, count));
   }
 
   detail(step: number): Promise<Api.StepDetail> {
-    return this.#inTurn(() => this.#core.detail(step));
+    return this.#reread((rereader) => rereader.detail(step));
   }
 
-  plaintext(side: Api.Side): Promise<Blob> {
-    return this.#inTurn(() => new Blob(this.#plaintext[side]));
+  plaintext(side: Api.Side, start = 0, end = Number.MAX_SAFE_INTEGER): Promise<Blob> {
+    return this.#reread((rereader) => rereader.plaintext(side, start, end));
   }
 
   rules(): Promise<Api.RuleInfo[]> {
-    return Promise.resolve(rules());
+    return later(rules);
   }
 }

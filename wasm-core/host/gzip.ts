@@ -1,5 +1,5 @@
-import { Gunzip } from "../pkg/wasm.js";
-import { SLICE_BYTES, blobSource, slices } from "./source.js";
+import { Gunzip } from "../pkg/oracle.js";
+import { SLICE_BYTES, blobSource } from "./source.js";
 
 const LARGEST_INFLATED_GIB = 4;
 
@@ -15,7 +15,7 @@ export async function inflate(file: Blob, onProgress: (bytesRead: number) => voi
   const parts: Blob[] = [];
   let [bytesRead, size] = [0, 0];
   try {
-    for await (const slice of slices(blobSource(file))) {
+    for await (const slice of blobSource(file).slices()) {
       gunzip.feed(slice);
       for (let part = gunzip.drain(SLICE_BYTES); part.length > 0; part = gunzip.drain(SLICE_BYTES)) {
         size += part.length;

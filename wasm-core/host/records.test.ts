@@ -1,4 +1,4 @@
-// The fast paths exist only in the WebAssembly build: SIMD ChaCha20-Poly1305, and AES-GCM done by the host.
+// The fast paths exist only in the WebAssembly build: the SIMD kernels, and AES-GCM done by the platform.
 // Node's OpenSSL makes the handshake and seals the records that they must open.
 import { createCipheriv, createHash, createHmac } from "node:crypto";
 import { once } from "node:events";
@@ -8,10 +8,10 @@ import { TLSSocket, connect } from "node:tls";
 import { describe, expect, test } from "vitest";
 import { TcpRecorder, fileHeader } from "../../traces/recorder/pcap.ts";
 import { identity } from "../../traces/recorder/pki.ts";
-import { loadEngine, nodeBackend } from "./node.ts";
-import { webCryptoBackend } from "./offload.ts";
+import { loadEngine } from "./engine.node.ts";
+import { nodePlatform } from "./platform.node.ts";
 
-const WASM = new URL("../pkg/wasm_bg.wasm", import.meta.url);
+const WASM = new URL("../pkg/oracle_bg.wasm", import.meta.url);
 const SUITES = {
   "aes-128-gcm": { ciphers: "TLS_AES_128_GCM_SHA256", hash: "sha256", keyLength: 16 },
   "aes-256-gcm": { ciphers: "TLS_AES_256_GCM_SHA384", hash: "sha384", keyLength: 32 },
@@ -81,52 +81,61 @@ async function startUpload(cipher) {
   };
 }
 
-async function judge(upload, options) {
-  const engine = await loadEngine(WASM, { digest: true, ...options });
+async function open(upload, options) {
+  const engine = loadEngine(WASM, options);
   await engine.addSecret({ kind: "keylog", name: "keys", data: new Blob([upload.keylog]) });
   await engine.analyse(upload.capture());
-  const [connection] = (await engine.page({ search: "", verdict: null, offset: 0, limit: 1 })).connections;
-  await engine.inspect(connection.id);
-  const reread = Buffer.from(await (await engine.plaintext("client")).arrayBuffer());
+  return [engine, (await engine.page({ search: "", verdict: null, offset: 0, limit: 1 })).connections[0]];
+}
+
+/** With a digest every byte is decrypted. Without one tags are checked alone, and rereading leaps. */
+async function judge(upload, options) {
+  const [, connection] = await open(upload, { ...options, digest: true });
   const sent = Buffer.concat(upload.sent);
   expect(connection.app_data.client).toEqual({ bytes: sent.length, sha256: sha256(sent) });
-  expect(sha256(reread)).toBe(sha256(sent));
+
+  const [engine, skimmed] = await open(upload, options);
+  const withoutDigests = JSON.stringify(connection, (name, value) => (name === "sha256" ? undefined : value));
+  expect(skimmed).toEqual(JSON.parse(withoutDigests));
+  await engine.inspect(connection.id);
+  const reread = async (...range) => Buffer.from(await (await engine.plaintext("client", ...range)).arrayBuffer());
+  expect(sha256(await reread())).toBe(sha256(sent));
+  const middle = sent.length >> 1;
+  expect(await reread(middle, middle + 100)).toEqual(sent.subarray(middle, middle + 100));
   return connection;
 }
 
 const violations = ({ findings }) =>
   findings.filter(({ kind }) => kind === "violation").map(({ rule, side }) => [rule, side]);
 
-describe("SIMD ChaCha20-Poly1305", () => {
+describe.for(["chacha20-poly1305", "aes-128-gcm"])("the core's own %s", (cipher) => {
   test("opens records of every length around its block and batch sizes", async () => {
-    const upload = await startUpload("chacha20-poly1305");
+    const upload = await startUpload(cipher);
     for (let length = 0; length <= 1100; length++) upload.send(length);
     for (const length of [4095, 4096, 4097, 16_383, 16_384]) upload.send(length);
-    expect((await judge(upload)).verdict).toBe("conforms");
+    expect((await judge(upload, { platform: {} })).verdict).toBe("conforms");
   });
 
   test("refuses an altered record", async () => {
-    const upload = await startUpload("chacha20-poly1305");
+    const upload = await startUpload(cipher);
     for (const altered of [false, true, false]) upload.send(5000, { altered });
-    expect(violations(await judge(upload))).toEqual([["record-authentication", null]]);
+    expect(violations(await judge(upload, { platform: {} }))).toEqual([["record-authentication", null]]);
   });
 });
 
 describe.for([
   ["the core", undefined],
-  ["Node", nodeBackend],
-  ["WebCrypto", webCryptoBackend()],
+  ["Node", nodePlatform.gcm],
 ])("AES-GCM in %s", ([, backend]) => {
   /** The backend, and how many records it has opened. */
   function counted() {
     const tally = { opened: 0 };
-    const gcm = async (key) => {
-      const open = await backend(key);
-      return async (job) => {
-        const plaintext = await open(job);
+    const gcm = {
+      open(...job) {
+        const plaintext = backend.open(...job);
         if (plaintext) tally.opened++;
         return plaintext;
-      };
+      },
     };
     return { tally, gcm: backend && gcm };
   }
@@ -142,7 +151,7 @@ describe.for([
       if (record % 17 === 0) upload.updateKeys();
     }
     const { tally, gcm } = counted();
-    const connection = await judge(upload, { gcm, sliceBytes });
+    const connection = await judge(upload, { platform: { gcm }, sliceBytes });
     expect(connection.verdict).toBe("conforms");
     expect(connection.handshake_types.client).toEqual([1, 20, 24, 24, 24]);
     expect(tally.opened > 20).toBe(backend !== undefined);
@@ -151,6 +160,20 @@ describe.for([
   test("refuses an altered record, and reads those after it", async () => {
     const upload = await startUpload("aes-256-gcm");
     for (let record = 0; record < 20; record++) upload.send(16_384, { altered: record === 9 });
-    expect(violations(await judge(upload, { gcm: backend }))).toEqual([["record-authentication", null]]);
+    expect(violations(await judge(upload, { platform: { gcm: backend } }))).toEqual([["record-authentication", null]]);
   });
+});
+
+test("any step of a long upload can be asked for, in any order", async () => {
+  const upload = await startUpload("aes-128-gcm");
+  for (let record = 0; record < 2000; record++) upload.send(1 + (record % 97));
+  const [engine, connection] = await open(upload);
+  const { rows, step_count: count } = await engine.inspect(connection.id);
+  expect(rows.length).toBeLessThan(25);
+  for (const record of [1000, 3, 1999, 1001, 400]) {
+    const { step, buffers } = await engine.detail(count - 2000 + record);
+    expect([step.size, buffers[1].hex]).toEqual([1 + (record % 97), `${upload.sent[record].toString("hex")}17`]);
+  }
+  const sizes = (await engine.steps(count - 1500, 600)).map(({ size }) => size);
+  expect(sizes).toEqual(upload.sent.slice(500, 1100).map(({ length }) => length));
 });

@@ -4,7 +4,12 @@ export interface Remote<Calls> {
   calls: Calls;
   /** Ends the worker. Calls that are still pending reject with an AbortError. */
   stop: () => void;
+  /** Settles, with the cause, if the worker fails. It is then ended, and every call rejects. */
+  crashed: Promise<Error>;
 }
+
+/** A trap, an overflowed stack or a failed allocation leaves the core's memory in an unknown state. */
+const FATAL = ["RuntimeError", "RangeError", "InternalError"];
 
 function abortError(): Error {
   return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
@@ -22,8 +27,19 @@ export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
     for (const reject of pending) reject(failure);
     pending.clear();
   }
-  worker.addEventListener("error", () => {
-    end(new Error("The analysis engine could not be started. Reload the page."));
+  let report: (cause: Error) => void;
+  const crashed = new Promise<Error>((resolve) => (report = resolve));
+  function crash(message: string): void {
+    const cause = Object.assign(new Error(message), { name: "CrashError" });
+    if (!failure) report(cause);
+    end(cause);
+  }
+  worker.addEventListener("error", (event) => {
+    event.preventDefault();
+    // Only an error inside the running worker has a message.
+    crash(
+      event.message ? `The engine stopped (${event.message}).` : "The engine could not be started. Reload the page.",
+    );
   });
 
   function call(method: string, ...args: unknown[]): Promise<unknown> {
@@ -32,9 +48,7 @@ export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
       pending.add(reject);
       remote(method, ...args)
         .then(resolve, (error: Error) => {
-          // A trap leaves the core's memory in an unknown state, so nothing more from it can be trusted.
-          if (error.name === "RuntimeError")
-            end(new Error(`The engine stopped (${error.message}). Open the file again.`));
+          if (FATAL.includes(error.name)) crash(`The engine stopped (${error.message}).`);
           reject(error);
         })
         .finally(() => pending.delete(reject));
@@ -49,5 +63,5 @@ export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
   const calls = new Proxy({} as Calls, {
     get: (_, method: string) => (method === "then" ? undefined : forward(method)),
   });
-  return { calls, stop: () => end(abortError()) };
+  return { calls, stop: () => end(abortError()), crashed };
 }

@@ -38,7 +38,7 @@ impl Decoder {
         Self::default()
     }
 
-    pub fn push(&mut self, bytes: &[u8], events: &mut impl Events) -> Result<(), CaptureError> {
+    pub fn push(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
         if self.error.is_none() {
             self.error = self.push_file_bytes(bytes, events).err();
         }
@@ -46,7 +46,7 @@ impl Decoder {
     }
 
     /// Delivers what is still held back and closes every flow.
-    pub fn finish(&mut self, events: &mut impl Events) -> Result<Summary, CaptureError> {
+    pub fn finish(&mut self, events: &mut dyn Events) -> Result<Summary, CaptureError> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
@@ -76,7 +76,7 @@ impl Decoder {
         self.container.as_ref().map_or(0, Container::frames)
     }
 
-    fn push_file_bytes(&mut self, bytes: &[u8], events: &mut impl Events) -> Result<(), CaptureError> {
+    fn push_file_bytes(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
         let Some(gunzip) = &mut self.gunzip else {
             return self.push_inflated(bytes, events);
         };
@@ -90,7 +90,7 @@ impl Decoder {
         Ok(())
     }
 
-    fn push_inflated(&mut self, bytes: &[u8], events: &mut impl Events) -> Result<(), CaptureError> {
+    fn push_inflated(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
         let Some(container) = &mut self.container else {
             return self.recognise(bytes, events);
         };
@@ -103,7 +103,7 @@ impl Decoder {
         })
     }
 
-    fn recognise(&mut self, bytes: &[u8], events: &mut impl Events) -> Result<(), CaptureError> {
+    fn recognise(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
         let (start, rest) = bytes.split_at(bytes.len().min(SNIFF_LENGTH - self.head.len()));
         self.head.extend_from_slice(start);
         let format = match sniff(&self.head) {

@@ -1,6 +1,7 @@
 //! Streaming gzip (RFC 1952). It drives the inflater directly, because the usual readers drop the output of the call
 //! that meets damage.
 
+use crate::limits::{GZIP_BYTES, GZIP_RATIO};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_HAS_MORE_INPUT;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
@@ -11,6 +12,7 @@ const HEADER_CRC: u8 = 0x02;
 const EXTRA: u8 = 0x04;
 const NAME: u8 = 0x08;
 const COMMENT: u8 = 0x10;
+const BOMB: &str = "the gzip stream inflates past the limit of 128 MiB and 100 times its size; only that much was read, so decompress it first";
 
 #[derive(Clone, Copy)]
 enum Awaiting {
@@ -36,6 +38,8 @@ pub struct Gunzip {
     crc: crc32fast::Hasher,
     member_length: u32,
     has_whole_member: bool,
+    /// What may yet be inflated, given the input that was used.
+    allowance: u64,
 }
 
 impl Default for Gunzip {
@@ -56,6 +60,7 @@ impl Gunzip {
             crc: crc32fast::Hasher::new(),
             member_length: 0,
             has_whole_member: false,
+            allowance: GZIP_BYTES as u64,
         }
     }
 
@@ -115,7 +120,10 @@ impl Gunzip {
         self.ready = start..start + made;
         self.crc.update(&self.window[self.ready.clone()]);
         self.member_length = self.member_length.wrapping_add(made as u32);
+        let allowance = (self.allowance + GZIP_RATIO as u64 * used as u64).checked_sub(made as u64);
+        self.allowance = allowance.unwrap_or_default();
         match status {
+            _ if allowance.is_none() => Some((used, Awaiting::Nothing(BOMB))),
             TINFLStatus::Done => Some((used, Awaiting::Trailer)),
             TINFLStatus::NeedsMoreInput | TINFLStatus::HasMoreOutput => {
                 (used + made > 0).then_some((used, Awaiting::Body))

@@ -7,6 +7,9 @@ const MIB: usize = 1 << 20;
 pub const RECORD_BYTES: usize = 16 * MIB;
 /// The largest pcapng secrets block, which may hold the key log of a whole day.
 pub const SECRETS_BLOCK_BYTES: usize = 256 * MIB;
+/// What a gzip stream may inflate to, beyond [`GZIP_RATIO`] times its size. Reading stops there.
+pub const GZIP_BYTES: usize = 128 * MIB;
+pub const GZIP_RATIO: usize = 100;
 /// Interfaces in one pcapng section.
 pub const INTERFACES: usize = 65_536;
 /// Headers around one TCP segment: tags, labels, tunnels and IPv6 extensions.

@@ -10,8 +10,9 @@ use ccm::Ccm;
 
 use crate::chacha20_poly1305::ChaCha20Poly1305;
 use crate::meter;
+use crate::tabled_gcm::TabledGcm;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum AeadAlg {
     AesGcm,
     AesCcm,
@@ -48,6 +49,16 @@ pub(crate) trait Construction: Send + Sync {
 
     /// Encrypts `buffer` and appends the tag.
     fn seal(&self, nonce: &[u8; 12], aad: &[u8], buffer: &mut Vec<u8>);
+
+    fn skimming(&self) -> Option<&dyn Skimming> {
+        None
+    }
+}
+
+/// A stream cipher whose tag is over the ciphertext, and so can be checked without decrypting.
+pub(crate) trait Skimming {
+    fn authenticates(&self, nonce: &[u8; 12], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> bool;
+    fn key_stream_byte(&self, nonce: &[u8; 12], offset: usize) -> u8;
 }
 
 struct Library<A>(A);
@@ -101,6 +112,14 @@ impl Aead {
         Some(Self { alg, key_len: key.len(), construction })
     }
 
+    /// For recorded traffic alone: it may be faster than `new`, with a timing that depends on the key.
+    pub fn for_recordings(alg: AeadAlg, key: &[u8]) -> Option<Self> {
+        match alg {
+            AeadAlg::AesGcm => Some(Self { alg, key_len: key.len(), construction: Arc::new(TabledGcm::new(key)?) }),
+            _ => Self::new(alg, key),
+        }
+    }
+
     pub fn alg(&self) -> AeadAlg {
         self.alg
     }
@@ -110,6 +129,22 @@ impl Aead {
         let (ciphertext, tag) = sealed.split_at(sealed.len().checked_sub(self.alg.tag_len())?);
         meter::count("open", &|| self.alg.metered_name(self.key_len), 1, ciphertext.len());
         self.construction.open(nonce, aad, ciphertext, tag)
+    }
+
+    /// Whether `skim` can succeed.
+    pub fn skims(&self) -> bool {
+        self.construction.skimming().is_some()
+    }
+
+    /// The plaintext's length, if the tag is right and the plaintext ends in `last_byte`. No other byte is decrypted.
+    pub fn skim(&self, nonce: &[u8; 12], aad: &[u8], sealed: &[u8], last_byte: Option<u8>) -> Option<usize> {
+        let skimming = self.construction.skimming()?;
+        let (ciphertext, tag) = sealed.split_at(sealed.len().checked_sub(self.alg.tag_len())?);
+        if let Some(wanted) = last_byte {
+            let (last, before) = ciphertext.split_last()?;
+            (last ^ skimming.key_stream_byte(nonce, before.len()) == wanted).then_some(())?;
+        }
+        skimming.authenticates(nonce, aad, ciphertext, tag).then_some(ciphertext.len())
     }
 
     /// The ciphertext followed by its tag. Empty if `plain` is too long for the mode: 16 MiB for CCM.

@@ -7,7 +7,7 @@ use kisaseed_cipher::{BlockDecrypt as _, BlockEncrypt as _};
 
 use crate::meter;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum BlockAlg {
     Aes,
     Camellia,

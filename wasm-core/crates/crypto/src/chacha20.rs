@@ -37,6 +37,13 @@ impl KeyStream {
     }
 }
 
+/// The byte of the key stream that encrypts the text's byte at `offset`.
+pub(crate) fn key_stream_byte(key: &[u8; 32], nonce: &[u8; 12], offset: usize) -> u8 {
+    let mut cipher = ChaCha20::new(key, nonce);
+    cipher.state[COUNTER] = U32x4::splat(1 + (offset / BLOCK_LEN) as u32);
+    cipher.next_batch()[offset % BLOCK_LEN]
+}
+
 struct ChaCha20 {
     state: [U32x4; 16],
 }

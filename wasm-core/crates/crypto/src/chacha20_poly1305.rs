@@ -1,7 +1,7 @@
 //! The AEAD of RFC 8439 section 2.8, over our own kernels.
 
-use crate::aead::Construction;
-use crate::chacha20::KeyStream;
+use crate::aead::{Construction, Skimming};
+use crate::chacha20::{KeyStream, key_stream_byte};
 use crate::poly1305::Poly1305;
 
 pub(crate) struct ChaCha20Poly1305 {
@@ -23,14 +23,25 @@ fn compute_tag(mac_key: &[u8; 32], aad: &[u8], ciphertext: &[u8]) -> [u8; 16] {
     mac.finish()
 }
 
+fn is_tag(mac_key: &[u8; 32], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> bool {
+    let expected = u128::from_le_bytes(compute_tag(mac_key, aad, ciphertext));
+    tag.try_into().is_ok_and(|tag| u128::from_le_bytes(tag) == expected)
+}
+
+impl Skimming for ChaCha20Poly1305 {
+    fn authenticates(&self, nonce: &[u8; 12], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> bool {
+        is_tag(&KeyStream::new(&self.key, nonce).1[0], aad, ciphertext, tag)
+    }
+
+    fn key_stream_byte(&self, nonce: &[u8; 12], offset: usize) -> u8 {
+        key_stream_byte(&self.key, nonce, offset)
+    }
+}
+
 impl Construction for ChaCha20Poly1305 {
     fn open(&self, nonce: &[u8; 12], aad: &[u8], ciphertext: &[u8], tag: &[u8]) -> Option<Vec<u8>> {
         let (mut stream, [mac_key, _]) = KeyStream::new(&self.key, nonce);
-        let expected = compute_tag(&mac_key, aad, ciphertext);
-        if u128::from_le_bytes(expected) != u128::from_le_bytes(tag.try_into().ok()?) {
-            return None;
-        }
-        let mut plain = ciphertext.to_vec();
+        let mut plain = is_tag(&mac_key, aad, ciphertext, tag).then(|| ciphertext.to_vec())?;
         stream.apply(&mut plain);
         Some(plain)
     }
@@ -40,5 +51,9 @@ impl Construction for ChaCha20Poly1305 {
         stream.apply(buffer);
         let tag = compute_tag(&mac_key, aad, buffer);
         buffer.extend_from_slice(&tag);
+    }
+
+    fn skimming(&self) -> Option<&dyn Skimming> {
+        Some(self)
     }
 }

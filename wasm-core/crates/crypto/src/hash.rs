@@ -5,7 +5,7 @@ use sha2::Digest;
 
 use crate::meter;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum HashAlg {
     Md5,
     Sha1,
@@ -66,13 +66,18 @@ impl HashAlg {
         self.hmac(salt, &[ikm])
     }
 
-    /// RFC 5869 defines 255 blocks of output; a longer request gets only those.
     pub fn hkdf_expand(self, prk: &[u8], info: &[u8], len: usize) -> Vec<u8> {
-        let hmac = Hmac::new(self, prk);
+        Hmac::new(self, prk).expand(info, len)
+    }
+}
+
+impl Hmac {
+    /// HKDF-Expand. RFC 5869 defines 255 blocks of output; a longer request gets only those.
+    pub fn expand(&self, info: &[u8], len: usize) -> Vec<u8> {
         let mut output = Vec::new();
         let mut block = Vec::new();
-        for counter in (1..=u8::MAX).take(len.div_ceil(self.size())) {
-            block = hmac.tag(&[&block, info, &[counter]]);
+        for counter in (1..=u8::MAX).take(len.div_ceil(self.1.size())) {
+            block = self.tag(&[&block, info, &[counter]]);
             output.extend_from_slice(&block);
         }
         output.truncate(len);

@@ -3,7 +3,7 @@
 use crate::integer::bit_len;
 use crate::{Curve, Generator, HashAlg, dsa, ec, meter, rsa_public};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum KeyFamily {
     Rsa,
     Dsa,
@@ -15,7 +15,7 @@ pub enum KeyFamily {
 }
 
 /// Integers are big-endian, without leading zeros.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum PublicKey {
     /// `pss_only` marks an id-RSASSA-PSS key. Verification ignores it: which scheme a key may use is a protocol rule.
     Rsa {
@@ -42,7 +42,7 @@ pub enum PublicKey {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum SignatureAlg {
     RsaPkcs1(HashAlg),
     /// With MGF1 over the same hash and a salt as long as the hash, as TLS requires.

@@ -1,7 +1,5 @@
-//! RSA verification and encryption (RFC 8017). ring answers for common keys; what it refuses is decided here by the arithmetic
-//! alone, since libraries turn down small keys, old hashes and unusual exponents that real equipment uses.
-
-use ring::signature::{self as ring_algs, RsaParameters, RsaPublicKeyComponents};
+//! RSA verification and encryption (RFC 8017), decided by the arithmetic alone. Libraries turn down small keys, old
+//! hashes and unusual exponents that real equipment uses, and ring takes four times as long in WebAssembly.
 
 use crate::cbc::xor;
 use crate::integer::{big, bit_len, exponentiation_is_affordable, left_pad, without_leading_zeros};
@@ -22,16 +20,6 @@ impl<'a> Key<'a> {
     }
 
     pub fn verify_pkcs1(&self, hash: HashAlg, message: &[u8], signature: &[u8]) -> Verification {
-        let fast = match hash {
-            HashAlg::Sha1 => Some(&ring_algs::RSA_PKCS1_1024_8192_SHA1_FOR_LEGACY_USE_ONLY),
-            HashAlg::Sha256 => Some(&ring_algs::RSA_PKCS1_1024_8192_SHA256_FOR_LEGACY_USE_ONLY),
-            HashAlg::Sha384 => Some(&ring_algs::RSA_PKCS1_2048_8192_SHA384),
-            HashAlg::Sha512 => Some(&ring_algs::RSA_PKCS1_1024_8192_SHA512_FOR_LEGACY_USE_ONLY),
-            HashAlg::Md5 | HashAlg::Sha224 => None,
-        };
-        if self.ring_accepts(fast, message, signature) {
-            return Verification::Valid;
-        }
         let digest = hash.digest(&[message]);
         // RFC 5246 section 4.7 has verifiers accept a DigestInfo both with and without NULL parameters.
         self.check(signature, &|encoded| {
@@ -40,16 +28,6 @@ impl<'a> Key<'a> {
     }
 
     pub fn verify_pss(&self, hash: HashAlg, salt_len: usize, message: &[u8], signature: &[u8]) -> Verification {
-        let fast = match hash {
-            _ if salt_len != hash.size() => None,
-            HashAlg::Sha256 => Some(&ring_algs::RSA_PSS_2048_8192_SHA256),
-            HashAlg::Sha384 => Some(&ring_algs::RSA_PSS_2048_8192_SHA384),
-            HashAlg::Sha512 => Some(&ring_algs::RSA_PSS_2048_8192_SHA512),
-            HashAlg::Md5 | HashAlg::Sha1 | HashAlg::Sha224 => None,
-        };
-        if self.ring_accepts(fast, message, signature) {
-            return Verification::Valid;
-        }
         self.check(signature, &|encoded| {
             pss_matches(hash, salt_len, message, encoded, bit_len(self.modulus) - 1) == Some(true)
         })
@@ -71,11 +49,6 @@ impl<'a> Key<'a> {
             &montgomery::power(&big(&encoded), &big(self.exponent), &big(self.modulus)).to_bytes_be(),
             self.modulus.len(),
         )
-    }
-
-    fn ring_accepts(&self, alg: Option<&RsaParameters>, message: &[u8], signature: &[u8]) -> bool {
-        let key = RsaPublicKeyComponents { n: self.modulus, e: self.exponent };
-        alg.is_some_and(|alg| key.verify(alg, message, signature).is_ok())
     }
 
     /// Undoes the signature and shows the result, as long as the modulus, to `is_expected`.

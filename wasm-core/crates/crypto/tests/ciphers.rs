@@ -153,3 +153,16 @@ mod cryptobox {
         }
     }
 }
+
+#[test]
+fn tabled_gcm_agrees_with_the_library_at_every_length_around_its_groups() {
+    let mut generator = crypto::Generator::new(b"gcm");
+    for length in (0..700).chain(16_380..16_390) {
+        let [key, aad, plain] = [16 << (length % 2), length % 37, length].map(|count| generator.bytes(count));
+        let nonce = &generator.bytes(12).try_into().unwrap();
+        let sealed = Aead::new(AeadAlg::AesGcm, &key).unwrap().seal(nonce, &aad, &plain);
+        let tabled = Aead::for_recordings(AeadAlg::AesGcm, &key).unwrap();
+        assert_eq!(tabled.skim(nonce, &aad, &sealed, plain.last().copied()), Some(length));
+        assert_eq!(tabled.open(nonce, &aad, &sealed), Some(plain));
+    }
+}

@@ -21,8 +21,8 @@ fn aeads() {
         let used_in_tls = groups.filter(|g| g.nonce_size == 96 && g.key_size != 192 && g.tag_size == 8 * alg.tag_len());
         let tests: Vec<_> = used_in_tls.flat_map(|group| group.tests).collect();
         assert!(tests.len() >= at_least, "{alg:?} {}", tests.len());
-        for test in tests {
-            let (aead, nonce) = (Aead::new(alg, &test.key).unwrap(), test.nonce[..].try_into().unwrap());
+        for (test, make) in tests.iter().flat_map(|test| [Aead::new, Aead::for_recordings].map(|make| (test, make))) {
+            let (aead, nonce) = (make(alg, &test.key).unwrap(), test.nonce[..].try_into().unwrap());
             let sealed = [&test.ct[..], &test.tag[..]].concat();
             let is_valid = test.result == TestResult::Valid;
             assert_eq!(
@@ -32,6 +32,10 @@ fn aeads() {
                 test.tc_id
             );
             assert_eq!(aead.seal(nonce, &test.aad, &test.pt) == sealed, is_valid, "{alg:?} {}", test.tc_id);
+            let skimmed = |last_byte| aead.skim(nonce, &test.aad, &sealed, last_byte);
+            let length = (is_valid && aead.skims()).then_some(test.pt.len());
+            assert_eq!([skimmed(None), skimmed(test.pt.last().copied())], [length; 2], "{alg:?} {}", test.tc_id);
+            assert_eq!(skimmed(Some(test.pt.last().map_or(0, |last| last ^ 1))), None);
         }
     }
 }
@@ -59,7 +63,6 @@ fn hmac_and_hkdf() {
 #[test]
 fn rsa_pkcs1_signatures() {
     use rsa_pkcs1_verify::{TestFlag, TestName, TestSet};
-    // ring knows SHA-256 and SHA-512 but not SHA-224, so both verifiers meet the valid cases.
     for (name, hash) in [
         (TestName::Rsa2048Sha224, HashAlg::Sha224),
         (TestName::Rsa2048Sha256, HashAlg::Sha256),

@@ -56,6 +56,11 @@ fn fill(buffer: &mut Vec<u8>, wanted: usize, input: &mut &[u8]) -> bool {
 }
 
 impl Opener {
+    /// The memory that holds an unfinished unit.
+    pub fn weight(&self) -> usize {
+        self.text.capacity()
+    }
+
     /// Without a nonce, the body begins with it.
     pub fn new(candidates: Vec<Cryptobox>, nonce: Option<Nonce>, is_chunked: bool) -> Self {
         let (counter, previous, header, text) = (nonce.map(Counter), [0; TAG_LEN], Vec::new(), Vec::new());

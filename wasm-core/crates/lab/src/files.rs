@@ -3,7 +3,7 @@
 use crate::view::{FileKind, SecretOutcome, SecretStatus};
 use capture::{Format, SecretSource};
 use httpcrypt::{Keyring, key_file};
-use tls::Secrets;
+use tls::{KeylogReader, Secrets};
 use wire::text::{count, from_hex};
 use x509::{KeyFile, KeyFileError, ObjectKind};
 
@@ -46,10 +46,31 @@ fn outcome(status: SecretStatus, message: impl Into<String>) -> SecretOutcome {
     SecretOutcome { status, message: message.into() }
 }
 
+/// A key log that is being read in slices.
+#[derive(Default)]
+pub struct KeylogFile {
+    reader: KeylogReader,
+    /// Its start, to say what it is if it has no entry.
+    head: Vec<u8>,
+}
+
 impl Vault {
     pub fn add_keylog(&mut self, name: &str, text: &[u8]) -> SecretOutcome {
-        if !tls::looks_like_keylog(text) {
-            let is = match identify(text) {
+        let mut file = KeylogFile::default();
+        self.continue_keylog(&mut file, text);
+        self.end_keylog(name, file)
+    }
+
+    pub fn continue_keylog(&mut self, file: &mut KeylogFile, slice: &[u8]) {
+        const HEAD_LEN: usize = 1 << 20;
+        file.head.extend_from_slice(&slice[..slice.len().min(HEAD_LEN - file.head.len())]);
+        self.secrets.continue_keylog(&mut file.reader, slice);
+    }
+
+    pub fn end_keylog(&mut self, name: &str, KeylogFile { reader, head }: KeylogFile) -> SecretOutcome {
+        let summary = self.secrets.end_keylog(reader, &[]);
+        if summary.entries == 0 && !tls::looks_like_keylog(&head) {
+            let is = match identify(&head) {
                 FileKind::Capture => "a capture",
                 FileKind::Key => "a key",
                 FileKind::Certificates => "a certificate",
@@ -60,7 +81,6 @@ impl Vault {
                 format!("it is {is}, and not a key log with lines such as \"CLIENT_RANDOM <hex> <hex>\""),
             );
         }
-        let summary = self.secrets.add_keylog(text);
         self.has_keylog |= summary.entries > 0;
         self.warnings.extend(summary.warnings.iter().map(|warning| format!("{name} {warning}")));
         if summary.entries == 0 {

@@ -13,8 +13,8 @@ pub mod sockets;
 pub mod starttls;
 mod view;
 
-pub use analysis::{Analysis, Inspection, Offload, Options, Pass, Recording};
-pub use files::{Vault, identify};
+pub use analysis::{Analysis, Batch, BatchSolver, Focus, Inspection, Options, Pass, Recording, limits};
+pub use files::{KeylogFile, Vault, identify};
 pub use view::*;
 
 /// The whole catalogue.
@@ -24,8 +24,8 @@ pub fn rules() -> Vec<wire::RuleInfo> {
 
 /// Judges a capture that is wholly in memory, without the host's help.
 pub fn analyse(capture: &[u8], vault: &mut Vault, options: Options) -> Result<Analysis, capture::CaptureError> {
+    let mut analysis = Analysis::new(Options { hands_out_signatures: false, hands_out_records: false, ..options });
     loop {
-        let mut analysis = Analysis::new(Options { offload: false, ..options });
         analysis.push(capture, vault)?;
         analysis.end(vault)?;
         if analysis.conclude(vault) == Pass::Final {

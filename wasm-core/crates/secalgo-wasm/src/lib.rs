@@ -3,6 +3,7 @@
 mod bare;
 mod values;
 
+use boundary::{from_json, to_js};
 use crypto::Generator;
 use secalgo::workshop::Workshop;
 use secalgo::{Answer, Call, Halt, Refusal, Value, Warnings};
@@ -13,14 +14,6 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn clock() -> f64;
-}
-
-fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, JsError> {
-    Ok(serde_json::from_str(json)?)
-}
-
-fn to_js(value: &impl serde::Serialize) -> Result<JsValue, JsValue> {
-    js_sys::JSON::parse(&serde_json::to_string(value).map_err(JsError::from)?)
 }
 
 /// JSON: a list with, for each job, null or a list of hex strings.

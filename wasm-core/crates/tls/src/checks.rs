@@ -1,6 +1,7 @@
 //! Collects the results of checks, and tells a fault from its consequences.
 
 use crate::rules::Rule;
+use crypto::Claim;
 use std::ops::Range;
 use wire::{Kind, Outcome, Side, Sides};
 
@@ -56,6 +57,8 @@ pub struct Derived {
 pub struct Checks {
     /// Whether to keep passed checks and derived keys, which only an inspection shows.
     detailed: bool,
+    /// Signatures that were taken on trust. None where each is verified at once.
+    pub claims: Option<Vec<Claim>>,
     results: Vec<Checked>,
     derived: Vec<Derived>,
     passed: u64,
@@ -205,6 +208,11 @@ impl Checks {
 
     pub fn passed(&self) -> u64 {
         self.passed
+    }
+
+    /// For checks that an earlier reading made.
+    pub fn count_passed(&mut self, checks: u64) {
+        self.passed += checks;
     }
 
     pub fn has_verified_transcript(&self) -> bool {

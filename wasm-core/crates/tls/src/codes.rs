@@ -202,7 +202,7 @@ pub fn key_family_of(scheme: u16) -> Option<KeyFamily> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Version(pub u16);
 
 impl Version {

@@ -17,8 +17,8 @@ mod suite;
 pub mod tamper;
 pub mod wiretap;
 
-pub use oracle::{Ending, GapCause, Job, Moment, Options, Oracle, Recording, Start};
+pub use oracle::{Ending, GapCause, Moment, OpenedRecords, Options, Oracle, RecordJob, Recording, Start, Stretch};
 pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
 pub use rules::Rule;
-pub use secrets::{KeylogSummary, Secrets, looks_like_keylog};
+pub use secrets::{KeylogReader, KeylogSummary, Secrets, SessionKey, looks_like_keylog};
 pub use suite::{Cipher, DHE_RSA_EXPORT, KeyExchange, Suite};

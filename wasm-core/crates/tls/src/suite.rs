@@ -27,7 +27,7 @@ pub enum KeyExchange {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Cipher {
     Aead(AeadAlg),
     Cbc(BlockAlg),
@@ -37,7 +37,7 @@ pub enum Cipher {
     IntegrityOnly,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Bulk {
     pub cipher: Cipher,
     pub key_len: usize,

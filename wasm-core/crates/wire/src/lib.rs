@@ -13,6 +13,6 @@ pub use finding::{Check, Finding, Kind, Outcome, RuleInfo, Side, Sides, Verdict}
 pub use reader::{At, Error, Field, LENGTH, Problem, Reader, field};
 pub use report::{AppData, Decryption, DecryptionState, Ending, Moment, Reason, Report, Unchecked, judge};
 pub use rules::RuleEntry;
-pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Row, Step, StepDetail, StepKind, fold};
+pub use trace::{Buffer, DerivedKey, Epoch, Fold, Link, Part, Row, Step, StepDetail, StepKind, fold};
 pub use tree::{BufferId, FieldNode, Silent, Sink, Span, Tree};
 pub use writer::Writer;

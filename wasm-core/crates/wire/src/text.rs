@@ -10,8 +10,14 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 pub fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
-    let digit = |c: u8| char::from(c).to_digit(16);
-    digits.chunks(2).map(|pair| Some((digit(pair[0])? << 4 | digit(*pair.get(1)?)?) as u8)).collect()
+    // Without a branch for each digit, which random digits would mislead.
+    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
+    let (pairs, []) = digits.as_chunks::<2>() else { return None };
+    is_hex(digits).then(|| pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)).collect())
+}
+
+pub fn is_hex(digits: &[u8]) -> bool {
+    digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit())
 }
 
 pub fn hex_preview(bytes: &[u8]) -> String {

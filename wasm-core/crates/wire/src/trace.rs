@@ -78,21 +78,53 @@ pub enum Row {
     Fold(Fold),
 }
 
-/// The diagram's rows, with long runs of data folded.
-pub fn fold(steps: &[&Step]) -> Vec<Row> {
-    let is_foldable = |step: &Step| step.kind.is_bulk() && step.finding.is_none();
-    let open = |run: &[&Step]| run.iter().map(|&step| Row::Step(step.clone())).collect::<Vec<_>>();
-    let runs = steps.chunk_by(|a, b| is_foldable(a) && is_foldable(b));
-    runs.flat_map(|run| {
-        if run.len() <= LONGEST_OPEN_RUN {
-            return open(run);
+/// A step, or a run of data steps of which only the totals are known.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Step(&'a Step),
+    Run(&'a Fold),
+}
+
+impl Part<'_> {
+    fn is_foldable(&self) -> bool {
+        !matches!(self, Part::Step(step) if !step.kind.is_bulk() || step.finding.is_some())
+    }
+
+    fn row(&self) -> Row {
+        match *self {
+            Part::Step(step) => Row::Step(step.clone()),
+            Part::Run(run) => Row::Fold(run.clone()),
         }
-        let (start, rest) = run.split_at(OPEN_AT_START);
-        let (folded, end) = rest.split_at(rest.len() - OPEN_AT_END);
-        let bytes = Sides::from_fn(|side| folded.iter().filter(|step| step.from == side).map(|step| step.size).sum());
-        [open(start), vec![Row::Fold(Fold { first: folded[0].index, count: folded.len(), bytes })], open(end)].concat()
-    })
-    .collect()
+    }
+
+    fn totals(&self) -> Fold {
+        match *self {
+            Part::Step(&Step { index, from, size, .. }) => {
+                Fold { first: index, count: 1, bytes: Sides::from_fn(|side| if side == from { size } else { 0 }) }
+            }
+            Part::Run(run) => run.clone(),
+        }
+    }
+}
+
+/// The diagram's rows, with long runs of data folded.
+pub fn fold(parts: &[Part]) -> Vec<Row> {
+    let is_step = |part: &&Part| matches!(part, Part::Step(_));
+    let mut rows = Vec::new();
+    for run in parts.chunk_by(|a, b| a.is_foldable() && b.is_foldable()) {
+        let is_short = run.len() <= LONGEST_OPEN_RUN && run.iter().all(|part| is_step(&part));
+        let open_at_start =
+            if is_short { run.len() } else { run.iter().take(OPEN_AT_START).take_while(is_step).count() };
+        let (start, rest) = run.split_at(open_at_start);
+        let (folded, end) = rest.split_at(rest.len() - rest.iter().rev().take(OPEN_AT_END).take_while(is_step).count());
+        let totals = folded.iter().map(Part::totals).reduce(|sum, next| Fold {
+            first: sum.first,
+            count: sum.count + next.count,
+            bytes: Sides::from_fn(|side| sum.bytes[side] + next.bytes[side]),
+        });
+        rows.extend(start.iter().map(Part::row).chain(totals.map(Row::Fold)).chain(end.iter().map(Part::row)));
+    }
+    rows
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

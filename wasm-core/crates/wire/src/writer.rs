@@ -5,7 +5,7 @@ pub struct Writer(Vec<u8>);
 
 impl Writer {
     pub fn new() -> Self {
-        Self::default()
+        Self(Vec::with_capacity(32))
     }
 
     /// The low `width` bytes of `value`.

@@ -1,12 +1,12 @@
 // The room's entry, which loads on demand. Its state is held outside React, and so outlives a crash of the view.
-import { startEngine } from "../../../../wasm-core/host/browser.js";
+import { startLab } from "../../../../wasm-core/host/browser.js";
 import type { Likeness, ModelFile } from "../../core";
 import { MOST_CONFIGURATIONS } from "./compare/comparison";
 import { workloadTexts } from "./compare/workload";
 import { CostRoom } from "./CostRoom";
 import { Desk } from "./desk";
 
-const desk = new Desk(startEngine);
+const desk = new Desk(startLab);
 
 /** Takes a model, or a captured connection to compare with the others, from another room. */
 export function receive(handed: Likeness | ModelFile): void {

@@ -1,8 +1,8 @@
-import { startEngine } from "../../../../wasm-core/host/browser.js";
+import { startLab } from "../../../../wasm-core/host/browser.js";
 import type { CostCalls } from "../../core";
 import { lastingWorker } from "../../ui/worker";
 
-const ask = lastingWorker(startEngine, ({ cost }) => cost.primitives());
+const ask = lastingWorker(startLab, ({ cost }) => cost.primitives());
 
 /** For what ends quickly. Work that may be cancelled takes a worker of its own. */
 export const askCost = <T>(question: (cost: CostCalls) => Promise<T>): Promise<T> => ask(({ cost }) => question(cost));

@@ -19,11 +19,12 @@ import { Welcome } from "./Welcome";
 interface WorkbenchProps {
   run: Run;
   selected: ConnectionRef | null;
+  isWithheld: boolean;
   secrets: LoadedSecret[];
   session: Session;
 }
 
-function Workbench({ run, selected, secrets, session }: WorkbenchProps) {
+function Workbench({ run, selected, isWithheld, secrets, session }: WorkbenchProps) {
   const restart = () => session.judge();
   if (run.state === "running") {
     return (
@@ -47,6 +48,16 @@ function Workbench({ run, selected, secrets, session }: WorkbenchProps) {
     return (
       <Placeholder title="This capture holds no TLS or HTTPCrypt connection">
         <p>Both are recognised over TCP, on any port. QUIC and DTLS are counted, but not judged.</p>
+      </Placeholder>
+    );
+  }
+  if (isWithheld) {
+    return (
+      <Placeholder title="The engine stopped while this connection was shown">
+        <p>Every verdict in the list stands.</p>
+        <button className="button" onClick={() => session.select(selected)}>
+          Open it again
+        </button>
       </Placeholder>
     );
   }
@@ -90,7 +101,13 @@ export function InspectRoom({ session }: { session: Session }) {
                 <ConnectionList run={run} selected={selected} onSelect={(connection) => session.select(connection)} />
               )}
             </aside>
-            <Workbench run={run} selected={selected} secrets={state.secrets} session={session} />
+            <Workbench
+              run={run}
+              selected={selected}
+              isWithheld={state.isWithheld}
+              secrets={state.secrets}
+              session={session}
+            />
           </Split>
         ) : (
           <Welcome session={session} adding={state.adding} onPick={pick} onType={setForm}>

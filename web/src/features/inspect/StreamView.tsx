@@ -1,4 +1,4 @@
-import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, Download } from "lucide-react";
 import { useState } from "react";
 import type { Connection, Side } from "../../core";
@@ -45,12 +45,18 @@ function Pager({ page, pages, onChange }: { page: number; pages: number; onChang
   );
 }
 
-function Pages({ stream, streamKey, format }: { stream: Blob; streamKey: unknown[]; format: Format }) {
+interface Stream {
+  key: unknown[];
+  size: number;
+  read: (signal: AbortSignal, start?: number, end?: number) => Promise<Blob>;
+}
+
+function Pages({ stream, format }: { stream: Stream; format: Format }) {
   const [page, setPage] = useState(0);
   const pages = Math.ceil(stream.size / PAGE_BYTES);
   const { data, error } = useQuery({
-    queryKey: [...streamKey, page],
-    queryFn: () => readPage(stream, page),
+    queryKey: [...stream.key, page],
+    queryFn: ({ signal }) => readPage((start, end) => stream.read(signal, start, end), page),
     placeholderData: keepPreviousData,
   });
   if (error) return <Placeholder title={describeError(error)} alert />;
@@ -74,13 +80,16 @@ export function StreamView({ run, connection }: { run: Run; connection: Connecti
   const size = (side: Side) => connection.app_data[side]?.bytes ?? 0;
   const [side, setSide] = useState<Side>(SIDES.find((candidate) => size(candidate) > 0) ?? "client");
   const [format, setFormat] = useState<Format>("text");
-  const streamKey = [run.id, connection.id, "plaintext", side];
-  const { data: stream, error } = useQuery({
-    queryKey: streamKey,
-    queryFn:
-      size(side) > 0
-        ? ({ signal }) => run.inspector.ask(connection.id, signal, (engine) => engine.plaintext(side))
-        : skipToken,
+  const stream: Stream = {
+    key: [run.id, connection.id, "plaintext", side],
+    size: size(side),
+    read: (signal, start, end) =>
+      run.inspector.ask(connection.id, signal, (engine) => engine.plaintext(side, start, end)),
+  };
+  const saving = useMutation({
+    networkMode: "always",
+    mutationFn: async () =>
+      download(await stream.read(new AbortController().signal), `frame-${connection.first_frame}-${side}.bin`),
   });
   const { state, message } = connection.decryption[side];
 
@@ -92,17 +101,21 @@ export function StreamView({ run, connection }: { run: Run; connection: Connecti
         </Placeholder>
       );
     }
-    if (error) return <Placeholder title={describeError(error)} alert />;
-    if (!stream) return <Placeholder title={`Decrypting ${formatSize(size(side))}…`} />;
     return (
       <>
+        {saving.error && (
+          <p className="remark stream-warning" role="alert">
+            <StatusIcon status="error" />
+            {describeError(saving.error)}
+          </p>
+        )}
         {state !== "full" && (
           <p className="remark stream-warning">
             <StatusIcon status="warning" />
             This is only the part that could be decrypted. {visible(message ?? "")}
           </p>
         )}
-        <Pages key={side} stream={stream} streamKey={streamKey} format={format} />
+        <Pages key={side} stream={stream} format={format} />
       </>
     );
   }
@@ -127,11 +140,11 @@ export function StreamView({ run, connection }: { run: Run; connection: Connecti
         />
         <button
           className="button push"
-          disabled={!stream}
-          onClick={() => stream && download(stream, `frame-${connection.first_frame}-${side}.bin`)}
+          disabled={stream.size === 0 || saving.isPending}
+          onClick={() => saving.mutate()}
         >
           <Download size={13} />
-          Download
+          {saving.isPending ? "Decrypting…" : "Download"}
         </button>
       </div>
       {body()}

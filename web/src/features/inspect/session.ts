@@ -11,6 +11,7 @@ const SNAPSHOT_LIMIT = 256 * 1024 * 1024;
 interface EngineHandle {
   engine: Engine;
   stop(): void;
+  crashed: Promise<Error>;
 }
 
 export interface LoadedSecret {
@@ -36,11 +37,21 @@ export interface SessionState {
   notices: Notice[];
   run: Run | null;
   selected: ConnectionRef | null;
+  /** Set if the engine stopped while that connection was shown. It is then not reread until it is selected again. */
+  isWithheld: boolean;
   /** Whether files are being recognised. */
   adding: boolean;
 }
 
-const EMPTY: SessionState = { capture: null, secrets: [], notices: [], run: null, selected: null, adding: false };
+const EMPTY: SessionState = {
+  capture: null,
+  secrets: [],
+  notices: [],
+  run: null,
+  selected: null,
+  isWithheld: false,
+  adding: false,
+};
 
 async function firstOfInterest(engine: Engine, overview: Overview): Promise<ConnectionRef | null> {
   const verdict = overview.verdicts.violates > 0 ? "violates" : null;
@@ -113,7 +124,7 @@ export class Session extends Store<SessionState> {
   }
 
   select(selected: ConnectionRef): void {
-    this.update({ selected });
+    this.update({ selected, isWithheld: false });
   }
 
   notify(status: Notice["status"], text: string): void {
@@ -126,6 +137,12 @@ export class Session extends Store<SessionState> {
 
   /** Starts over with the present files. An engine cannot forget a secret, so each run has a new one. */
   judge(fresh?: EngineHandle): void {
+    this.update({ isWithheld: false });
+    this.#start(fresh, true);
+  }
+
+  /** A crash that ends the judging is tried once more, since a second one would end it too. */
+  #start(fresh: EngineHandle | undefined, mayRetry: boolean) {
     this.#stop();
     const { capture, secrets } = this.state;
     if (!capture && secrets.length === 0) return this.update({ run: null });
@@ -133,6 +150,14 @@ export class Session extends Store<SessionState> {
     const { engine } = handle;
     const inspector = new Inspector(engine);
     this.update({ run: capture && { id: this.#nextId++, engine, inspector, state: "running", progress: null } });
+    void handle.crashed.then((cause) => {
+      if (this.#handle !== handle) return;
+      const wasDone = this.state.run?.state === "done";
+      if (!wasDone && !mayRetry) return this.#fail(cause.message);
+      this.notify("error", `${cause.message} A new one has taken over, and your files are still open.`);
+      this.update({ isWithheld: wasDone });
+      this.#start(undefined, wasDone);
+    });
     this.#run(handle).catch((error) => {
       if (this.#handle === handle) this.#fail(describeError(error));
     });
@@ -149,7 +174,7 @@ export class Session extends Store<SessionState> {
         const found = await spare.engine.identify(file);
         if (found.kind === "capture") captures.push(file);
         else if (found.kind === "keylog" || found.kind === "key" || found.kind === "certificates") {
-          const data = file.size <= SNAPSHOT_LIMIT ? new Blob([await file.arrayBuffer()]) : file;
+          const data = file.size <= SNAPSHOT_LIMIT ? await new Response(file.stream()).blob() : file;
           secrets.push({ kind: found.kind, name: file.name, data });
         } else if (found.kind === "unknown") throw new Error(found.message);
       } catch (error) {

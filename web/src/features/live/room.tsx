@@ -1,11 +1,11 @@
 // The room's entry, which loads on demand. Its state is held outside React, and so outlives a crash of the view.
-import { startEngine } from "../../../../wasm-core/host/browser.js";
+import { startLab } from "../../../../wasm-core/host/browser.js";
 import { labCalls } from "./calls";
 import { Lab } from "./lab";
 import { LiveRoom } from "./LiveRoom";
 import { followAddress } from "./sharing/address";
 
-const lab = new Lab(labCalls(startEngine));
+const lab = new Lab(labCalls(startLab));
 followAddress(lab);
 
 export default function Room() {

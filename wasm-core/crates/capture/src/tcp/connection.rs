@@ -97,7 +97,7 @@ impl Connection {
         self.streams.iter().map(Stream::history_cost).sum()
     }
 
-    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut impl Events) {
+    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut dyn Events) {
         let from = self.sender(segment);
         let origin = segment.payload.origin;
         if segment.has(SYN) {
@@ -141,12 +141,12 @@ impl Connection {
     }
 
     /// Stops waiting: delivers all that is held, with gaps for what is missing.
-    pub fn flush(&mut self, events: &mut impl Events) {
+    pub fn flush(&mut self, events: &mut dyn Events) {
         self.streams.iter_mut().filter(|stream| stream.held_cost() > 0).for_each(Stream::choose_start);
         self.advance_while(|_| true, events);
     }
 
-    pub fn close(&mut self, events: &mut impl Events) {
+    pub fn close(&mut self, events: &mut dyn Events) {
         self.streams.iter_mut().for_each(Stream::choose_start);
         self.flush(events);
         let endings = [0, 1].map(|from| {
@@ -160,7 +160,7 @@ impl Connection {
     }
 
     /// Takes the two directions in capture order, so that the consumer need not queue one of them.
-    fn advance_while(&mut self, should_advance: impl Fn(&Stream) -> bool, events: &mut impl Events) {
+    fn advance_while(&mut self, should_advance: impl Fn(&Stream) -> bool, events: &mut dyn Events) {
         let turn = |streams: &[Stream; 2], from: usize| {
             streams[from].next_frame().filter(|_| should_advance(&streams[from])).map(|frame| (frame, from))
         };
@@ -170,7 +170,7 @@ impl Connection {
         }
     }
 
-    fn direction<'a, E>(&'a mut self, from: usize, events: &'a mut E) -> (&'a mut Stream, Outlet<'a, E>) {
+    fn direction<'a>(&'a mut self, from: usize, events: &'a mut dyn Events) -> (&'a mut Stream, Outlet<'a>) {
         (&mut self.streams[from], Outlet { flow: &mut self.flow, from, events })
     }
 }

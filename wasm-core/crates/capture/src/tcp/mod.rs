@@ -38,6 +38,8 @@ pub(crate) struct Reassembler {
     /// Connections that have ended, by the frame at which to look at them again.
     closing: BinaryHeap<Reverse<(u64, FlowId)>>,
     closed: VecDeque<FlowId>,
+    /// The latest segment's connection, while it is alone on its pair. Most segments follow one of their own.
+    sole_latest: Option<FlowId>,
     next_id: FlowId,
     live: usize,
     held_cost: usize,
@@ -47,17 +49,23 @@ pub(crate) struct Reassembler {
 }
 
 impl Reassembler {
-    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut impl Events) {
+    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut dyn Events) {
         let now = segment.payload.origin;
-        if let Some(id) = self.find_or_add(segment, events) {
-            self.update(id, |connection| connection.accept(segment, events));
-            self.schedule_if_ended(id, now.frame);
+        if let Some(id) = self.latest_if_owner(segment).or_else(|| self.find_or_add(segment, events)) {
+            let mut has_ended = false;
+            self.update(id, |connection| {
+                connection.accept(segment, events);
+                has_ended = connection.has_ended();
+            });
+            if has_ended {
+                self.schedule_if_ended(id, now.frame);
+            }
         }
         self.close_due(now, events);
         self.keep_within_limits(events);
     }
 
-    pub fn finish(&mut self, events: &mut impl Events) {
+    pub fn finish(&mut self, events: &mut dyn Events) {
         for id in Vec::from_iter(self.connections.keys().copied()) {
             self.close(id, events);
         }
@@ -78,12 +86,24 @@ impl Reassembler {
         })
     }
 
-    fn find_or_add(&mut self, segment: &Segment<'_>, events: &mut impl Events) -> Option<FlowId> {
+    fn latest_if_owner(&self, segment: &Segment<'_>) -> Option<FlowId> {
+        let connection = self.connections.get(&self.sole_latest?)?;
+        let [a, b] = &connection.flow.info.endpoints;
+        let is_on_pair = (segment.from == *a && segment.to == *b) || (segment.from == *b && segment.to == *a);
+        self.sole_latest.filter(|_| is_on_pair && matches!(matching::owner(&[connection], segment), Owner::Existing(_)))
+    }
+
+    fn find_or_add(&mut self, segment: &Segment<'_>, events: &mut dyn Events) -> Option<FlowId> {
+        self.sole_latest = None;
         let key = pair([segment.from, segment.to]);
         let ids = self.pairs.get(&key).into_iter().flatten();
         let known: Vec<&Connection> = ids.filter_map(|id| self.connections.get(id).map(Box::as_ref)).collect();
         let predecessor = match matching::owner(&known, segment) {
-            Owner::Existing(index) => return Some(known[index].flow.id),
+            Owner::Existing(index) => {
+                let id = Some(known[index].flow.id);
+                self.sole_latest = id.filter(|_| known.len() == 1);
+                return id;
+            }
             Owner::Nobody => return None,
             Owner::New => None,
             Owner::Successor(index, syn) => Some((known[index], syn)),
@@ -140,7 +160,7 @@ impl Reassembler {
         }
     }
 
-    fn close_due(&mut self, now: Origin, events: &mut impl Events) {
+    fn close_due(&mut self, now: Origin, events: &mut dyn Events) {
         while let Some(&Reverse((due, id))) = self.closing.peek()
             && due <= now.frame
         {
@@ -160,7 +180,7 @@ impl Reassembler {
         }
     }
 
-    fn close(&mut self, id: FlowId, events: &mut impl Events) {
+    fn close(&mut self, id: FlowId, events: &mut dyn Events) {
         if self.connections.get(&id).is_none_or(|connection| connection.is_closed) {
             return;
         }
@@ -191,7 +211,7 @@ impl Reassembler {
     }
 
     /// Each sweep frees a good share of its budget, so sweeps are rare.
-    fn keep_within_limits(&mut self, events: &mut impl Events) {
+    fn keep_within_limits(&mut self, events: &mut dyn Events) {
         if self.history_cost > limits::TOTAL_HISTORY_BYTES {
             let mut idlest = self.idlest(|connection| connection.history_cost() > 0);
             while self.history_cost > limits::TOTAL_HISTORY_BYTES / 2

@@ -1,4 +1,4 @@
-//! The two vector types that ChaCha20 and Poly1305 are written over: SIMD128 in WASM, plain arrays elsewhere.
+//! The two vector types that ChaCha20, Poly1305 and GHASH are written over: SIMD128 in WASM, plain arrays elsewhere.
 //! The kernels exist once, so native tests cover their logic and only these few operations differ by target.
 
 #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]

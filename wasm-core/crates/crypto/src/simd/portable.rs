@@ -6,6 +6,8 @@ use std::array::from_fn;
 pub(crate) struct U32x4([u32; 4]);
 
 impl U32x4 {
+    pub const ZERO: Self = Self([0; 4]);
+
     pub fn new(words: [u32; 4]) -> Self {
         Self(words)
     }
@@ -58,6 +60,11 @@ impl U32x4 {
     pub fn interleave_pairs(self, other: Self) -> (Self, Self) {
         let (a, b) = (self.0, other.0);
         (Self([a[0], a[1], b[0], b[1]]), Self([a[2], a[3], b[2], b[3]]))
+    }
+
+    /// Moves each byte up by one. The first becomes the last byte of `below`.
+    pub fn push_byte(self, below: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] << 8 | if lane == 0 { below.0[3] } else { self.0[lane - 1] } >> 24))
     }
 
     /// The four full products, with those of lanes 2 and 3 added to those of lanes 0 and 1.

@@ -6,6 +6,8 @@ use core::arch::wasm32::*;
 pub(crate) struct U32x4(v128);
 
 impl U32x4 {
+    pub const ZERO: Self = Self(u32x4(0, 0, 0, 0));
+
     #[inline(always)]
     pub fn new([a, b, c, d]: [u32; 4]) -> Self {
         Self(u32x4(a, b, c, d))
@@ -81,6 +83,11 @@ impl U32x4 {
     #[inline(always)]
     pub fn interleave_pairs(self, other: Self) -> (Self, Self) {
         (Self(u64x2_shuffle::<0, 2>(self.0, other.0)), Self(u64x2_shuffle::<1, 3>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    pub fn push_byte(self, below: Self) -> Self {
+        Self(u8x16_shuffle::<15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30>(below.0, self.0))
     }
 
     #[inline(always)]

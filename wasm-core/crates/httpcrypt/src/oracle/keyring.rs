@@ -17,7 +17,6 @@ pub struct Keyring {
     /// The earliest sighting under each digest.
     seen: HashMap<[u8; 16], (Place, Tag)>,
     has_late_sighting: bool,
-    is_repeating: bool,
 }
 
 impl Keyring {
@@ -33,16 +32,13 @@ impl Keyring {
     }
 
     /// Forgets the nonces of another capture.
-    pub fn begin_pass(&mut self) {
-        if !std::mem::take(&mut self.is_repeating) {
-            self.seen.clear();
-        }
+    pub fn begin_capture(&mut self) {
+        self.seen.clear();
     }
 
     /// Whether a first sighting turned up after a later one was judged, so that the capture must be read again.
     pub fn take_late_sighting(&mut self) -> bool {
-        self.is_repeating = std::mem::take(&mut self.has_late_sighting);
-        self.is_repeating
+        std::mem::take(&mut self.has_late_sighting)
     }
 
     pub(super) fn find<'e>(&self, envelope: &'e Envelope) -> Option<(&'e Claim, &KeyPair)> {

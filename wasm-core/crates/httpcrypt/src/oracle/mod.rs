@@ -124,6 +124,15 @@ impl Oracle {
         self.is_done
     }
 
+    /// Roughly the memory that it holds.
+    pub fn weight(&self) -> usize {
+        /// Heads, keys and findings.
+        const USUAL: usize = 8 << 10;
+        let unit = |direction: &Direction| Some(direction.message.as_ref()?.opener.as_ref()?.weight());
+        let held = |side| self.directions[side].weight + unit(&self.directions[side]).unwrap_or_default();
+        USUAL + held(Side::Client) + held(Side::Server)
+    }
+
     pub fn recording(&mut self) -> Option<&mut Recording> {
         self.ledger.recording.as_mut()
     }

@@ -250,6 +250,6 @@ impl Recording {
     }
 
     pub fn rows(&self) -> Vec<Row> {
-        wire::fold(&self.steps.iter().map(|recorded| &recorded.step).collect::<Vec<_>>())
+        wire::fold(&self.steps.iter().map(|recorded| wire::Part::Step(&recorded.step)).collect::<Vec<_>>())
     }
 }

@@ -1,101 +1,64 @@
 //! One TCP connection: held back until its protocol is known, then fed to that oracle.
 
 use super::judge::Judge;
-use super::locate::{self, Decision, Head, Hints, Plan, Protocol};
-use capture::{Ending, FlowInfo, Origin};
-use tls::{GapCause, Moment};
-use wire::{Side, Sides};
+use super::limits;
+use super::locate::{self, Decision, Head, Hints};
+use super::log::{Conflict, Log, Terms};
+use super::tape::{Content, Event};
+use capture::{Ending, FlowInfo, GapCause, Origin};
+use tls::Moment;
 
-/// How much is held while one direction is still silent or unclear.
-const MOST_HELD: usize = 1 << 20;
-/// What an event costs in memory beyond its bytes.
-const EVENT_OVERHEAD: usize = 64;
+/// What a held event costs in memory beyond its bytes.
+const EVENT_OVERHEAD: usize = 128;
 
-/// Where a piece of a stream can be read again.
-#[derive(Clone)]
-pub enum Source {
-    File {
-        offset: u64,
-        length: u32,
-    },
-    /// Bytes that stand nowhere in the file as one piece, or that are still being held.
-    Held(Box<[u8]>),
-}
-
-#[derive(Clone)]
-pub enum Happening {
-    Data(Source),
-    Gap(u64, GapCause),
-    Conflict,
-}
-
-#[derive(Clone)]
-pub struct Event {
-    pub from: u8,
-    pub at: Moment,
-    pub what: Happening,
-}
-
-/// All that is needed to judge a connection again.
-#[derive(Clone)]
-pub struct Log {
-    pub plan: Plan,
-    pub first: Moment,
-    pub events: Vec<Event>,
-    pub endings: [Ending; 2],
-}
-
-impl Log {
-    fn side(&self, end: u8) -> Side {
-        if usize::from(end) == self.plan.client { Side::Client } else { Side::Server }
-    }
-
-    fn by_side<T: Copy>(&self, ends: [T; 2]) -> Sides<T> {
-        Sides { client: ends[self.plan.client], server: ends[1 - self.plan.client] }
-    }
-
-    pub fn oracle(&self, options: tls::Options) -> Judge {
-        match self.plan.protocol {
-            Protocol::Tls(starts) => Judge::Tls(Box::new(tls::Oracle::new(self.by_side(starts), self.first, options))),
-            Protocol::HttpCrypt { server, saw_start } => {
-                let options = httpcrypt::Options { digest: options.digest, record: options.record };
-                Judge::HttpCrypt(Box::new(httpcrypt::Oracle::new(server.to_string(), saw_start, self.first, options)))
-            }
-        }
-    }
-
-    /// `bytes` are those of a data event.
-    pub fn apply(&self, oracle: &mut Judge, event: &Event, bytes: &[u8]) {
-        let side = self.side(event.from);
-        match event.what {
-            Happening::Data(_) => oracle.data(side, bytes, event.at),
-            Happening::Gap(length, cause) => oracle.gap(side, length, cause, event.at),
-            Happening::Conflict => oracle.conflict(side, event.at.frame),
-        }
-    }
-
-    pub fn end(&self, oracle: &mut Judge) {
-        let ending = |end: Ending| tls::Ending {
-            saw_start: end.saw_start,
-            is_complete: end.fin || end.fully_acked,
-            closed: end.fin || end.reset,
-        };
-        oracle.end(self.by_side(self.endings.map(ending)));
-    }
+#[derive(Clone, Copy)]
+enum Happening {
+    Event(Event),
+    Conflict { frame: u64 },
 }
 
 #[derive(Default)]
 struct Held {
     heads: [Head; 2],
-    events: Vec<(Event, Vec<u8>)>,
-    weight: usize,
-    /// Looking again only when the weight has grown by a quarter keeps the search linear.
+    happenings: Vec<(usize, Happening, Vec<u8>)>,
+    size: usize,
+    /// Looking again only when the size has grown by a quarter keeps the search linear.
     next_look: usize,
+}
+
+pub struct Judging {
+    pub oracle: Judge,
+    pub terms: Terms,
+    /// None where connections are not to be reread.
+    pub log: Option<Box<Log>>,
+    happenings: u64,
+}
+
+impl Judging {
+    fn add(&mut self, end: usize, happening: Happening, bytes: &[u8]) {
+        self.happenings += 1;
+        let (from, order) = (self.terms.side(end), self.happenings);
+        match happening {
+            Happening::Event(mut event) => {
+                self.oracle.apply(from, &event, bytes);
+                let Some(log) = &mut self.log else { return };
+                if matches!(event.content, Content::Reassembled) {
+                    event.offset = log.reassembled.len() as u64;
+                    log.reassembled.extend_from_slice(bytes);
+                }
+                log.tapes[from].push(&Event { order, ..event });
+            }
+            Happening::Conflict { frame } => {
+                self.oracle.conflict(from, frame);
+                self.log.iter_mut().for_each(|log| log.conflicts.push(Conflict { order, from, frame }));
+            }
+        }
+    }
 }
 
 enum State {
     Undecided(Box<Held>),
-    Judged(Judge, Log),
+    Judged(Box<Judging>),
     Other,
 }
 
@@ -114,31 +77,44 @@ impl Flow {
 
     pub fn data(&mut self, from: usize, bytes: &[u8], origin: Origin) {
         self.latest_ns = origin.time_ns;
-        let source = match origin.file_offset {
-            None if self.keeps_log && !matches!(self.state, State::Other) => Source::Held(bytes.into()),
-            offset => Source::File { offset: offset.unwrap_or_default(), length: bytes.len() as u32 },
-        };
-        self.add(from, origin.frame, Happening::Data(source), bytes);
+        let content = if origin.file_offset.is_some() { Content::InFile } else { Content::Reassembled };
+        let event = self.event(origin.frame, content, bytes.len() as u64);
+        self.add(from, Happening::Event(Event { offset: origin.file_offset.unwrap_or_default(), ..event }), bytes);
     }
 
-    pub fn add(&mut self, from: usize, frame: u64, what: Happening, bytes: &[u8]) {
-        let event = Event { from: from as u8, at: Moment { frame, time_ns: self.latest_ns }, what };
+    pub fn gap(&mut self, from: usize, length: u64, cause: GapCause, frame: u64) {
+        let content = if cause == GapCause::SnapLength { Content::Unsaved } else { Content::Lost };
+        self.add(from, Happening::Event(self.event(frame, content, length)), &[]);
+    }
+
+    pub fn conflict(&mut self, from: usize, frame: u64) {
+        self.add(from, Happening::Conflict { frame }, &[]);
+    }
+
+    /// From here on the connection is judged, but cannot be reread.
+    pub fn drop_log(&mut self) {
+        self.keeps_log = false;
+        self.judging().into_iter().for_each(|judging| judging.log = None);
+    }
+
+    fn event(&self, frame: u64, content: Content, length: u64) -> Event {
+        Event { order: 0, at: Moment { frame, time_ns: self.latest_ns }, content, length, offset: 0 }
+    }
+
+    fn add(&mut self, from: usize, happening: Happening, bytes: &[u8]) {
         match &mut self.state {
-            State::Judged(oracle, log) => {
-                log.apply(oracle, &event, bytes);
-                log.events.extend(self.keeps_log.then_some(event));
-            }
+            State::Judged(judging) => judging.add(from, happening, bytes),
             State::Undecided(held) => {
-                match event.what {
-                    Happening::Data(_) => held.heads[from].add(bytes, frame),
-                    Happening::Gap(..) => held.heads[from].add_gap(),
-                    Happening::Conflict => {}
+                match happening {
+                    Happening::Event(_) if bytes.is_empty() => held.heads[from].add_gap(),
+                    Happening::Event(event) => held.heads[from].add(bytes, event.at.frame),
+                    Happening::Conflict { .. } => {}
                 }
-                held.events.push((event, bytes.to_vec()));
-                held.weight += bytes.len() + EVENT_OVERHEAD * usize::from(bytes.is_empty());
-                if held.weight >= held.next_look {
-                    held.next_look = held.weight + held.weight / 4;
-                    let is_final = held.weight > MOST_HELD;
+                held.happenings.push((from, happening, bytes.to_vec()));
+                held.size += bytes.len() + EVENT_OVERHEAD * usize::from(bytes.is_empty());
+                if held.size >= held.next_look {
+                    held.next_look = held.size + held.size / 4;
+                    let is_final = held.size > limits::UNDECIDED_BYTES;
                     self.decide([self.info.initiator.is_some(); 2], is_final);
                 }
             }
@@ -146,14 +122,23 @@ impl Flow {
         }
     }
 
-    /// The bytes held back for want of a decision.
-    pub fn held(&self) -> usize {
-        if let State::Undecided(held) = &self.state { held.weight } else { 0 }
+    /// Roughly the memory that judging it holds.
+    pub fn weight(&self) -> usize {
+        size_of::<Self>()
+            + match &self.state {
+                State::Undecided(held) => {
+                    size_of::<Held>() + 2 * held.size + EVENT_OVERHEAD * held.happenings.capacity()
+                }
+                State::Judged(judging) => judging.oracle.weight(),
+                State::Other => 0,
+            }
     }
 
-    /// Decides on what there is, to free its memory.
-    pub fn decide_now(&mut self) {
-        self.decide([self.info.initiator.is_some(); 2], true);
+    /// Frees the memory of one that has long been unclear, by deciding on what there is.
+    pub fn hurry(&mut self) {
+        if matches!(&self.state, State::Undecided(held) if held.size > limits::UNDECIDED_BYTES_WHEN_SHORT) {
+            self.decide([self.info.initiator.is_some(); 2], true);
+        }
     }
 
     fn decide(&mut self, saw_start: [bool; 2], is_final: bool) {
@@ -164,30 +149,34 @@ impl Flow {
             Decision::Other => State::Other,
             Decision::Judge(plan) => {
                 let first = Moment { frame: self.info.first_frame, time_ns: self.info.first_time_ns };
-                let mut log = Log { plan, first, events: Vec::new(), endings: Default::default() };
-                let mut oracle = log.oracle(self.options);
-                for (event, bytes) in std::mem::take(&mut held.events) {
-                    log.apply(&mut oracle, &event, &bytes);
-                    log.events.extend(self.keeps_log.then_some(event));
+                let terms = Terms { plan, first, endings: Default::default() };
+                let log = self.keeps_log.then(Box::default);
+                let mut judging = Box::new(Judging { oracle: terms.oracle(self.options), terms, log, happenings: 0 });
+                for (from, happening, bytes) in std::mem::take(&mut held.happenings) {
+                    judging.add(from, happening, &bytes);
                 }
-                State::Judged(oracle, log)
+                State::Judged(judging)
             }
         };
     }
 
     pub fn close(&mut self, endings: [Ending; 2]) {
         self.decide(endings.map(|ending| ending.saw_start), true);
-        if let State::Judged(oracle, log) = &mut self.state {
-            log.endings = endings;
-            log.end(oracle);
+        if let Some(judging) = self.judging() {
+            judging.terms.endings = endings;
+            judging.terms.end(&mut judging.oracle);
         }
     }
 
-    pub fn oracle(&mut self) -> Option<&mut Judge> {
-        if let State::Judged(oracle, _) = &mut self.state { Some(oracle) } else { None }
+    pub fn judging(&mut self) -> Option<&mut Judging> {
+        if let State::Judged(judging) = &mut self.state { Some(judging) } else { None }
     }
 
-    pub fn into_judged(self) -> Option<(FlowInfo, Judge, Log)> {
-        if let State::Judged(oracle, log) = self.state { Some((self.info, oracle, log)) } else { None }
+    pub fn tls(&mut self) -> Option<&mut tls::Oracle> {
+        self.judging()?.oracle.tls()
+    }
+
+    pub fn into_judged(self) -> Option<(FlowInfo, Box<Judging>)> {
+        if let State::Judged(judging) = self.state { Some((self.info, judging)) } else { None }
     }
 }

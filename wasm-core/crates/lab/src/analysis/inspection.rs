@@ -1,51 +1,96 @@
-//! Judges one connection again from its file offsets, this time recording every step.
+//! Judges one connection again from its file offsets, this time recording its steps. It leaps over the stretches in
+//! which nothing happened, unless they are in focus.
 
-use super::flow::{Happening, Log, Source};
 use super::judge::{Judge, Recording};
-use super::{Analysis, Offload};
+use super::log::{Log, Terms};
+use super::playback::Playback;
+use super::tape::{Content, Event};
+use super::{Analysis, limits};
 use crate::cost::Likeness;
 use crate::files::Vault;
 use crate::view::{Connection, Trace};
 use std::ops::Range;
-use tls::Job;
-use wire::Side;
+use std::rc::Rc;
+use tls::Stretch;
+use wire::{Side, Sides};
 
 /// The most that is read from the file at once.
 const LARGEST_READ: u64 = 4 << 20;
 /// Reading across less than this of other traffic is cheaper than another read.
 const LARGEST_SKIP: u64 = 256 << 10;
 
-/// While `wanted` names a range of the capture, `supply` it. Then `finish`.
+#[derive(Clone, Debug)]
+pub enum Focus {
+    /// The outline of the connection, and also these steps.
+    Steps(Range<usize>),
+    /// This part of one side's application data, and nothing else.
+    Data(Side, Range<u64>),
+}
+
+/// While `wanted` names a range of the capture, `supply` it. Then take its trace or its plaintext.
 pub struct Inspection {
     connection: Connection,
-    log: Log,
-    applied: usize,
-    is_ended: bool,
+    terms: Terms,
+    log: Rc<Log>,
+    focus: Focus,
     oracle: Judge,
+    playback: Playback,
+    next_stretch: usize,
+    /// Whether that stretch is being played, so that the next edge is its end.
+    is_inside: bool,
+    conflicts_told: usize,
+    /// How much of each side's data has been read or leapt over.
+    data_offsets: Sides<u64>,
+    plaintext: Sides<Vec<u8>>,
+    has_leapt: bool,
+    is_ended: bool,
+}
+
+fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
 }
 
 impl Analysis {
-    pub fn inspect(&self, id: u64, vault: &mut Vault) -> Option<Inspection> {
-        let judged = self.flows.results.find(id)?;
-        let log = judged.log.clone()?;
-        let options =
-            tls::Options { digest: self.flows.options.digest, offload: self.flows.options.offload, record: true };
+    /// For the outline of a connection.
+    pub fn inspect(&self, id: u64, vault: &mut Vault) -> Result<Inspection, String> {
+        self.inspect_with(id, Focus::Steps(0..0), vault)
+    }
+
+    pub fn inspect_with(&self, id: u64, focus: Focus, vault: &mut Vault) -> Result<Inspection, String> {
+        let judged = self.progress.results.find(id).ok_or("There is no such connection.")?;
+        let log = judged.log.clone().ok_or_else(|| {
+            let limit = limits::REASSEMBLED_BYTES >> 20;
+            format!("It came in IP fragments, past the limit of {limit} MiB that are kept. Its verdict stands.")
+        })?;
+        let mut oracle =
+            judged.terms.oracle(tls::Options { digest: self.options.digest, record: true, ..Default::default() });
+        if let (Focus::Data(..), Some(recording)) = (&focus, oracle.tls().and_then(tls::Oracle::recording)) {
+            recording.keep_only_plaintext();
+        }
         let mut inspection = Inspection {
-            connection: judged.connection.clone(),
-            oracle: log.oracle(options),
+            connection: judged.connection(),
+            terms: judged.terms,
             log,
-            applied: 0,
+            focus,
+            oracle,
+            playback: Playback::default(),
+            next_stretch: 0,
+            is_inside: false,
+            conflicts_told: 0,
+            data_offsets: Sides::default(),
+            plaintext: Sides::default(),
+            has_leapt: false,
             is_ended: false,
         };
         inspection.supply(0, &[], vault);
-        Some(inspection)
+        Ok(inspection)
     }
 
-    /// Ends an inspection that wants nothing more.
+    /// Ends an inspection of steps that wants nothing more.
     pub fn trace(&self, inspection: Inspection) -> Option<(Trace, Recording)> {
         let (report, recording) = inspection.oracle.finish()?;
         let recording = recording?;
-        let connection = self.flows.results.present(Connection { report, ..inspection.connection });
+        let connection = self.progress.results.present(Connection { report, ..inspection.connection });
         let rows = recording.rows();
         Some((
             Trace {
@@ -62,12 +107,25 @@ impl Analysis {
 }
 
 impl Inspection {
+    /// Where each stream must stop, for the oracle to stand at the next edge of a stretch.
+    fn edge(&self) -> Sides<u64> {
+        let stretch = self.log.stretches.get(self.next_stretch);
+        let offset = |stream: Range<u64>| if self.is_inside { stream.end } else { stream.start };
+        Sides::from_fn(|side| stretch.map_or(u64::MAX, |stretch| offset(stretch.stream(side))))
+    }
+
     pub fn wanted(&self) -> Option<Range<u64>> {
-        let mut ranges = self.log.events[self.applied..].iter().filter_map(|event| match event.what {
-            Happening::Data(Source::File { offset, length }) => Some(offset..offset + u64::from(length)),
-            _ => None,
+        // Where most of a connection is wanted, a read goes on across the edges of its stretches.
+        let is_long = matches!(&self.focus, Focus::Data(_, data) if data.end.saturating_sub(data.start) > LARGEST_READ);
+        let edge = if is_long && self.is_inside { Sides::from_fn(|_| u64::MAX) } else { self.edge() };
+        let mut playback = self.playback.clone();
+        let events = std::iter::from_fn(|| {
+            playback.next(&self.log, edge).inspect(|(side, event)| playback.pass(*side, event.length))
         });
-        let mut wanted = ranges.next()?;
+        let mut ranges = events.filter_map(|(_, Event { content, offset, length, .. })| {
+            matches!(content, Content::InFile).then(|| offset..offset + length)
+        });
+        let mut wanted = (!self.is_ended).then(|| ranges.next())??;
         for range in ranges {
             let wider = wanted.start.min(range.start)..wanted.end.max(range.end);
             let added = (wider.end - wider.start) - (wanted.end - wanted.start);
@@ -81,45 +139,92 @@ impl Inspection {
 
     /// Takes the capture's bytes from `start` on. Returns false if they were of no use.
     pub fn supply(&mut self, start: u64, bytes: &[u8], vault: &mut Vault) -> bool {
-        let before = self.applied;
-        while let Some(event) = self.log.events.get(self.applied) {
-            let data = match &event.what {
-                Happening::Data(Source::File { offset, length }) => {
-                    let from = offset.checked_sub(start).and_then(|from| usize::try_from(from).ok());
-                    let Some(data) = from.and_then(|from| bytes.get(from..)?.get(..*length as usize)) else { break };
-                    data
-                }
-                Happening::Data(Source::Held(data)) => data,
-                Happening::Gap(..) | Happening::Conflict => &[],
-            };
-            self.log.apply(&mut self.oracle, event, data);
-            self.oracle.run(vault);
-            self.applied += 1;
+        let (log, mut was_used) = (Rc::clone(&self.log), false);
+        while !self.is_ended {
+            if let Some((side, event)) = self.playback.next(&log, self.edge()) {
+                let data = match event.content {
+                    Content::InFile => event.offset.checked_sub(start).and_then(|from| part(bytes, from, event.length)),
+                    Content::Reassembled => part(&log.reassembled, event.offset, event.length),
+                    Content::Lost | Content::Unsaved => Some(&[][..]),
+                };
+                let Some(data) = data else { break };
+                self.tell_conflicts(event.order);
+                self.oracle.apply(side, &event, data);
+                self.oracle.run(vault);
+                self.playback.pass(side, event.length);
+                was_used = true;
+            } else if let Some(stretch) = log.stretches.get(self.next_stretch) {
+                self.cross_edge(stretch, vault);
+            } else {
+                self.tell_conflicts(u64::MAX);
+                self.terms.end(&mut self.oracle);
+                self.oracle.run(vault);
+                self.is_ended = true;
+            }
+            self.gather_plaintext();
         }
-        if self.applied == self.log.events.len() && !std::mem::replace(&mut self.is_ended, true) {
-            self.log.end(&mut self.oracle);
-            self.oracle.run(vault);
-        }
-        self.applied > before
+        was_used
     }
 
-    /// The application data that has been read since the last call.
+    fn tell_conflicts(&mut self, before: u64) {
+        for conflict in self.log.conflicts[self.conflicts_told..].iter().take_while(|one| one.order < before) {
+            self.oracle.conflict(conflict.from, conflict.frame);
+            self.conflicts_told += 1;
+        }
+    }
+
+    /// An oracle that does not stand where the first reading did just reads on, which is slower and as right.
+    fn cross_edge(&mut self, stretch: &Stretch, vault: &mut Vault) {
+        self.oracle.tls().into_iter().for_each(|oracle| oracle.run_to_edge(&mut vault.secrets));
+        self.gather_plaintext();
+        let was_inside = std::mem::take(&mut self.is_inside);
+        if let Some(oracle) = self.oracle.tls().filter(|oracle| !was_inside && oracle.stands_before(stretch)) {
+            let first = oracle.recording().map_or(0, |recording| recording.step_count()) as u64;
+            self.is_inside = match &self.focus {
+                Focus::Steps(steps) => {
+                    overlap(&(steps.start as u64..steps.end as u64), &(first..first + stretch.steps()))
+                }
+                Focus::Data(side, data) => overlap(data, &stretch.data(*side)),
+            };
+            if self.is_inside {
+                return oracle.enter(stretch);
+            }
+            oracle.leap(stretch);
+            self.has_leapt = true;
+            for side in Side::BOTH {
+                self.playback.pass(side, stretch.stream(side).end - stretch.stream(side).start);
+                self.data_offsets[side] = stretch.data(side).end;
+            }
+        }
+        self.next_stretch += 1;
+    }
+
+    fn gather_plaintext(&mut self) {
+        for side in Side::BOTH {
+            let (bytes, start) = (self.oracle.take_plaintext(side), self.data_offsets[side]);
+            self.data_offsets[side] += bytes.len() as u64;
+            match &self.focus {
+                Focus::Steps(_) if !self.has_leapt => self.plaintext[side].extend(bytes),
+                Focus::Data(wanted, data) if *wanted == side => {
+                    let clipped = |offset: u64| offset.saturating_sub(start).min(bytes.len() as u64) as usize;
+                    self.plaintext[side].extend(bytes.get(clipped(data.start)..clipped(data.end)).unwrap_or_default());
+                    self.is_ended |= self.data_offsets[side] >= data.end;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The application data that has been read since the last call. With steps in focus it stops at the first leap.
     pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
-        self.oracle.take_plaintext(side)
+        std::mem::take(&mut self.plaintext[side])
+    }
+
+    pub fn has_leapt(&self) -> bool {
+        self.has_leapt
     }
 }
 
-impl Offload for Inspection {
-    fn awaits_host(&self) -> bool {
-        self.oracle.awaits_host()
-    }
-
-    fn jobs<'a>(&'a mut self, add: &mut dyn FnMut(Job<'a>)) {
-        self.oracle.jobs(add);
-    }
-
-    fn answer(&mut self, answers: Vec<Option<Vec<u8>>>, vault: &mut Vault) {
-        self.oracle.answer(&mut answers.into_iter());
-        self.oracle.run(vault);
-    }
+fn part(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
 }

@@ -1,7 +1,8 @@
 //! Either protocol's oracle, and its recording, behind one face.
 
 use crate::files::Vault;
-use tls::{GapCause, Job, PresentedChain};
+use std::ops::Range;
+use tls::{GapCause, PresentedChain};
 use wire::{DerivedKey, Ending, Moment, Report, Row, Side, Sides, Step, StepDetail};
 
 pub enum Judge {
@@ -63,20 +64,12 @@ impl Judge {
         either!(self, oracle => oracle.recording().map(|recording| recording.take_plaintext(side))).unwrap_or_default()
     }
 
-    pub fn awaits_host(&self) -> bool {
-        matches!(self, Self::Tls(oracle) if oracle.awaits_host())
+    pub fn weight(&self) -> usize {
+        either!(self, oracle => oracle.weight())
     }
 
-    pub fn jobs<'a>(&'a mut self, add: &mut dyn FnMut(Job<'a>)) {
-        if let Self::Tls(oracle) = self {
-            oracle.jobs(add);
-        }
-    }
-
-    pub fn answer(&mut self, answers: &mut impl Iterator<Item = Option<Vec<u8>>>) {
-        if let Self::Tls(oracle) = self {
-            oracle.answer(answers);
-        }
+    pub fn tls(&mut self) -> Option<&mut tls::Oracle> {
+        if let Self::Tls(oracle) = self { Some(oracle) } else { None }
     }
 
     /// None for what only looked like HTTPCrypt.
@@ -95,6 +88,11 @@ impl Judge {
 impl Recording {
     pub fn step_count(&self) -> usize {
         either!(self, recording => recording.step_count())
+    }
+
+    /// If not, inspect the connection again with these steps in focus.
+    pub fn holds(&self, steps: &Range<usize>) -> bool {
+        !matches!(self, Self::Tls(recording) if !recording.holds(steps))
     }
 
     pub fn steps(&self, first: usize, count: usize) -> Vec<Step> {

@@ -26,7 +26,8 @@ impl Reading {
         let mut keys = Vec::new();
         let mut read_leg = |leg: usize| {
             let (analysis, client) = (analysis.as_mut()?, export.addresses(leg).client.to_string());
-            let mut inspection = analysis.inspect(listed.iter().find(|one| one.client == client)?.id, &mut vault)?;
+            let mut inspection =
+                analysis.inspect(listed.iter().find(|one| one.client == client)?.id, &mut vault).ok()?;
             inspection.supply(0, &export.pcapng, &mut vault);
             let (mut trace, recording) = analysis.trace(inspection)?;
             let own = recording.steps(0, trace.step_count);

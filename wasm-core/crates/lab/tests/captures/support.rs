@@ -79,7 +79,7 @@ impl Case {
 
     pub fn analyse(&self) -> (Analysis, Vault) {
         let mut vault = self.vault();
-        let options = Options { digest: true, rereadable: true, offload: false };
+        let options = Options { digest: true, rereadable: true, ..Options::default() };
         (lab::analyse(&self.capture, &mut vault, options).unwrap(), vault)
     }
 

@@ -153,7 +153,7 @@ impl Recorded {
 
 impl Recording {
     pub fn detail(&self, step: usize) -> Option<StepDetail> {
-        let recorded = self.steps.get(step)?;
+        let recorded = self.held(step, 1).first()?;
         let omitted = "The bytes of this step are not kept: an inspection holds at most 128 MiB. The decrypted stream is still whole.";
         let mut detail = StepDetail {
             step: recorded.step.clone(),

@@ -6,6 +6,7 @@ use super::opener::Opener;
 use super::{Ending, Moment, Start};
 use crate::checks::Checked;
 use crate::codes::Version;
+use crate::limits::REMEMBERED_VALUES;
 use crate::record::{Inflater, Layout};
 use crate::report::Hindrance;
 use crate::session::Stage;
@@ -59,6 +60,9 @@ pub struct Direction {
     pub record_version: Option<(Version, u64)>,
     pub record_end: u64,
     pub record_len: u64,
+    pub record_at: Moment,
+    /// Where the items taken from the framer end. None after any whose end depends on what follows.
+    pub consumed: Option<u64>,
     pub nonces: Vec<[u8; 8]>,
     /// Set while the next handshake bytes may be the middle of a message.
     pub lost_boundary: bool,
@@ -94,6 +98,8 @@ impl Direction {
             record_version: None,
             record_end: if let Start::After(preamble) = start { preamble } else { 0 },
             record_len: 0,
+            record_at: now,
+            consumed: Some(0),
             nonces: Vec::new(),
             lost_boundary: false,
             lost_framing: false,
@@ -112,6 +118,19 @@ impl Direction {
             digest: digest.then(|| Hasher::new(HashAlg::Sha256)),
             last: None,
         }
+    }
+
+    /// Keeps an epoch's first nonces and its latest, which catches constant and restarting counters.
+    pub fn remember_nonce(&mut self, nonce: [u8; 8]) {
+        self.nonces.truncate(REMEMBERED_VALUES - 1);
+        self.nonces.push(nonce);
+    }
+
+    pub fn weight(&self) -> usize {
+        /// A DEFLATE window and its tables.
+        const INFLATER: usize = 48 << 10;
+        let pieces = self.ready.capacity() * size_of::<Piece>() + self.partial_handshake.bytes.capacity();
+        self.framer.weight() + self.framer.buffered() + pieces + self.inflater.as_ref().map_or(0, |_| INFLATER)
     }
 
     /// The first hindrance is the one reported: later ones mostly follow from it.

@@ -271,6 +271,20 @@ impl Framer {
         &mut self.queue
     }
 
+    /// Whether the bytes up to `offset`, and no more, have been given and taken out again.
+    pub fn rests_at(&self, offset: u64) -> bool {
+        self.offset == offset && self.buffer.is_empty() && self.queue.is_empty()
+    }
+
+    /// From rest, goes on after a record that ends at `offset`.
+    pub fn resume(&mut self, offset: u64, now: Moment) {
+        (self.mode, self.offset, self.now) = (Mode::InStep, offset, now);
+    }
+
+    pub fn buffered(&self) -> usize {
+        self.buffer.capacity()
+    }
+
     /// The memory that the queue holds.
     pub fn weight(&self) -> usize {
         self.weight

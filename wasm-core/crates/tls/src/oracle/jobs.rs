@@ -1,43 +1,81 @@
-//! Hands large AES-GCM records to the host, whose WebCrypto is many times faster than AES in WASM.
+//! Records that other threads can open: those whose cipher is costly and keeps no state between records.
 
 use super::framer::Item;
-use super::opener::Opener;
+use super::opener::{Opener, Position};
 use super::{Oracle, direction::Direction};
-use crate::record::AeadInput;
-use crate::suite::Cipher;
-use crypto::AeadAlg;
+use crate::record::{Keys, PlatformGcm, Protection, Scheme, Skimmed};
+use crate::schedule::TrafficKeys;
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteBuf, Bytes};
 use wire::Side;
 
-/// Below this size, a call to the host costs more than it saves.
+/// Below this size, handing a record out costs more than it saves.
 const SMALLEST_JOB: usize = 1024;
 
 pub enum Answer {
     Unasked,
-    /// Asked for, under the keys and sequence number of this position.
-    Asked((u32, u64)),
-    Given((u32, u64), Vec<u8>),
-    /// The host gave no plaintext, so the core does the work itself.
+    Asked(Position),
+    Given(Position, Vec<u8>),
+    /// It did not open, so the oracle searches for the reason itself.
     Declined,
 }
 
-/// One AES-GCM decryption with a 16-byte tag.
-pub struct Job<'a> {
-    pub key: &'a [u8],
-    pub nonce: [u8; 12],
-    pub aad: Vec<u8>,
-    pub sealed: &'a [u8],
+/// Records of one direction, each with its sequence number.
+#[derive(Serialize, Deserialize)]
+pub struct RecordJob<'a> {
+    side: Side,
+    generation: u32,
+    scheme: Scheme,
+    traffic: TrafficKeys,
+    needs_data: bool,
+    #[serde(borrow)]
+    records: Vec<(u64, &'a Bytes)>,
 }
 
-fn takes_jobs(opener: &Opener) -> bool {
-    opener.position().is_some()
-        && opener.proven().is_some_and(|protection| protection.keys.scheme.bulk.cipher == Cipher::Aead(AeadAlg::AesGcm))
+#[derive(Serialize, Deserialize)]
+enum Contents {
+    Whole(ByteBuf),
+    Skimmed(Skimmed),
+}
+
+/// In order of sequence number.
+#[derive(Serialize, Deserialize)]
+pub struct OpenedRecords {
+    side: Side,
+    generation: u32,
+    records: Vec<(u64, Option<Contents>)>,
+}
+
+impl RecordJob<'_> {
+    pub fn solve(self, platform: PlatformGcm) -> OpenedRecords {
+        let Self { side, generation, scheme, traffic, needs_data, records } = self;
+        let protection = Protection::for_recordings(Keys { scheme, traffic, secret: Vec::new(), origin: "" });
+        let open = |sequence, record: &[u8]| {
+            let protection = protection.as_ref()?;
+            let plain =
+                protection.open_with(platform, sequence, record).or_else(|| protection.open(sequence, record))?;
+            let skimmed = scheme.skimmed(record, &plain).filter(|_| !needs_data);
+            Some(skimmed.map_or(Contents::Whole(plain.into()), Contents::Skimmed))
+        };
+        let records = records.into_iter().map(|(sequence, record)| (sequence, open(sequence, record))).collect();
+        OpenedRecords { side, generation, records }
+    }
+}
+
+/// Skimming is faster than copying a record to another thread and back.
+fn worth_handing_out(opener: &Opener, needs_data: bool) -> Option<(Position, &Protection)> {
+    let protection = opener.proven().filter(|keys| keys.is_stateless() && (needs_data || !keys.skims()))?;
+    Some((opener.position()?, protection))
 }
 
 impl Direction {
-    pub(super) fn awaits_host(&self) -> bool {
+    pub(super) fn awaits_host(&self, needs_data: bool) -> bool {
         match self.framer.front() {
             Some(Item::Record(chunk, Answer::Unasked | Answer::Asked(_))) => {
-                chunk.bytes.len() >= SMALLEST_JOB && chunk.offset == self.record_end && takes_jobs(&self.opener)
+                chunk.bytes.len() >= SMALLEST_JOB
+                    && chunk.offset == self.record_end
+                    && self.data_bytes.is_some()
+                    && worth_handing_out(&self.opener, needs_data).is_some()
             }
             _ => false,
         }
@@ -45,41 +83,46 @@ impl Direction {
 }
 
 impl Oracle {
-    /// Lists the queued records that the host should decrypt. It guesses that the keys stay as they are; records
-    /// past a change of keys fail there, and are then opened in the core.
-    pub fn jobs<'a>(&'a mut self, mut add: impl FnMut(Job<'a>)) {
-        for direction in [&mut self.directions.client, &mut self.directions.server] {
-            if !self.offload || !takes_jobs(&direction.opener) {
-                continue;
-            }
-            let (Some((generation, first)), Some(protection)) =
-                (direction.opener.position(), direction.opener.proven())
+    /// Hands out the queued records, each once. It guesses that the keys stay as they are; records past a change of
+    /// keys fail there, and are then opened here.
+    pub fn jobs(&mut self, mut add: impl FnMut(RecordJob<'_>)) {
+        let needs_data = self.needs_data();
+        for side in Side::BOTH {
+            let direction = &mut self.directions[side];
+            let is_waiting = self.options.hands_out_records && direction.awaits_host(needs_data);
+            let Some(((generation, first), protection)) =
+                worth_handing_out(&direction.opener, needs_data).filter(|_| is_waiting)
             else {
                 continue;
             };
+            let mut records = Vec::new();
             for (sequence, item) in (first..).zip(direction.framer.queue()) {
                 let Item::Record(chunk, answer) = item else { break };
-                if chunk.bytes.len() < SMALLEST_JOB || !matches!(answer, Answer::Unasked) {
-                    continue;
-                }
-                *answer = Answer::Declined;
-                if let Some(AeadInput { nonce, aad, start }) = protection.aead_input(sequence, &chunk.bytes) {
+                if chunk.bytes.len() >= SMALLEST_JOB && matches!(answer, Answer::Unasked) {
                     *answer = Answer::Asked((generation, sequence));
-                    add(Job { key: &protection.keys.traffic.key, nonce, aad, sealed: &chunk.bytes[start..] });
+                    records.push((sequence, Bytes::new(&chunk.bytes)));
                 }
+            }
+            if !records.is_empty() {
+                let Keys { scheme, ref traffic, .. } = protection.keys;
+                add(RecordJob { side, generation, scheme, traffic: traffic.clone(), needs_data, records });
             }
         }
     }
 
-    /// Takes one answer for each job, in the order in which they were listed: the plaintext, or None.
-    pub fn answer(&mut self, answers: &mut impl Iterator<Item = Option<Vec<u8>>>) {
-        for side in Side::BOTH {
-            for item in self.directions[side].framer.queue() {
-                if let Item::Record(_, answer) = item
-                    && let Answer::Asked(position) = *answer
-                {
-                    *answer = answers.next().flatten().map_or(Answer::Declined, |plain| Answer::Given(position, plain));
-                }
+    /// Every job must be answered, in any order.
+    pub fn answer(&mut self, opened: OpenedRecords) {
+        let OpenedRecords { side, generation, mut records } = opened;
+        for item in self.directions[side].framer.queue() {
+            if let Item::Record(_, answer) = item
+                && let Answer::Asked(position) = *answer
+                && let Ok(index) = records.binary_search_by_key(&position, |&(sequence, _)| (generation, sequence))
+            {
+                *answer = match records[index].1.take() {
+                    Some(Contents::Whole(plain)) => Answer::Given(position, plain.into_vec()),
+                    Some(Contents::Skimmed(skimmed)) => Answer::Given(position, skimmed.stand_in()),
+                    None => Answer::Declined,
+                };
             }
         }
     }

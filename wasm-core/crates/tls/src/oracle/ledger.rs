@@ -12,7 +12,7 @@ use crate::rules::Rule;
 use crate::session::Stage;
 use wire::{Finding, Kind, Outcome, Side, Sides};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Locus {
     /// Counts steps in protocol order, recorded or not.
     pub ordinal: u64,
@@ -33,6 +33,8 @@ pub struct Ledger {
     unchecked: Vec<Unchecked>,
     earlier: Vec<(Earlier, Locus)>,
     latest: Locus,
+    /// Counts what was filed, apart from repeats of a check that was not made.
+    pub changes: u64,
 }
 
 impl Ledger {
@@ -42,11 +44,16 @@ impl Ledger {
             unchecked: Vec::new(),
             earlier: Vec::new(),
             latest: Locus { ordinal: 0, frame: first_frame, step: None },
+            changes: 0,
         }
     }
 
     pub fn latest(&self) -> Locus {
         self.latest
+    }
+
+    pub fn leap_to(&mut self, latest: Locus) {
+        self.latest = latest;
     }
 
     pub fn remember(&mut self, message: Earlier, locus: Locus) {
@@ -99,6 +106,7 @@ impl Ledger {
     }
 
     fn add_finding(&mut self, entry: Entry) {
+        self.changes += 1;
         let is_alike = |other: &&mut Entry| {
             (other.rule, other.sender, other.finding.kind) == (entry.rule, entry.sender, entry.finding.kind)
         };
@@ -122,6 +130,7 @@ impl Ledger {
         });
         if alike.clone().count() < FINDINGS_PER_RULE && alike.clone().all(|other| other.reason != unchecked.reason) {
             self.unchecked.push(unchecked);
+            self.changes += 1;
         }
     }
 

@@ -4,6 +4,7 @@ use super::Oracle;
 use super::direction::{Carrier, Piece};
 use super::framer::Chunk;
 use super::recording::{Caption, Syntax};
+use super::stretches::Turn;
 use crate::checks::{Earlier, Place};
 use crate::codes::{Version, content, handshake};
 use crate::limits::HANDSHAKE_MESSAGE;
@@ -157,6 +158,9 @@ impl Oracle {
             *direction.data_bytes.get_or_insert(0) += body.len() as u64;
             direction.digest.iter_mut().for_each(|digest| digest.update(body));
             self.recording.iter_mut().for_each(|recording| recording.add_plaintext(side, body));
+            self.turn = Turn::Routine(side, body.len() as u64);
+        } else if syntax != Syntax::Data {
+            self.message_bytes = self.message_bytes.saturating_add(body.len());
         }
         let caption = self.recording.is_some().then(|| Caption::of(&syntax, &piece, self.session.is_tls13()));
         let is_ccs = syntax == Syntax::ChangeCipherSpec;
@@ -181,6 +185,7 @@ impl Oracle {
         if !piece.ssl2_format && piece.bytes.len() < size_of(content::HANDSHAKE, &piece.bytes) {
             return if is_guess { self.on_misfit(side, piece) } else { self.on_oversized(side, piece) };
         }
+        self.message_bytes = self.message_bytes.saturating_add(piece.bytes.len());
         let context = self.session.context(side);
         let (parsed, syntax) = match piece.ssl2_format {
             true => (parse_ssl2(&piece.bytes, &mut Silent), Syntax::Ssl2Hello),

@@ -14,20 +14,24 @@ mod messages;
 mod opener;
 mod recording;
 mod records;
+mod stretches;
 mod verdict;
 
-pub use jobs::Job;
+pub use jobs::{OpenedRecords, RecordJob};
 pub use recording::Recording;
+pub use stretches::Stretch;
 pub use wire::{Ending, Moment};
 
 use crate::checks::Checks;
-use crate::limits::WAITING_BYTES;
+use crate::limits::{REMEMBERED_VALUES, TRANSCRIPT, WAITING_BYTES};
 use crate::rules::Rule;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, SessionKey};
 use crate::session::Session;
+use crypto::Claim;
 use direction::Direction;
 use framer::Item;
 use ledger::Ledger;
+use stretches::{Finder, Turn};
 use wire::{Side, Sides};
 
 /// Enough for the rest of a handshake.
@@ -52,8 +56,12 @@ pub enum GapCause {
 pub struct Options {
     /// Hash the application data.
     pub digest: bool,
-    /// Leave large AES-GCM records to the host: see [`Oracle::jobs`].
-    pub offload: bool,
+    /// Wait for others to open costly records: see [`Oracle::jobs`].
+    pub hands_out_records: bool,
+    /// Take handshake signatures on trust: see [`Oracle::take_claims`].
+    pub hands_out_signatures: bool,
+    /// See [`Oracle::take_stretches`].
+    pub finds_stretches: bool,
     /// Keep every step and its bytes.
     pub record: bool,
 }
@@ -76,7 +84,15 @@ pub struct Oracle {
     directions: Sides<Direction>,
     ledger: Ledger,
     recording: Option<Recording>,
-    offload: bool,
+    options: Options,
+    finder: Finder,
+    turn: Turn,
+    is_at_edge: bool,
+    /// The size of all messages but data, much of which the session keeps.
+    message_bytes: usize,
+    /// What the framers had set aside when `run` last ended.
+    buffered: usize,
+    sought: Vec<SessionKey>,
     has_preamble: bool,
     /// Set when foreign bytes around and inside the handshake show that TLS travels in another protocol's packets.
     is_wrapped: bool,
@@ -84,13 +100,21 @@ pub struct Oracle {
 
 impl Oracle {
     pub fn new(starts: Sides<Start>, first: Moment, options: Options) -> Self {
+        let mut checks = Checks::new(options.record);
+        checks.claims = options.hands_out_signatures.then(Vec::new);
         Self {
             session: Session::new(),
-            checks: Checks::new(options.record),
+            checks,
             directions: Sides::from_fn(|side| Direction::new(starts[side], first, options.digest)),
             ledger: Ledger::new(first.frame),
             recording: options.record.then(|| Recording::new(first.time_ns)),
-            offload: options.offload,
+            options,
+            finder: Finder::default(),
+            turn: Turn::Eventful,
+            is_at_edge: false,
+            message_bytes: 0,
+            buffered: 0,
+            sought: Vec::new(),
             has_preamble: false,
             is_wrapped: false,
         }
@@ -112,12 +136,44 @@ impl Oracle {
         }
     }
 
+    /// Whether `run` could do anything, or `weight` has changed. Most segments only add to a record that has begun.
+    pub fn has_news(&self) -> bool {
+        let Sides { client, server } = &self.directions;
+        let is_queued = |direction: &Direction| direction.framer.front().is_some() || !direction.ready.is_empty();
+        is_queued(client) || is_queued(server) || client.framer.buffered() + server.framer.buffered() != self.buffered
+    }
+
     pub fn is_done(&self) -> bool {
         self.directions.client.is_ended && self.directions.server.is_ended
     }
 
     pub fn awaits_host(&self) -> bool {
-        Side::BOTH.iter().any(|&side| matches!(self.status(side), Status::AwaitsHost(_)))
+        let awaits = |side| self.directions[side].awaits_host(self.needs_data());
+        self.options.hands_out_records
+            && Side::BOTH.iter().any(|&side| awaits(side) && matches!(self.status(side), Status::AwaitsHost(_)))
+    }
+
+    /// The signatures taken on trust since the last call. Unless all of them hold, the report is void.
+    pub fn take_claims(&mut self) -> Vec<Claim> {
+        self.checks.claims.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Sessions that the connection resumed while they were unknown. With one of them, more could be checked.
+    pub fn take_sought(&mut self) -> Vec<SessionKey> {
+        std::mem::take(&mut self.sought)
+    }
+
+    /// Roughly the memory that it holds.
+    pub fn weight(&self) -> usize {
+        /// Four sets of keys, and the ledger.
+        const USUAL: usize = 6 << 10;
+        let queues = self.directions.client.weight() + self.directions.server.weight();
+        let messages = 3 * self.message_bytes.min(TRANSCRIPT) + self.session.weight();
+        size_of::<Self>() + USUAL + queues + messages + self.finder.weight()
+    }
+
+    fn needs_data(&self) -> bool {
+        self.options.digest || self.options.record
     }
 
     pub fn recording(&mut self) -> Option<&mut Recording> {
@@ -127,14 +183,26 @@ impl Oracle {
     /// Goes as far as the bytes so far allow.
     pub fn run(&mut self, secrets: &mut Secrets) {
         while let Some(side) = self.next_side() {
+            let (changes, had_opened) = (self.ledger.changes, self.turn == Turn::Opened);
+            self.turn = Turn::Eventful;
+            let is_message = !self.directions[side].ready.is_empty();
             match self.directions[side].ready.pop_front() {
                 Some(piece) => self.on_message(side, piece, secrets),
                 None => self.on_item(side, secrets),
             }
             let results = self.checks.take();
             self.directions[side].pending.extend(results);
+            if self.options.finds_stretches {
+                let is_quiet = changes == self.ledger.changes && is_message == had_opened;
+                self.note_turn(if is_quiet { self.turn } else { Turn::Eventful });
+            }
         }
-        secrets.learn(self.session.take_lessons());
+        let lessons = self.session.take_lessons();
+        self.buffered = self.directions.client.framer.buffered() + self.directions.server.framer.buffered();
+        if !lessons.is_empty() {
+            self.sought.extend(secrets.learn(lessons));
+            self.sought.truncate(REMEMBERED_VALUES);
+        }
     }
 
     fn status(&self, side: Side) -> Status {
@@ -156,7 +224,9 @@ impl Oracle {
             (None, Some(item)) if self.session.awaits_peer(side) && !self.holds_belated_message(side, item) => {
                 Status::AwaitsPeer
             }
-            (None, Some(item)) if self.offload && direction.awaits_host() => Status::AwaitsHost(item.at().frame),
+            (None, Some(item)) if self.options.hands_out_records && direction.awaits_host(self.needs_data()) => {
+                Status::AwaitsHost(item.at().frame)
+            }
             (None, Some(item)) => Status::Ready(item.at().frame),
         }
     }
@@ -165,7 +235,7 @@ impl Oracle {
     /// ahead of a peer whose bytes are still being reassembled would make the report depend on when `run` is called.
     fn holds_back(&self, side: Side) -> bool {
         let has_gap = self.directions.client.has_gap || self.directions.server.has_gap;
-        has_gap && self.directions[side].framer.weight() <= HELD_AFTER_GAP
+        has_gap && !self.is_at_edge && self.directions[side].framer.weight() <= HELD_AFTER_GAP
     }
 
     fn next_side(&mut self) -> Option<Side> {
@@ -201,7 +271,16 @@ impl Oracle {
     }
 
     fn on_item(&mut self, side: Side, secrets: &Secrets) {
-        match self.directions[side].framer.pop() {
+        let direction = &mut self.directions[side];
+        let item = direction.framer.pop();
+        direction.consumed = match &item {
+            Some(Item::Preamble(chunk) | Item::Record(chunk, _) | Item::Ssl2Hello(chunk)) => {
+                Some(chunk.offset + chunk.bytes.len() as u64)
+            }
+            Some(Item::Gap { length: None, .. } | Item::End(_)) | None => direction.consumed,
+            Some(Item::Cut(_) | Item::Junk(_) | Item::Gap { .. }) => None,
+        };
+        match item {
             Some(Item::Preamble(chunk)) => self.on_preamble(side, chunk),
             Some(Item::Record(chunk, answer)) => self.on_record(side, chunk, answer, secrets),
             Some(Item::Ssl2Hello(chunk)) => self.on_ssl2_hello(side, chunk),

@@ -31,8 +31,9 @@ struct Rung {
 
 impl Rung {
     fn new(side: Side, stage: Stage, session: &Session, secrets: &Secrets) -> Self {
-        let candidates =
-            session.keys_for(side, stage, secrets).map(|keys| keys.into_iter().filter_map(Protection::new).collect());
+        let candidates = session
+            .keys_for(side, stage, secrets)
+            .map(|keys| keys.into_iter().filter_map(Protection::for_recordings).collect());
         Self { stage, candidates, is_proven: false, next: 0 }
     }
 
@@ -75,6 +76,18 @@ pub struct Opened {
     pub follows_altered: bool,
     /// How many sequence numbers were passed over with no gap to explain it.
     pub removed: u64,
+}
+
+/// A generation of keys, and a sequence number.
+pub type Position = (u32, u64);
+
+/// All that changes in an opener while records go on opening, or go on failing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Counters {
+    next: u64,
+    failures: u64,
+    failures_since_gap: u64,
+    received: u64,
 }
 
 #[derive(Default)]
@@ -122,7 +135,7 @@ impl Opener {
     }
 
     /// The generation and sequence number of the next record, while nothing casts doubt on them.
-    pub fn position(&self) -> Option<(u32, u64)> {
+    pub fn position(&self) -> Option<Position> {
         let rung = self.current.as_ref().filter(|rung| rung.is_proven && self.failures == 0 && self.most_lost == 0)?;
         Some((self.generation, rung.next))
     }
@@ -151,8 +164,35 @@ impl Opener {
             || session.stages_ahead(side).into_iter().any(|stage| opens_next(&Rung::new(side, stage, session, secrets)))
     }
 
-    /// Takes a plaintext that the host computed for `position`.
+    pub fn counters(&self) -> Counters {
+        let Self { failures, failures_since_gap, received, .. } = *self;
+        Counters { next: self.current.as_ref().map_or(0, |rung| rung.next), failures, failures_since_gap, received }
+    }
+
+    pub fn set_counters(&mut self, counters: Counters) {
+        let Counters { next, failures, failures_since_gap, received } = counters;
+        (self.failures, self.failures_since_gap, self.received) = (failures, failures_since_gap, received);
+        self.current.iter_mut().for_each(|rung| rung.next = next);
+    }
+
+    pub fn is_stateless(&self) -> bool {
+        self.current.iter().chain(&self.ahead).flat_map(Rung::protections).all(Protection::is_stateless)
+    }
+
+    /// Whether so many records have failed that no search is made for the next.
+    pub fn is_resigned(&self) -> bool {
+        self.failures_since_gap > PATIENCE
+    }
+
+    /// Like `open`, for a caller that does not need application data: see [`Protection::skim`].
+    pub fn skim(&mut self, record: &[u8]) -> Option<Opened> {
+        let skimmed = self.proven()?.skim(self.position()?.1, record)?;
+        self.accept(skimmed.stand_in(), record)
+    }
+
+    /// Takes the contents of the record at `position`, which was opened elsewhere.
     pub fn accept(&mut self, plain: Vec<u8>, record: &[u8]) -> Option<Opened> {
+        self.received += record.len() as u64;
         let sequence = self.position()?.1;
         self.settle(Via::Current, Hit { plain, candidate: 0, sequence }, record)
     }

@@ -6,9 +6,9 @@ use super::framer::{Chunk, Item};
 use super::jobs::Answer;
 use super::opener::{Opened, Via};
 use super::recording::Caption;
+use super::stretches::Turn;
 use crate::checks::Place;
 use crate::codes::{Version, content, handshake};
-use crate::limits::REMEMBERED_VALUES;
 use crate::record::{self, HEADER_LEN, Header, Inflater, Layout, MAX_CIPHERTEXT, MAX_CIPHERTEXT_TLS13, MAX_PLAINTEXT};
 use crate::report::{Hindrance, Reason};
 use crate::rules::Rule;
@@ -71,7 +71,7 @@ impl Oracle {
         }
         direction.record_len = chunk.bytes.len() as u64;
         direction.record_end = chunk.offset + direction.record_len;
-        direction.has_records = true;
+        (direction.has_records, direction.record_at) = (true, chunk.at);
         direction.first_record_version.get_or_insert(header.version);
 
         self.notice_missing_change_cipher_spec(side, header, &chunk, secrets);
@@ -199,10 +199,14 @@ impl Oracle {
     }
 
     fn on_protected(&mut self, side: Side, header: Header, chunk: Chunk, answer: Answer, secrets: &Secrets) {
+        let may_skim = !self.needs_data() && self.directions[side].data_bytes.is_some();
         let opener = &mut self.directions[side].opener;
         let opened = match answer {
             Answer::Given(position, plain) if opener.position() == Some(position) => opener.accept(plain, &chunk.bytes),
-            _ => opener.open(side, &chunk.bytes, &self.session, secrets),
+            _ => may_skim
+                .then(|| opener.skim(&chunk.bytes))
+                .flatten()
+                .or_else(|| opener.open(side, &chunk.bytes, &self.session, secrets)),
         };
         // The tag covers the header. When it fails, the type, version and length may not be the sender's.
         let is_discredited = opened.is_none() && opener.has_keys();
@@ -212,6 +216,8 @@ impl Oracle {
         let Some(opened) = opened else { return self.on_unopened(side, header, chunk, is_discredited) };
         self.follow_keys(side, &opened, &chunk, secrets);
         let direction = &mut self.directions[side];
+        let is_expected = opened.via == Via::Current && !opened.is_first && opened.unread + opened.removed == 0;
+        let is_routine = is_expected && !direction.lost_framing && direction.opener.is_stateless();
         direction.opened += 1;
         direction.lost_framing = false;
         self.checks.pass(Rule::RecordAuthentication, whole(&chunk));
@@ -265,6 +271,9 @@ impl Oracle {
             Some(RecordLimit::Contents(limit)) => self.check_negotiated_size(side, piece.bytes.len(), limit, &chunk),
             Some(RecordLimit::Protected(limit)) => self.check_negotiated_size(side, inner_len, limit, &chunk),
             None => {}
+        }
+        if is_routine && piece.content_type == content::APPLICATION_DATA {
+            self.turn = Turn::Opened;
         }
         let layout = Some(scheme.map(|scheme| scheme.layout()).unwrap_or_default());
         let carrier = self.carrier(chunk, layout, if is_compressed { 0 } else { piece.bytes.len() });
@@ -373,6 +382,10 @@ impl Oracle {
         if header.content_type == content::HEARTBEAT && self.judges_framing(side) {
             self.session.check_heartbeats_agreed(side, &mut self.checks);
         }
+        let opener = &self.directions[side].opener;
+        if opener.is_resigned() && opener.is_stateless() {
+            self.turn = Turn::Routine(side, chunk.bytes.len() as u64);
+        }
         let is_suspect = hindrance.reason == Reason::WrongSecret && is_first;
         self.directions[side].hinder(hindrance);
         self.directions[side].lost_framing |= is_discredited;
@@ -386,15 +399,13 @@ impl Oracle {
         }
     }
 
-    /// Remembers an epoch's first nonces and its latest, which catches constant and restarting counters.
     fn check_nonce(&mut self, side: Side, chunk: &Chunk) {
         let Some(&nonce) = chunk.bytes[HEADER_LEN..].first_chunk() else { return };
-        let nonces = &mut self.directions[side].nonces;
+        let nonces = &self.directions[side].nonces;
         self.checks.require(Rule::RecordNonceReuse, !nonces.contains(&nonce), header_bytes(chunk, 5, 13), || {
             format!("The {side} repeats the explicit nonce {}.", wire::text::hex(&nonce))
         });
-        nonces.truncate(REMEMBERED_VALUES - 1);
-        nonces.push(nonce);
+        self.directions[side].remember_nonce(nonce);
     }
 
     fn inflate(&mut self, side: Side, compressed: &[u8], follows_loss: bool, chunk: &Chunk) -> Option<Vec<u8>> {

@@ -4,7 +4,8 @@ mod deflate;
 mod protection;
 
 pub(crate) use deflate::Inflater;
-pub(crate) use protection::{AeadInput, Keys, Protection, Scheme};
+pub use protection::PlatformGcm;
+pub(crate) use protection::{Keys, Protection, Scheme, Skimmed};
 
 use crate::codes::{Version, content, handshake};
 use wire::{Sink, text::hex_preview};

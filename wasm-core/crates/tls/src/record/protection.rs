@@ -11,7 +11,7 @@ use std::borrow::Cow;
 const TRUNCATED_MAC_LEN: usize = 10;
 
 /// How an epoch's records are protected, apart from the keys.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Scheme {
     pub version: Version,
     pub bulk: Bulk,
@@ -34,6 +34,21 @@ impl Scheme {
         })
     }
 
+    fn may_be_plain_data(&self, record: &[u8]) -> bool {
+        !self.deflate && record.first() == Some(&content::APPLICATION_DATA)
+    }
+
+    fn inner_data_type(&self) -> Option<u8> {
+        (self.version == Version::TLS13).then_some(content::APPLICATION_DATA)
+    }
+
+    /// What [`Protection::skim`] would say of a record that has opened to `plain`.
+    pub fn skimmed(&self, record: &[u8], plain: &[u8]) -> Option<Skimmed> {
+        let inner_type = self.inner_data_type();
+        (self.may_be_plain_data(record) && (inner_type.is_none() || plain.last().copied() == inner_type))
+            .then_some(Skimmed { length: plain.len(), inner_type })
+    }
+
     fn mac_len(&self) -> usize {
         if self.truncated_mac { TRUNCATED_MAC_LEN } else { self.hash.size() }
     }
@@ -54,6 +69,25 @@ impl Scheme {
     }
 }
 
+/// All that the rules ask about an authentic record of application data. None of them looks at the data.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Skimmed {
+    length: usize,
+    inner_type: Option<u8>,
+}
+
+impl Skimmed {
+    /// The record's contents, with zeros for the data.
+    pub fn stand_in(self) -> Vec<u8> {
+        let mut plain = vec![0; self.length];
+        plain.last_mut().zip(self.inner_type).into_iter().for_each(|(last, inner_type)| *last = inner_type);
+        plain
+    }
+}
+
+/// From a key, a nonce, associated data and a ciphertext with its tag, the plaintext if the tag is right.
+pub type PlatformGcm<'a> = &'a dyn Fn([&[u8]; 4]) -> Option<Vec<u8>>;
+
 /// One guess at an epoch's keys.
 #[derive(Clone, Debug)]
 pub struct Keys {
@@ -65,10 +99,10 @@ pub struct Keys {
 }
 
 /// The arguments of one AEAD call. The sealed bytes run from `start` to the record's end.
-pub struct AeadInput {
-    pub nonce: [u8; 12],
-    pub aad: Vec<u8>,
-    pub start: usize,
+struct AeadInput {
+    nonce: [u8; 12],
+    aad: Vec<u8>,
+    start: usize,
 }
 
 enum Engine {
@@ -100,9 +134,18 @@ fn xor_sequence(iv: &mut [u8], sequence: u64) {
 
 impl Protection {
     pub fn new(keys: Keys) -> Option<Self> {
+        Self::with_aead(keys, Aead::new)
+    }
+
+    /// See [`Aead::for_recordings`].
+    pub fn for_recordings(keys: Keys) -> Option<Self> {
+        Self::with_aead(keys, Aead::for_recordings)
+    }
+
+    fn with_aead(keys: Keys, make_aead: fn(AeadAlg, &[u8]) -> Option<Aead>) -> Option<Self> {
         let TrafficKeys { key, iv, mac_key } = &keys.traffic;
         let engine = match keys.scheme.bulk.cipher {
-            Cipher::Aead(algorithm) => Engine::Aead(Aead::new(algorithm, key)?),
+            Cipher::Aead(algorithm) => Engine::Aead(make_aead(algorithm, key)?),
             Cipher::Cbc(block) => {
                 Engine::Cbc { cipher: Cbc::new(block, key)?, block_len: block.block_len(), chained_iv: iv.clone() }
             }
@@ -121,7 +164,33 @@ impl Protection {
         })
     }
 
-    pub fn aead_input(&self, sequence: u64, record: &[u8]) -> Option<AeadInput> {
+    /// Whether a record can be read without those before it.
+    pub fn is_stateless(&self) -> bool {
+        let is_chained = matches!(&*self.engine, Engine::Cbc { chained_iv, .. } if !chained_iv.is_empty());
+        !is_chained && !matches!(*self.engine, Engine::Rc4(_)) && !self.keys.scheme.deflate
+    }
+
+    pub fn skims(&self) -> bool {
+        matches!(&*self.engine, Engine::Aead(aead) if aead.skims()) && !self.keys.scheme.deflate
+    }
+
+    /// Authenticates a record of unpadded application data without decrypting it. None for any other record.
+    pub fn skim(&self, sequence: u64, record: &[u8]) -> Option<Skimmed> {
+        let (Engine::Aead(aead), true) = (&*self.engine, self.keys.scheme.may_be_plain_data(record)) else {
+            return None;
+        };
+        let (input, inner_type) = (self.aead_input(sequence, record)?, self.keys.scheme.inner_data_type());
+        Some(Skimmed { length: aead.skim(&input.nonce, &input.aad, &record[input.start..], inner_type)?, inner_type })
+    }
+
+    /// Opens an AES-GCM record with the platform's cipher. None for any other record too.
+    pub fn open_with(&self, platform: PlatformGcm, sequence: u64, record: &[u8]) -> Option<Vec<u8>> {
+        let is_gcm = self.keys.scheme.bulk.cipher == Cipher::Aead(AeadAlg::AesGcm);
+        let input = is_gcm.then(|| self.aead_input(sequence, record))??;
+        platform([&self.keys.traffic.key, &input.nonce, &input.aad, &record[input.start..]])
+    }
+
+    fn aead_input(&self, sequence: u64, record: &[u8]) -> Option<AeadInput> {
         let Layout { prefix, suffix } = self.keys.scheme.layout();
         self.aead_input_for(sequence, record, record.len().checked_sub(HEADER_LEN + prefix + suffix)?)
     }
@@ -130,7 +199,10 @@ impl Protection {
     fn aead_input_for(&self, sequence: u64, record: &[u8], length: usize) -> Option<AeadInput> {
         let prefix = self.keys.scheme.layout().prefix;
         let start = HEADER_LEN + prefix;
-        let mut nonce: [u8; 12] = [&self.keys.traffic.iv, &record[HEADER_LEN..start]].concat().try_into().ok()?;
+        let mut nonce = [0; 12];
+        let (fixed, explicit) = nonce.split_at_mut(12 - prefix);
+        fixed.copy_from_slice(Some(&self.keys.traffic.iv).filter(|iv| iv.len() == fixed.len())?);
+        explicit.copy_from_slice(&record[HEADER_LEN..start]);
         if prefix == 0 {
             xor_sequence(&mut nonce, sequence);
         }

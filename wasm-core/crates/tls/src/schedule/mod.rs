@@ -10,7 +10,7 @@ pub use ladder::Ladder;
 pub(crate) use ladder::traffic_secret_name;
 
 /// One direction's record keys.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct TrafficKeys {
     pub key: Vec<u8>,
     pub iv: Vec<u8>,

@@ -2,13 +2,17 @@
 
 use super::TrafficKeys;
 use crate::suite::{Bulk, Cipher};
-use crypto::HashAlg;
+use crypto::{HashAlg, Hmac};
 use wire::Writer;
 
 pub fn expand_label(hash: HashAlg, secret: &[u8], label: &str, context: &[u8], length: usize) -> Vec<u8> {
-    let label = [b"tls13 ", label.as_bytes()].concat();
-    let info = Writer::new().uint(2, length as u64).opaque(1, &label).opaque(1, context).finish();
-    hash.hkdf_expand(secret, &info, length)
+    expand_keyed(&Hmac::new(hash, secret), label, context, length)
+}
+
+fn expand_keyed(secret: &Hmac, label: &str, context: &[u8], length: usize) -> Vec<u8> {
+    const PREFIX: &[u8] = b"tls13 ";
+    let info = Writer::new().uint(2, length as u64).uint(1, (PREFIX.len() + label.len()) as u64);
+    secret.expand(&info.bytes(PREFIX).bytes(label.as_bytes()).opaque(1, context).finish(), length)
 }
 
 pub fn derive_secret(hash: HashAlg, secret: &[u8], label: &str, transcript: &[u8]) -> Vec<u8> {
@@ -38,9 +42,10 @@ pub fn verify_data(hash: HashAlg, secret: &[u8], transcript_hash: &[u8]) -> Vec<
 
 pub(crate) fn traffic_keys(hash: HashAlg, bulk: Bulk, secret: &[u8]) -> TrafficKeys {
     let iv_len = if bulk.cipher == Cipher::IntegrityOnly { hash.size() } else { 12 };
+    let secret = Hmac::new(hash, secret);
     TrafficKeys {
-        key: expand_label(hash, secret, "key", &[], bulk.key_len),
-        iv: expand_label(hash, secret, "iv", &[], iv_len),
+        key: expand_keyed(&secret, "key", &[], bulk.key_len),
+        iv: expand_keyed(&secret, "iv", &[], iv_len),
         mac_key: Vec::new(),
     }
 }

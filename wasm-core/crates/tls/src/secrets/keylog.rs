@@ -1,7 +1,7 @@
 //! Reads SSLKEYLOGFILE text in the forms that tools and editors leave it in.
 
 use wire::Side;
-use wire::text::{count, from_hex};
+use wire::text::{count, from_hex, is_hex};
 
 const LISTED_WARNINGS: usize = 10;
 
@@ -42,6 +42,10 @@ const LABELS: [(&str, Label); 16] = [
 ];
 
 impl Label {
+    pub(super) fn code(self) -> u8 {
+        LABELS.iter().position(|(_, label)| *label == self).unwrap_or(LABELS.len()) as u8
+    }
+
     pub fn name(self) -> &'static str {
         LABELS.iter().find(|(_, label)| *label == self).map_or("RSA", |(name, _)| name)
     }
@@ -99,13 +103,16 @@ fn entries(line: &[u8]) -> (Vec<RawEntry<'_>>, bool) {
     (entries, has_stray_words)
 }
 
-fn decode(label: Label, values: &[&[u8]]) -> Result<(Label, Vec<u8>, Vec<u8>), &'static str> {
+/// A label, an id and a secret.
+type Entry = (Label, Vec<u8>, Vec<u8>);
+
+fn decode(label: Label, values: &[&[u8]]) -> Result<Entry, &'static str> {
     let [id, secret, ..] = values else { return Err("the line is cut short") };
     let (label, id, secret) = match (id.strip_prefix(b"SESSION-ID:"), secret.strip_prefix(b"MASTER-KEY:")) {
         (Some(id), Some(secret)) => (Label::SessionMaster, id, secret),
         _ => (label, *id, *secret),
     };
-    if ![id, secret].iter().all(|digits| digits.iter().all(u8::is_ascii_hexdigit)) {
+    if ![id, secret].iter().all(|digits| is_hex(digits)) {
         return Err("a value is not hexadecimal");
     }
     let id = from_hex(id).filter(|id| match label {
@@ -123,42 +130,83 @@ fn decode(label: Label, values: &[&[u8]]) -> Result<(Label, Vec<u8>, Vec<u8>), &
 
 /// Lines end in LF, CRLF or CR, each perhaps with the zero bytes of UTF-16.
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte == b'\n').flat_map(|line| {
+    split_at_each(b'\n', text).flat_map(|line| {
         let end = line.iter().rposition(|&byte| byte != 0 && byte != b'\r').map_or(0, |last| last + 1);
-        line[..end].split(|&byte| byte == b'\r')
+        split_at_each(b'\r', &line[..end])
     })
 }
 
-pub(super) fn parse(text: &[u8], mut add: impl FnMut(Label, Vec<u8>, Vec<u8>)) -> KeylogSummary {
-    let mut summary = KeylogSummary::default();
-    let mut unlisted = 0;
-    for (index, line) in lines(text).enumerate() {
+fn split_at_each(separator: u8, text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends = memchr::memchr_iter(separator, text).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
+}
+
+/// A line just as libraries write it, which spares nearly all lines the tolerant reading.
+fn usual_entry(line: &[u8]) -> Option<Entry> {
+    const RANDOM_DIGITS: usize = 64;
+    let (name, values) = line.split_at(line.iter().position(|&byte| byte == b' ')?);
+    let (_, label) = LABELS.iter().find(|(known, _)| known.as_bytes() == name)?;
+    let (id, [b' ', secret @ ..]) = values[1..].split_at_checked(RANDOM_DIGITS)? else { return None };
+    decode(*label, &[id, secret]).ok().filter(|_| !secret.is_empty() && *label != Label::RsaPremaster)
+}
+
+/// Takes an entry, and says whether it was new.
+type Add<'a> = &'a mut dyn FnMut(Label, Vec<u8>, Vec<u8>) -> bool;
+
+#[derive(Default)]
+pub struct KeylogReader {
+    summary: KeylogSummary,
+    lines: usize,
+    unlisted: u64,
+    /// What follows the last line feed.
+    unfinished: Vec<u8>,
+}
+
+impl KeylogReader {
+    pub(super) fn push(&mut self, slice: &[u8], add: Add) {
+        let Some(end) = slice.iter().rposition(|&byte| byte == b'\n') else {
+            return self.unfinished.extend_from_slice(slice);
+        };
+        let mut text = std::mem::replace(&mut self.unfinished, slice[end + 1..].to_vec());
+        text.extend_from_slice(&slice[..end]);
+        lines(&text).for_each(|line| self.read_line(line, add));
+    }
+
+    pub(super) fn finish(mut self, add: Add) -> KeylogSummary {
+        lines(&std::mem::take(&mut self.unfinished)).for_each(|line| self.read_line(line, add));
+        if let Some(last) = self.summary.warnings.last_mut().filter(|_| self.unlisted > 0) {
+            last.push_str(&format!(" ({} could not be used either)", count(self.unlisted, "later line")));
+        }
+        self.summary
+    }
+
+    fn read_line(&mut self, line: &[u8], add: Add) {
+        self.lines += 1;
+        let summary = &mut self.summary;
+        let mut take = |(label, id, secret): Entry| {
+            summary.entries += 1;
+            summary.new += usize::from(label != Label::Unused && add(label, id, secret));
+        };
+        if let Some(entry) = usual_entry(line) {
+            return take(entry);
+        }
         let line = normalise(line);
         let (entries, has_stray_words) = entries(&line);
         let mut problem = (has_stray_words && entries.is_empty()).then_some("the label is not known");
         for (label, values) in entries {
             match decode(label, &values) {
-                Ok((label, id, secret)) => {
-                    summary.entries += 1;
-                    if label != Label::Unused {
-                        add(label, id, secret);
-                    }
-                }
+                Ok(entry) => take(entry),
                 Err(why) => problem = Some(why),
             }
         }
         match problem {
             Some(why) if summary.warnings.len() < LISTED_WARNINGS => {
-                summary.warnings.push(format!("line {}: {why}", index + 1))
+                summary.warnings.push(format!("line {}: {why}", self.lines))
             }
-            Some(_) => unlisted += 1,
+            Some(_) => self.unlisted += 1,
             None => {}
         }
     }
-    if let Some(last) = summary.warnings.last_mut().filter(|_| unlisted > 0) {
-        last.push_str(&format!(" ({} could not be used either)", count(unlisted, "later line")));
-    }
-    summary
 }
 
 /// Whether the start of a file has a key log entry, or nothing but comments and blank lines.
@@ -178,12 +226,22 @@ pub fn looks_like_keylog(head: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    type Found = (Label, Vec<u8>, Vec<u8>);
-
-    fn read(text: &[u8]) -> (Vec<Found>, Vec<String>) {
+    fn read_sliced(text: &[u8], slice_len: usize) -> (Vec<Entry>, Vec<String>) {
         let mut found = Vec::new();
-        let summary = parse(text, |label, id, secret| found.push((label, id, secret)));
-        (found, summary.warnings)
+        let mut add = |label, id, secret| {
+            found.push((label, id, secret));
+            true
+        };
+        let mut reader = KeylogReader::default();
+        text.chunks(slice_len).for_each(|slice| reader.push(slice, &mut add));
+        let warnings = reader.finish(&mut add).warnings;
+        (found, warnings)
+    }
+
+    fn read(text: &[u8]) -> (Vec<Entry>, Vec<String>) {
+        let whole = read_sliced(text, text.len());
+        (1..300).step_by(7).for_each(|slice_len| assert_eq!(read_sliced(text, slice_len), whole));
+        whole
     }
 
     fn two_lines() -> [String; 2] {

@@ -1,14 +1,16 @@
 //! Everything that may open a connection: key logs, RSA keys, pre-shared keys, and sessions seen earlier. The roots
 //! that the user trusts travel with them.
 
+pub(crate) mod chains;
 mod keylog;
+mod logged;
 
 pub(crate) use keylog::Label;
-pub use keylog::{KeylogSummary, looks_like_keylog};
+pub use keylog::{KeylogReader, KeylogSummary, looks_like_keylog};
 
-use crate::limits;
 use crypto::{HashAlg, RsaPrivateKey};
-use std::collections::{HashMap, HashSet};
+use logged::Logged;
+use std::collections::HashMap;
 
 /// A session that a later connection may resume.
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ pub(crate) struct TicketTerms {
 }
 
 /// The digest of a session id or a ticket.
-pub(crate) type SessionKey = Vec<u8>;
+pub type SessionKey = Vec<u8>;
 
 pub(crate) fn session_key(id_or_ticket: &[u8]) -> SessionKey {
     HashAlg::Sha256.digest(&[id_or_ticket])
@@ -37,7 +39,8 @@ pub(crate) fn session_key(id_or_ticket: &[u8]) -> SessionKey {
 #[derive(Default)]
 pub struct Secrets {
     pub trust: x509::Trust,
-    logged: HashMap<(Label, Vec<u8>), Vec<Vec<u8>>>,
+    pub(crate) chains: chains::Chains,
+    logged: Logged,
     has_keylog: bool,
     rsa_keys: Vec<RsaPrivateKey>,
     psks: Vec<Vec<u8>>,
@@ -45,22 +48,23 @@ pub struct Secrets {
     tickets: HashMap<SessionKey, TicketTerms>,
     /// For each hello whose early data was accepted, the random of the first server that did so.
     early_acceptances: HashMap<SessionKey, Vec<u8>>,
-    /// Sessions that a connection resumed before they were known.
-    sought: HashSet<SessionKey>,
 }
 
 impl Secrets {
     pub fn add_keylog(&mut self, text: &[u8]) -> KeylogSummary {
-        let mut new = 0;
-        let summary = keylog::parse(text, |label, id, secret| {
-            let known = self.logged.entry((label, id)).or_default();
-            if !known.contains(&secret) && known.len() < limits::CANDIDATE_SECRETS {
-                known.push(secret);
-                new += 1;
-            }
-        });
+        self.end_keylog(KeylogReader::default(), text)
+    }
+
+    /// Takes a key log in slices that may end anywhere.
+    pub fn continue_keylog(&mut self, reader: &mut KeylogReader, slice: &[u8]) {
+        reader.push(slice, &mut |label, id, secret| self.logged.add(label, id, &secret));
+    }
+
+    pub fn end_keylog(&mut self, mut reader: KeylogReader, last_slice: &[u8]) -> KeylogSummary {
+        self.continue_keylog(&mut reader, last_slice);
+        let summary = reader.finish(&mut |label, id, secret| self.logged.add(label, id, &secret));
         self.has_keylog |= summary.entries > 0;
-        KeylogSummary { new, ..summary }
+        summary
     }
 
     pub fn add_rsa_key(&mut self, key: RsaPrivateKey) {
@@ -75,17 +79,12 @@ impl Secrets {
         !self.has_keylog && self.rsa_keys.is_empty() && self.psks.is_empty()
     }
 
-    /// Whether some connection was judged before the session that it resumed, so that another pass would do better.
-    pub fn take_late_sessions(&mut self) -> bool {
-        std::mem::take(&mut self.sought).iter().any(|key| self.knows(key))
-    }
-
     pub(crate) fn has_keylog(&self) -> bool {
         self.has_keylog
     }
 
-    pub(crate) fn logged(&self, label: Label, id: &[u8]) -> &[Vec<u8>] {
-        self.logged.get(&(label, id.to_vec())).map_or(&[], Vec::as_slice)
+    pub(crate) fn logged(&self, label: Label, id: &[u8]) -> Vec<&[u8]> {
+        self.logged.find(label, id)
     }
 
     pub(crate) fn rsa_keys(&self) -> &[RsaPrivateKey] {
@@ -108,18 +107,19 @@ impl Secrets {
         self.early_acceptances.get(key)
     }
 
-    fn knows(&self, key: &SessionKey) -> bool {
+    pub fn knows(&self, key: &SessionKey) -> bool {
         self.sessions.contains_key(key) || self.tickets.contains_key(key)
     }
 
-    pub(crate) fn learn(&mut self, lessons: Lessons) {
-        let unknown: Vec<_> = lessons.sought.into_iter().filter(|key| !self.knows(key)).collect();
-        self.sought.extend(unknown);
+    /// Returns the sessions that were resumed without being known.
+    pub(crate) fn learn(&mut self, mut lessons: Lessons) -> Vec<SessionKey> {
+        lessons.sought.retain(|key| !self.knows(key));
         self.tickets.extend(lessons.tickets);
         self.sessions.extend(lessons.issued);
         for (key, random) in lessons.early_acceptances {
             self.early_acceptances.entry(key).or_insert(random);
         }
+        lessons.sought
     }
 }
 
@@ -130,6 +130,12 @@ pub(crate) struct Lessons {
     pub tickets: Vec<(SessionKey, TicketTerms)>,
     pub early_acceptances: Vec<(SessionKey, Vec<u8>)>,
     pub sought: Vec<SessionKey>,
+}
+
+impl Lessons {
+    pub fn is_empty(&self) -> bool {
+        self.issued.is_empty() && self.tickets.is_empty() && self.early_acceptances.is_empty() && self.sought.is_empty()
+    }
 }
 
 /// A secret of the wanted size, without the zeros that some tools pad it with.

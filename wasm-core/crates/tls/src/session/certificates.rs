@@ -90,10 +90,10 @@ impl Session {
                     format!("The {sender}'s public key cannot be read: {error}."),
                 );
             }),
-            _ => match self.judge_chain(sender, chain, world) {
+            _ => match self.judge_chain(sender, chain, world).as_ref().and_then(|chain| chain.certificates.first()) {
                 Some(certificate) => {
-                    self.check_key_usage(sender, &certificate, at, world.checks);
-                    Ok(certificate.public_key)
+                    self.check_key_usage(sender, certificate, at, world.checks);
+                    Ok(certificate.public_key.clone())
                 }
                 None => x509::key_in_certificate(&leaf.der),
             },

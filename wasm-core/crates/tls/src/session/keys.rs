@@ -311,7 +311,7 @@ impl Session {
                 .collect(),
             _ => transported.cloned().collect(),
         };
-        premasters.extend_from_slice(secrets.logged(Label::Premaster, client_random));
+        premasters.extend(secrets.logged(Label::Premaster, client_random).into_iter().map(<[u8]>::to_vec));
         premasters
     }
 

@@ -312,6 +312,15 @@ impl Session {
         self.order.owed(side, &self.shake).is_some_and(|slot| slot.message == Await::ChangeCipherSpec)
     }
 
+    /// Roughly the memory that its parsed lists and certificates hold, beyond a multiple of the messages' own size.
+    pub fn weight(&self) -> usize {
+        let shake = &self.shake;
+        let offer = shake.client_hello.iter().map(|hello| &hello.extensions);
+        let others = shake.request.iter().map(|request| &request.extensions).chain(shake.answers());
+        let lists = offer.chain(others).map(|extensions| size_of_val(&extensions.list[..]));
+        lists.chain(self.chains.iter().map(trust::Chain::weight)).sum()
+    }
+
     pub fn take_lessons(&mut self) -> Lessons {
         std::mem::take(&mut self.lessons)
     }

@@ -6,7 +6,7 @@ use crate::limits;
 use crate::message::{CertificateRequest, ClientHello, Extensions, Params, ServerHello};
 use crate::secrets::Parent;
 use crate::suite::{KeyExchange, Suite};
-use crypto::{KeyFamily, PublicKey};
+use crypto::{HashAlg, Hasher, KeyFamily, PublicKey};
 use wire::{Side, Sides};
 
 /// What a side's Certificate message said about its key.
@@ -28,6 +28,8 @@ pub struct Transcript {
     pub after_client_key_exchange: Option<usize>,
     pub after_server_finished: Option<usize>,
     pub overflowed: bool,
+    /// The hash of so many of `bytes`.
+    hashed: Option<(HashAlg, usize, Box<Hasher>)>,
 }
 
 impl Transcript {
@@ -36,6 +38,19 @@ impl Transcript {
         if !self.overflowed {
             self.bytes.extend_from_slice(message);
         }
+    }
+
+    pub fn digest(&mut self, hash: HashAlg) -> Vec<u8> {
+        let known = self.hashed.take().filter(|(known, ..)| *known == hash);
+        let (_, length, mut hasher) = known.unwrap_or_else(|| (hash, 0, Box::new(Hasher::new(hash))));
+        hasher.update(&self.bytes[length..]);
+        Hasher::clone(&self.hashed.insert((hash, self.bytes.len(), hasher)).2).finish()
+    }
+
+    /// For any change but adding a message.
+    pub fn rewrite(&mut self) -> &mut Vec<u8> {
+        self.hashed = None;
+        &mut self.bytes
     }
 
     pub fn up_to(&self, end: usize) -> &[u8] {

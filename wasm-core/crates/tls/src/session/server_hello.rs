@@ -176,7 +176,7 @@ impl Session {
         // The first ClientHello stays in the transcript only as its hash (RFC 8446 4.4.1).
         let hash = self.shake.suite.map_or(crypto::HashAlg::Sha256, Suite::handshake_hash);
         let digest = hash.digest(&[&self.shake.transcript.bytes]);
-        self.shake.transcript.bytes = Writer::new().uint(1, MESSAGE_HASH).opaque(3, &digest).finish();
+        *self.shake.transcript.rewrite() = Writer::new().uint(1, MESSAGE_HASH).opaque(3, &digest).finish();
         self.shake.retry = Some(retry.clone());
         self.order = Order::new(Flow::Hellos);
     }

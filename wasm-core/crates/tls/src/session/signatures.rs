@@ -8,7 +8,7 @@ use crate::message::Signature;
 use crate::rules::Rule;
 use crate::schedule::legacy::{md5_and_sha1, ssl3_handshake_macs};
 use crate::suite::Suite;
-use crypto::{Curve, HashAlg, KeyFamily, PublicKey, SignatureAlg, Verification};
+use crypto::{Claim, Curve, HashAlg, KeyFamily, PublicKey, SignatureAlg, Verification};
 use wire::{At, Side};
 
 const MD5_LEN: usize = 16;
@@ -46,6 +46,12 @@ pub fn legacy_signed_part<'a>(key: &PublicKey, digests: &'a [u8]) -> &'a [u8] {
 
 fn verify_digests(key: &PublicKey, digests: &[u8], signature: &[u8]) -> Verification {
     key.verify_digest(legacy_signed_part(key, digests), signature)
+}
+
+/// A claim that turns out false costs a second reading, and a long one costs its copies.
+fn is_worth_claiming(key: &PublicKey, signed: &[u8]) -> bool {
+    const LONGEST_CLAIM: usize = 16 << 10;
+    !matches!(key, PublicKey::Other { .. }) && key.verification_cost() == 1 && signed.len() <= LONGEST_CLAIM
 }
 
 /// What a TLS 1.3 CertificateVerify signs.
@@ -110,7 +116,14 @@ impl Session {
         let Some(key) = self.signing_key(rule, sender, checks) else { return };
         let verification = match signature.scheme.as_ref().map(|code| (code.value, signature_algorithm(code.value))) {
             None => verify_digests(key, &md5_and_sha1(&[signed]), &signature.bytes),
-            Some((_, Some(algorithm))) => key.verify(algorithm, signed, &signature.bytes),
+            Some((_, Some(algorithm))) => match &mut checks.claims {
+                Some(claims) if doubt.is_none() && is_worth_claiming(key, signed) => {
+                    let (message, signature) = (signed.to_vec(), signature.bytes.value.clone());
+                    claims.push(Claim { key: key.clone(), algorithm, message, signature });
+                    Verification::Valid
+                }
+                _ => key.verify(algorithm, signed, &signature.bytes),
+            },
             Some((code, None)) => {
                 return checks.skip(rule, format!("the signature algorithm, {}, is not supported", scheme::name(code)));
             }
@@ -150,13 +163,8 @@ impl Session {
                 Some(DeferredSignature { transcript_end, signature: signature.bytes.clone() });
         } else if self.is_tls13() {
             let hash = self.shake.suite.map_or(HashAlg::Sha256, Suite::handshake_hash);
-            self.check_tls13_signature(
-                sender,
-                signature,
-                &hash.digest(&[&self.shake.transcript.bytes]),
-                self.shake.transcript_doubt(),
-                checks,
-            );
+            let digest = self.shake.transcript.digest(hash);
+            self.check_tls13_signature(sender, signature, &digest, self.shake.transcript_doubt(), checks);
         } else {
             self.check_signature(
                 Rule::CertificateVerifySignature,

@@ -7,19 +7,18 @@ use crate::limits::{CHAIN_CERTIFICATES, REMEMBERED_CHAINS};
 use crate::message::{Body, Certificates};
 use crate::report::PresentedChain;
 use crate::rules::Rule;
+use crate::secrets::chains::{Occasion, ParsedChain, Ruling};
+use std::rc::Rc;
 use wire::text::{hex, printable};
 use wire::{At, Side};
 use x509::{Certificate, Host, Judgement, MemberSource, OcspResponse, PathOutcome, Purpose, Question, format_time};
 
 /// A chain as it was sent. A staple may still follow it.
 pub(super) struct Chain {
-    sender: Side,
-    certificates: Vec<Vec<u8>>,
+    parsed: Rc<ParsedChain>,
+    occasion: Occasion,
     staples: Vec<Vec<u8>>,
-    host: Option<Host>,
-    at: i64,
-    is_trusted: bool,
-    summary: String,
+    ruling: Rc<Ruling>,
 }
 
 pub(super) fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
@@ -35,18 +34,23 @@ pub(super) fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
 }
 
 impl Chain {
+    pub fn weight(&self) -> usize {
+        // Where it is shared, it is held once for all.
+        let size = self.parsed.ders.iter().map(|der| 4 * der.len() + size_of::<Certificate>()).sum::<usize>();
+        size / (Rc::strong_count(&self.parsed) - 1).max(1)
+    }
+
     /// A finding about the staple points at it. `place` says where any other belongs, or None to leave it out.
     fn judge(
-        &mut self,
-        certificates: &[Certificate],
+        parsed: Rc<ParsedChain>,
+        occasion: Occasion,
         staples: &[At<Vec<u8>>],
         world: &mut World,
-        place: impl Fn(&Certificate) -> Option<Place>,
-    ) {
-        let Some((leaf, others)) = certificates.split_first() else { return };
+        place: impl Fn(Option<usize>) -> Option<Place>,
+    ) -> Option<Self> {
         let mut responses = Vec::new();
+        let (leaf, others) = parsed.certificates.split_first()?;
         for staple in staples {
-            self.staples.push(staple.value.clone());
             match OcspResponse::parse(staple) {
                 Ok(response) => responses.push(response),
                 Err(error) => world.checks.fail(
@@ -56,26 +60,42 @@ impl Chain {
                 ),
             }
         }
-        let purpose = if self.sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
-        let question =
-            Question { purpose, host: self.host.as_ref(), ocsp: &responses, ..Question::new(leaf, others, self.at) };
-        let judgement = world.secrets.trust.judge(question);
-        for (rule, certificate, message) in self.findings(&judgement, world.secrets.trust.has_added()) {
+        let known = parsed.latest.borrow().clone().filter(|(then, _)| responses.is_empty() && *then == occasion);
+        let ruling = known.map(|(_, ruling)| ruling).unwrap_or_else(|| {
+            let purpose = if occasion.sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
+            let host = occasion.host.as_ref();
+            let question = Question { purpose, host, ocsp: &responses, ..Question::new(leaf, others, occasion.at) };
+            let judgement = world.secrets.trust.judge(question);
+            let findings = occasion.findings(&judgement).into_iter().map(|(rule, certificate, message)| {
+                (rule, parsed.ders.iter().position(|der| der == certificate.der()), message)
+            });
+            let ruling = Rc::new(Ruling {
+                findings: findings.collect(),
+                is_trusted: judgement.is_valid(),
+                summary: judgement.summary(),
+            });
+            parsed.latest.replace(responses.is_empty().then(|| (occasion.clone(), Rc::clone(&ruling))));
+            ruling
+        });
+        for (rule, index, message) in &ruling.findings {
             let staple = staples.first().filter(|_| matches!(rule, Rule::CertificateRevoked | Rule::StapleUnusable));
-            if let Some(place) = staple.map(|staple| Place::from(&staple.at)).or_else(|| place(certificate)) {
-                world.checks.fail(rule, place, message);
+            if let Some(place) = staple.map(|staple| Place::from(&staple.at)).or_else(|| place(*index)) {
+                world.checks.fail(*rule, place, message.clone());
             }
         }
-        (self.is_trusted, self.summary) = (judgement.is_valid(), judgement.summary());
+        Some(Self { parsed, occasion, staples: staples.iter().map(|staple| staple.value.clone()).collect(), ruling })
     }
+}
 
-    fn findings<'a>(&self, judgement: &Judgement<'a>, has_own_roots: bool) -> Vec<(Rule, &'a Certificate, String)> {
+impl Occasion {
+    fn findings<'a>(&self, judgement: &Judgement<'a>) -> Vec<(Rule, &'a Certificate, String)> {
         let mut findings = Vec::new();
         for link in &judgement.best().links {
             for (predicate, ruling) in link.checks.iter().filter(|(_, ruling)| ruling.outcome != PathOutcome::Passed) {
                 let rule = rule_for(predicate.id, ruling.outcome);
                 // Clients' certificates come from private authorities, which only the user can name.
-                let is_expected = rule == Rule::CertificateUntrusted && self.sender == Side::Client && !has_own_roots;
+                let is_expected =
+                    rule == Rule::CertificateUntrusted && self.sender == Side::Client && self.added_roots == 0;
                 if is_expected || (link.member.source == MemberSource::Mozilla && !ruling.blocks()) {
                     continue;
                 }
@@ -91,46 +111,35 @@ impl Chain {
 }
 
 impl Session {
-    /// Returns the sender's own certificate, if it can be read.
-    pub(super) fn judge_chain(&mut self, sender: Side, list: &Certificates, world: &mut World) -> Option<Certificate> {
+    /// Returns a chain that starts with the sender's own certificate, if that can be read.
+    pub(super) fn judge_chain(
+        &mut self,
+        sender: Side,
+        list: &Certificates,
+        world: &mut World,
+    ) -> Option<Rc<ParsedChain>> {
         let entries = &list.entries[..list.entries.len().min(CHAIN_CERTIFICATES)];
         if self.viewpoint.is_some() {
-            return self.authenticate(sender, entries, world);
+            return self.authenticate(sender, entries, world).map(ParsedChain::of_leaf);
         }
-        let mut certificates = Vec::new();
-        for (index, entry) in entries.iter().enumerate() {
-            match Certificate::parse(&entry.der) {
-                Ok(certificate) => certificates.push(certificate),
-                Err(error) => {
-                    let why = format!("Certificate {} of the {sender}'s chain cannot be read: {error}.", index + 1);
-                    world.checks.fail(Rule::CertificateUnreadable, &entry.der.at, why);
-                    // The others say nothing without the sender's own.
-                    certificates.first()?;
-                }
-            }
+        let parsed = world.secrets.chains.parse(&entries.iter().map(|entry| &entry.der[..]).collect::<Vec<_>>());
+        for (index, error) in &parsed.faults {
+            let why = format!("Certificate {} of the {sender}'s chain cannot be read: {error}.", index + 1);
+            world.checks.fail(Rule::CertificateUnreadable, &entries[*index].der.at, why);
         }
+        parsed.certificates.first()?;
         let staple_of =
             |entry: &crate::message::CertificateEntry| match &entry.extensions.find(ext::STATUS_REQUEST)?.body {
                 Body::Bytes(staple) => Some(staple.clone()),
                 _ => None,
             };
         let staples: Vec<_> = entries.iter().filter_map(staple_of).collect();
-        let mut chain = Chain {
-            sender,
-            certificates: entries.iter().map(|entry| entry.der.value.clone()).collect(),
-            staples: Vec::new(),
-            host: if sender == Side::Server { self.requested_host(world) } else { None },
-            at: world.now,
-            is_trusted: false,
-            summary: String::new(),
-        };
-        chain.judge(&certificates, &staples, world, |certificate| {
-            let own = entries.iter().find(|entry| entry.der.value == certificate.der()).map(|entry| &entry.der.at);
-            Some(own.unwrap_or(&list.entries.at).into())
-        });
+        let host = if sender == Side::Server { self.requested_host(world) } else { None };
+        let occasion = Occasion { sender, host, at: world.now, added_roots: world.secrets.trust.added_count() };
+        let place = |index: Option<usize>| Some(index.map_or(&list.entries.at, |index| &entries[index].der.at).into());
         self.chains.truncate(REMEMBERED_CHAINS - 1);
-        self.chains.push(chain);
-        certificates.into_iter().next()
+        self.chains.extend(Chain::judge(Rc::clone(&parsed), occasion, &staples, world, place));
+        Some(parsed)
     }
 
     fn requested_host(&self, world: &mut World) -> Option<Host> {
@@ -142,23 +151,28 @@ impl Session {
     /// Before TLS 1.3 the staple is a message of its own, after the chain.
     pub(super) fn on_certificate_status(&mut self, staples: &[At<Vec<u8>>], world: &mut World) {
         let is_known = !matches!(self.shake.credentials.server, super::negotiation::Credential::Unseen);
-        let Some(chain) = self.chains.last_mut().filter(|chain| is_known && chain.sender == Side::Server) else {
+        let Some(chain) = self.chains.last_mut().filter(|chain| is_known && chain.occasion.sender == Side::Server)
+        else {
             return;
         };
-        let certificates: Vec<_> = chain.certificates.iter().filter_map(|der| Certificate::parse(der).ok()).collect();
-        chain.judge(&certificates, staples, world, |_| None);
+        if let Some(mut judged) =
+            Chain::judge(Rc::clone(&chain.parsed), chain.occasion.clone(), staples, world, |_| None)
+        {
+            judged.staples = std::mem::take(&mut chain.staples).into_iter().chain(judged.staples).collect();
+            *chain = judged;
+        }
     }
 
     pub fn presented_chains(&self) -> Vec<PresentedChain> {
         let in_hex = |all: &[Vec<u8>]| all.iter().map(|der| hex(der)).collect();
         let present = |chain: &Chain| PresentedChain {
-            side: chain.sender,
-            certificates: in_hex(&chain.certificates),
+            side: chain.occasion.sender,
+            certificates: in_hex(&chain.parsed.ders),
             staples: in_hex(&chain.staples),
-            host: chain.host.as_ref().map(Host::to_string),
-            at: chain.at,
-            is_trusted: chain.is_trusted,
-            summary: chain.summary.clone(),
+            host: chain.occasion.host.as_ref().map(Host::to_string),
+            at: chain.occasion.at,
+            is_trusted: chain.ruling.is_trusted,
+            summary: chain.ruling.summary.clone(),
         };
         self.chains.iter().map(present).collect()
     }

@@ -49,7 +49,7 @@ impl Session {
 
     /// For a misbehaving endpoint, whose Finished is to cover what it really sent in the place of its latest message.
     pub fn amend_transcript(&mut self, latest: &[u8], sent: &[u8]) {
-        let bytes = &mut self.shake.transcript.bytes;
+        let bytes = self.shake.transcript.rewrite();
         if bytes.ends_with(latest) {
             bytes.splice(bytes.len() - latest.len().., sent.iter().copied());
         }

@@ -43,6 +43,7 @@ pub fn mozilla_roots() -> impl Iterator<Item = &'static [u8]> {
 pub struct Trust {
     has_mozilla: bool,
     added: BySubject,
+    additions: usize,
     /// By the fingerprints of the certificate and its issuer. A capture repeats a few chains many times.
     signatures: Option<RefCell<BTreeMap<Vec<u8>, Verification>>>,
 }
@@ -55,7 +56,7 @@ impl Default for Trust {
 
 impl Trust {
     pub fn nobody() -> Self {
-        Self { has_mozilla: false, added: BySubject::default(), signatures: Some(RefCell::default()) }
+        Self { has_mozilla: false, added: BySubject::default(), additions: 0, signatures: Some(RefCell::default()) }
     }
 
     /// It verifies every chain anew, as a client does whose costs are being measured.
@@ -66,10 +67,16 @@ impl Trust {
     /// It need not be self-signed.
     pub fn add(&mut self, anchor: Certificate) {
         self.added.add(anchor);
+        self.additions += 1;
     }
 
     pub fn has_added(&self) -> bool {
         !self.added.0.is_empty()
+    }
+
+    /// It only ever grows, so it tells whether an earlier judgement still stands.
+    pub fn added_count(&self) -> usize {
+        self.additions
     }
 
     pub fn judge<'a>(&'a self, question: Question<'a>) -> Judgement<'a> {

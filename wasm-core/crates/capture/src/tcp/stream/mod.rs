@@ -6,7 +6,7 @@ use super::held::{Held, History, Unsaved, is_probe};
 use super::outlet::Outlet;
 use super::sequence::{Acks, REACH, distance, is_near, position_near};
 use crate::packet::View;
-use crate::{Ending, Events, GapCause, Origin, limits};
+use crate::{Ending, GapCause, Origin, limits};
 pub(super) use fit::Fit;
 
 /// A server without state answers each repeated SYN with a new initial number.
@@ -109,7 +109,7 @@ impl Stream {
     }
 
     /// Takes the payload at `seq`, and the FIN after it if there is one.
-    pub fn accept(&mut self, seq: u32, payload: View<'_>, has_fin: bool, out: &mut Outlet<'_, impl Events>) {
+    pub fn accept(&mut self, seq: u32, payload: View<'_>, has_fin: bool, out: &mut Outlet<'_>) {
         let reference = self.progress.map(|progress| progress.next).or(self.furthest).unwrap_or(seq.into());
         let position = position_near(reference, seq);
         let end = position + payload.wire_length() as i64;
@@ -139,7 +139,7 @@ impl Stream {
     }
 
     /// Returns whether the bytes disagree with an earlier copy.
-    fn accept_bytes(&mut self, position: i64, payload: View<'_>, out: &mut Outlet<'_, impl Events>) -> bool {
+    fn accept_bytes(&mut self, position: i64, payload: View<'_>, out: &mut Outlet<'_>) -> bool {
         let View { bytes, origin, .. } = payload;
         let is_lone_byte = payload.wire_length() == 1;
         let Some(Progress { next, .. }) = self.progress.filter(|progress| progress.next >= position) else {
@@ -177,7 +177,7 @@ impl Stream {
 
 /// Giving bytes out.
 impl Stream {
-    fn deliver(&mut self, bytes: &[u8], origin: Origin, out: &mut Outlet<'_, impl Events>) {
+    fn deliver(&mut self, bytes: &[u8], origin: Origin, out: &mut Outlet<'_>) {
         let Some(progress) = &mut self.progress else { return };
         if progress.next - progress.start == self.opening.len() as i64 {
             self.opening.extend(bytes.iter().take(OPENING_BYTES - self.opening.len()));
@@ -189,7 +189,7 @@ impl Stream {
     }
 
     /// Delivers the first held piece if its turn has come.
-    fn deliver_piece(&mut self, out: &mut Outlet<'_, impl Events>) -> bool {
+    fn deliver_piece(&mut self, out: &mut Outlet<'_>) -> bool {
         let Some(Progress { next, .. }) = self.progress else { return false };
         self.held.forget_unsaved_before(next);
         if !self.held.has_piece_before(next + 1) {
@@ -258,7 +258,7 @@ impl Stream {
     }
 
     /// Gives out one held piece, or gives up on the stretch before it.
-    pub fn advance(&mut self, out: &mut Outlet<'_, impl Events>) {
+    pub fn advance(&mut self, out: &mut Outlet<'_>) {
         if self.deliver_piece(out) {
             return;
         }
@@ -277,7 +277,7 @@ impl Stream {
         }
     }
 
-    fn skip_to(&mut self, position: i64, cause: GapCause, frame: u64, out: &mut Outlet<'_, impl Events>) {
+    fn skip_to(&mut self, position: i64, cause: GapCause, frame: u64, out: &mut Outlet<'_>) {
         let Some(progress) = self.progress.as_mut().filter(|progress| progress.next < position) else { return };
         out.gap((position - progress.next) as u64, cause, frame);
         progress.next = position;
@@ -291,7 +291,7 @@ impl Stream {
     }
 
     /// Reports a trailing gap, if one is proven. Nothing may be held any more.
-    pub fn end(&mut self, out: &mut Outlet<'_, impl Events>) -> Ending {
+    pub fn end(&mut self, out: &mut Outlet<'_>) -> Ending {
         let mut fully_acked = false;
         if let Some(Progress { start, next }) = self.progress {
             let acked = self.acks.map(|acks| (position_near(next, acks.highest), acks));

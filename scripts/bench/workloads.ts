@@ -1,0 +1,46 @@
+// The captures that the benchmark judges. Each is recorded between Node's own TLS client and server.
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Downloads, recordDownloads } from "../../traces/recorder/bulk.ts";
+import { ETHERNET_SEGMENT, LOOPBACK_SEGMENT } from "../../traces/recorder/pcap.ts";
+
+export interface Workload {
+  title: string;
+  capturePath: string;
+  keylogPath: string;
+  connections: number;
+  bytesEach: number;
+  megabytes: number;
+}
+
+type Recipe = Omit<Downloads, "capturePath" | "keylogPath"> & Pick<Workload, "title" | "connections" | "bytesEach">;
+
+const DOWNLOADS = { connections: 64, bytesEach: 4 * 2 ** 20 };
+const HANDSHAKES = { connections: 10_000, bytesEach: 1000 };
+const TLS12 = { ...DOWNLOADS, version: "TLSv1.2" };
+
+/** TLS 1.3 with AES-256-GCM and RSA-2048, in 1,460-byte segments, unless said otherwise. */
+const RECIPES = {
+  gcm: { title: "64 AES-256-GCM downloads", ...DOWNLOADS },
+  chacha: { title: "64 TLS 1.2 ChaCha20-Poly1305 downloads", ...TLS12, cipher: "ECDHE-RSA-CHACHA20-POLY1305" },
+  rsa: { title: "10,000 RSA-2048 connections", ...HANDSHAKES },
+  ecdsa: { title: "10,000 ECDSA P-256 connections", ...HANDSHAKES, certificate: "ecdsa-p256" },
+  cbc: { title: "64 TLS 1.2 AES-128-CBC-SHA downloads", ...TLS12, cipher: "ECDHE-RSA-AES128-SHA" },
+  smallRecords: { title: "64 downloads in 1,400-byte records", ...DOWNLOADS, recordBytes: 1400 },
+  single: { title: "One download", connections: 1, bytesEach: 256 * 2 ** 20 },
+  loopback: { title: "64 downloads in 65,483-byte segments", ...DOWNLOADS, segmentSize: LOOPBACK_SEGMENT },
+  tenth: { title: "120 downloads", ...DOWNLOADS, connections: 120 },
+  huge: { title: "1,200 downloads", ...DOWNLOADS, connections: 1200 },
+  crowd: { title: "100,000 RSA-2048 connections", ...HANDSHAKES, connections: 100_000 },
+  long: { title: "Two downloads of a million records", connections: 2, bytesEach: 512e6, recordBytes: 512 },
+} satisfies Record<string, Recipe>;
+
+export type WorkloadName = keyof typeof RECIPES;
+
+/** Records it, unless the folder has it. The key log is written last. */
+export async function workload(name: WorkloadName, folder: string): Promise<Workload> {
+  const paths = { capturePath: join(folder, `${name}.pcap`), keylogPath: join(folder, `${name}.keys`) };
+  const recipe: Recipe = RECIPES[name];
+  if (!existsSync(paths.keylogPath)) await recordDownloads({ segmentSize: ETHERNET_SEGMENT, ...recipe, ...paths });
+  return { ...recipe, ...paths, megabytes: statSync(paths.capturePath).size / 1e6 };
+}

@@ -1,0 +1,65 @@
+//! A signature whose verification is left for later, to another thread or to the platform's own library.
+
+use serde::{Deserialize, Serialize};
+
+use crate::integer::{bit_len, left_pad, split_der_signature};
+use crate::{Curve, HashAlg, PublicKey, SignatureAlg, Verification};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claim {
+    pub key: PublicKey,
+    pub algorithm: SignatureAlg,
+    #[serde(with = "serde_bytes")]
+    pub message: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    pub signature: Vec<u8>,
+}
+
+/// A claim in WebCrypto's terms.
+#[derive(Debug, PartialEq)]
+pub struct CommonForm<'a> {
+    pub scheme: &'static str,
+    /// Its size is also that of a PSS salt.
+    pub hash: HashAlg,
+    pub curve: Option<Curve>,
+    /// An uncompressed point, or the modulus of an RSA key whose exponent is 65537.
+    pub key: &'a [u8],
+    /// For ECDSA, r and s at full width.
+    pub signature: Vec<u8>,
+}
+
+impl Claim {
+    pub fn holds(&self) -> bool {
+        self.key.verify(self.algorithm, &self.message, &self.signature) == Verification::Valid
+    }
+
+    /// Given only for keys and encodings so usual that any library which accepts the signature agrees with `holds`.
+    pub fn common_form(&self) -> Option<CommonForm<'_>> {
+        let (scheme, hash) = match self.algorithm {
+            SignatureAlg::RsaPkcs1(hash) => ("RSASSA-PKCS1-v1_5", hash),
+            SignatureAlg::RsaPss(hash) => ("RSA-PSS", hash),
+            SignatureAlg::Ecdsa(hash) => ("ECDSA", hash),
+            SignatureAlg::Dsa(_) | SignatureAlg::Ed25519 => return None,
+        };
+        matches!(hash, HashAlg::Sha256 | HashAlg::Sha384 | HashAlg::Sha512).then_some(())?;
+        match &self.key {
+            _ if self.key.family() != self.algorithm.key_family() => None,
+            PublicKey::Rsa { modulus, exponent, .. } => {
+                let is_usual = matches!(bit_len(modulus), 2048 | 3072 | 4096) && exponent[..] == [1, 0, 1];
+                (is_usual && self.signature.len() == modulus.len()).then(|| CommonForm {
+                    scheme,
+                    hash,
+                    curve: None,
+                    key: modulus,
+                    signature: self.signature.clone(),
+                })
+            }
+            PublicKey::Ecdsa { curve, point } if point.starts_with(&[4]) => {
+                let (r, s) = split_der_signature(&self.signature)?;
+                let signature = [left_pad(r, curve.scalar_len())?, left_pad(s, curve.scalar_len())?].concat();
+                Some(CommonForm { scheme, hash, curve: Some(*curve), key: point, signature })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! One pass over a capture: the connections that are being judged, and the memory and the jobs that they share.
+
+use super::batch::{Batch, Job, Solution};
+use super::flow::Flow;
+use super::results::{Judged, Results};
+use super::{Options, limits};
+use crate::files::Vault;
+use capture::{Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
+use std::collections::{BTreeMap, BTreeSet};
+use tls::SessionKey;
+
+struct Open {
+    flow: Flow,
+    weight: usize,
+}
+
+/// A connection with signatures that were taken on trust. It is listed only when all of them have held.
+#[derive(Default)]
+struct Unconfirmed {
+    claims: usize,
+    judged: Option<Judged>,
+}
+
+/// What outlives a pass.
+#[derive(Default)]
+pub struct Progress {
+    pub results: Results,
+    /// Flows of no protocol of ours.
+    pub other_flows: u64,
+    /// Flows that the next pass must judge.
+    pub postponed: BTreeSet<FlowId>,
+    /// Flows with a signature that did not hold. Their own oracle verifies from now on.
+    pub distrusted: BTreeSet<FlowId>,
+    /// Connections that were judged without the session that they resumed.
+    pub seekers: BTreeMap<FlowId, Vec<SessionKey>>,
+    pub has_late_secrets: bool,
+    pub secret_warnings: Vec<String>,
+    reassembled_bytes: usize,
+}
+
+#[derive(Default)]
+pub struct Flows {
+    options: Options,
+    /// None for all.
+    wanted: Option<BTreeSet<FlowId>>,
+    open: BTreeMap<FlowId, Box<Open>>,
+    weight: usize,
+    /// Flows with records to hand out, or that wait for them.
+    waiting: BTreeSet<FlowId>,
+    unconfirmed: BTreeMap<FlowId, Unconfirmed>,
+    jobs: Batch,
+    has_flows: bool,
+}
+
+impl Flows {
+    pub fn new(options: Options, wanted: Option<BTreeSet<FlowId>>) -> Self {
+        Self { options, wanted, ..Self::default() }
+    }
+
+    pub fn judges_all(&self) -> bool {
+        self.wanted.is_none()
+    }
+
+    pub fn take_jobs(&mut self) -> Batch {
+        for &id in &self.waiting {
+            if let Some(oracle) = self.open.get_mut(&id).and_then(|open| open.flow.tls()) {
+                oracle.jobs(|job| self.jobs.add(id, &Job::Records(job)));
+            }
+        }
+        std::mem::take(&mut self.jobs)
+    }
+
+    fn remove(&mut self, id: FlowId) -> Option<Flow> {
+        let open = self.open.remove(&id)?;
+        self.weight -= open.weight;
+        self.waiting.remove(&id);
+        Some(open.flow)
+    }
+}
+
+pub struct Receiver<'a> {
+    pub flows: &'a mut Flows,
+    pub progress: &'a mut Progress,
+    pub vault: &'a mut Vault,
+}
+
+impl Receiver<'_> {
+    fn update(&mut self, id: FlowId, change: impl FnOnce(&mut Flow)) {
+        let flows = &mut *self.flows;
+        let Some(open) = flows.open.get_mut(&id) else { return };
+        let was_judged = open.flow.judging().is_some();
+        change(&mut open.flow);
+        if (was_judged && open.flow.tls().is_some_and(|oracle| !oracle.has_news())) || flows.waiting.contains(&id) {
+            return;
+        }
+        if flows.weight > limits::OPEN_BYTES / 2 {
+            open.flow.hurry();
+        }
+        let mut is_done = false;
+        if let Some(judging) = open.flow.judging() {
+            judging.oracle.run(self.vault);
+            is_done = judging.oracle.is_done();
+        }
+        if let Some(oracle) = open.flow.tls() {
+            for claim in oracle.take_claims() {
+                flows.unconfirmed.entry(id).or_default().claims += 1;
+                flows.jobs.add(id, &Job::Signature(claim));
+            }
+            if oracle.awaits_host() {
+                flows.waiting.insert(id);
+            }
+        }
+        let weight = open.flow.weight();
+        flows.weight = flows.weight + weight - std::mem::replace(&mut open.weight, weight);
+        if is_done {
+            self.finish(id);
+        }
+        self.keep_within_limit();
+    }
+
+    /// The oldest flow always stays, so each pass gets further.
+    fn keep_within_limit(&mut self) {
+        while self.flows.weight > limits::OPEN_BYTES
+            && self.flows.open.len() > 1
+            && let Some((&newest, _)) = self.flows.open.last_key_value()
+        {
+            self.postpone(newest);
+        }
+    }
+
+    fn postpone(&mut self, id: FlowId) {
+        self.flows.remove(id);
+        self.progress.postponed.insert(id);
+    }
+
+    fn finish(&mut self, id: FlowId) {
+        let Some(mut flow) = self.flows.remove(id) else { return };
+        let sought = flow.tls().map(tls::Oracle::take_sought).filter(|sought| !sought.is_empty());
+        self.progress.seekers.extend(sought.map(|sought| (id, sought)));
+        let judged = flow.into_judged().and_then(|(info, judging)| self.progress.results.pack(id, info, *judging));
+        match (judged, self.flows.unconfirmed.get_mut(&id)) {
+            (None, _) => self.progress.other_flows += 1,
+            (judged, Some(unconfirmed)) => unconfirmed.judged = judged,
+            (Some(judged), None) => self.progress.results.add(judged),
+        }
+    }
+
+    pub fn answer(&mut self, solutions: &Batch) {
+        for (id, solution) in solutions.items() {
+            match solution {
+                Solution::Records(opened) => {
+                    self.flows.waiting.remove(&id);
+                    self.update(id, |flow| {
+                        if let Some(oracle) = flow.tls() {
+                            oracle.answer(opened);
+                        }
+                    });
+                }
+                Solution::Signature { holds } => self.settle_claim(id, holds),
+            }
+        }
+    }
+
+    fn settle_claim(&mut self, id: FlowId, holds: bool) {
+        let Some(unconfirmed) = self.flows.unconfirmed.get_mut(&id) else { return };
+        unconfirmed.claims -= 1;
+        if !holds {
+            self.flows.unconfirmed.remove(&id);
+            self.progress.distrusted.insert(id);
+            self.postpone(id);
+        } else if unconfirmed.claims == 0
+            && let Some(judged) = self.flows.unconfirmed.remove(&id).and_then(|confirmed| confirmed.judged)
+        {
+            self.progress.results.add(judged);
+        }
+    }
+}
+
+impl Events for Receiver<'_> {
+    fn open(&mut self, id: FlowId, info: &FlowInfo) {
+        self.flows.has_flows = true;
+        if self.flows.wanted.as_ref().is_some_and(|wanted| !wanted.contains(&id)) {
+            return;
+        }
+        let Options { digest, hands_out_signatures, hands_out_records, rereadable } = self.flows.options;
+        let options = tls::Options {
+            digest,
+            hands_out_records,
+            hands_out_signatures: hands_out_signatures && !self.progress.distrusted.contains(&id),
+            // A digest cannot leap.
+            finds_stretches: rereadable && !digest,
+            record: false,
+        };
+        self.flows.open.insert(id, Box::new(Open { flow: Flow::new(info.clone(), options, rereadable), weight: 0 }));
+    }
+
+    fn data(&mut self, id: FlowId, from: usize, bytes: &[u8], origin: Origin) {
+        let kept = &mut self.progress.reassembled_bytes;
+        if origin.file_offset.is_none()
+            && let Some(open) = self.flows.open.get_mut(&id)
+        {
+            *kept = kept.saturating_add(bytes.len());
+            if *kept > limits::REASSEMBLED_BYTES {
+                open.flow.drop_log();
+            }
+        }
+        self.update(id, |flow| flow.data(from, bytes, origin));
+    }
+
+    fn gap(&mut self, id: FlowId, from: usize, length: u64, cause: GapCause, frame: u64) {
+        self.update(id, |flow| flow.gap(from, length, cause, frame));
+    }
+
+    fn conflict(&mut self, id: FlowId, from: usize, frame: u64) {
+        self.update(id, |flow| flow.conflict(from, frame));
+    }
+
+    fn close(&mut self, id: FlowId, endings: [Ending; 2]) {
+        self.update(id, |flow| flow.close(endings));
+        if self.flows.open.get_mut(&id).is_some_and(|open| open.flow.judging().is_none()) {
+            self.finish(id);
+        }
+    }
+
+    fn secrets(&mut self, text: &[u8], source: SecretSource) {
+        if self.flows.judges_all() {
+            let is_new = self.vault.add_embedded(text, source, &mut self.progress.secret_warnings);
+            self.progress.has_late_secrets |= is_new && self.flows.has_flows;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What came from one end of a connection, and where it stands in the file. An event takes about ten bytes.
+
+use serde::{Deserialize, Serialize};
+use wire::Moment;
+
+/// Events from one entry of the index to the next.
+const INDEX_STEP: usize = 256;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Content {
+    /// Bytes that stand in the file.
+    InFile,
+    /// Bytes that stand nowhere in the file as one piece.
+    Reassembled,
+    Lost,
+    Unsaved,
+}
+
+#[derive(Clone, Copy)]
+pub struct Event {
+    /// Its place among the events of both ends.
+    pub order: u64,
+    pub at: Moment,
+    pub content: Content,
+    pub length: u64,
+    /// In the file, or among the log's reassembled bytes.
+    pub offset: u64,
+}
+
+/// A place between two events, with the values that the next is written relative to.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    position: usize,
+    /// The bytes and gaps before it.
+    pub stream_offset: u64,
+    order: u64,
+    at: Moment,
+    end: u64,
+}
+
+impl Cursor {
+    fn after(&self, event: &Event, position: usize) -> Self {
+        let (stream_offset, end) = (self.stream_offset + event.length, event.offset.wrapping_add(event.length));
+        Self { position, stream_offset, order: event.order, at: event.at, end }
+    }
+}
+
+/// The content and length, and how far the order, frame, time and offset have moved.
+type Written = (Content, u64, u64, i64, i64, i64);
+
+#[derive(Default)]
+pub struct Tape {
+    written: Vec<u8>,
+    index: Vec<Cursor>,
+    end: Cursor,
+    count: usize,
+}
+
+impl Tape {
+    pub fn push(&mut self, event: &Event) {
+        let last = self.end;
+        let written: Written = (
+            event.content,
+            event.length,
+            event.order - last.order,
+            event.at.frame.wrapping_sub(last.at.frame) as i64,
+            event.at.time_ns.wrapping_sub(last.at.time_ns),
+            event.offset.wrapping_sub(last.end) as i64,
+        );
+        self.written =
+            postcard::to_extend(&written, std::mem::take(&mut self.written)).expect("numbers can be written");
+        self.end = last.after(event, self.written.len());
+        self.count += 1;
+        self.index.extend(self.count.is_multiple_of(INDEX_STEP).then_some(self.end));
+    }
+
+    pub fn shrink(&mut self) {
+        self.written.shrink_to_fit();
+        self.index.shrink_to_fit();
+    }
+
+    /// The event at `cursor`, and the place after it.
+    pub fn read(&self, cursor: &Cursor) -> Option<(Event, Cursor)> {
+        let ((content, length, order, frame, time, offset), rest) =
+            postcard::take_from_bytes::<Written>(&self.written[cursor.position..]).ok()?;
+        let at =
+            Moment { frame: cursor.at.frame.wrapping_add_signed(frame), time_ns: cursor.at.time_ns.wrapping_add(time) };
+        let event =
+            Event { order: cursor.order + order, at, content, length, offset: cursor.end.wrapping_add_signed(offset) };
+        Some((event, cursor.after(&event, self.written.len() - rest.len())))
+    }
+
+    /// The place before the event that holds this byte of the stream. It is not before `cursor`.
+    pub fn seek(&self, mut cursor: Cursor, stream_offset: u64) -> Cursor {
+        let earlier = &self.index[..self.index.partition_point(|entry| entry.stream_offset <= stream_offset)];
+        cursor = earlier.last().copied().filter(|entry| entry.position > cursor.position).unwrap_or(cursor);
+        while let Some((_, next)) = self.read(&cursor).filter(|(_, next)| next.stream_offset <= stream_offset) {
+            cursor = next;
+        }
+        cursor
+    }
+}

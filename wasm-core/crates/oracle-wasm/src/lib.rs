@@ -1,0 +1,251 @@
+//! The boundary of the module that judges captures. It converts values and holds objects; it decides nothing.
+//! It is a module of its own, so that a first verdict loads no endpoint, simulator or cost model.
+
+mod solver;
+
+use boundary::{Value, from_json, missing, or_throw, to_js};
+use lab::{Analysis, Batch, Focus, Inspection, KeylogFile, Options, Pass, Recording, Vault};
+use wasm_bindgen::prelude::*;
+use wire::Side;
+
+fn side(is_client: bool) -> Side {
+    if is_client { Side::Client } else { Side::Server }
+}
+
+#[wasm_bindgen(unchecked_return_type = "FileKind")]
+pub fn identify(head: &[u8]) -> Value {
+    to_js(&lab::identify(head))
+}
+
+#[wasm_bindgen(unchecked_return_type = "RuleInfo[]")]
+pub fn rules() -> Value {
+    to_js(&lab::rules())
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Gunzip(capture::Gunzip);
+
+#[wasm_bindgen]
+impl Gunzip {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn feed(&mut self, input: &[u8]) {
+        self.0.feed(input);
+    }
+
+    /// At most `most` bytes; none when more input is needed.
+    pub fn drain(&mut self, most: usize) -> Vec<u8> {
+        self.0.drain(most)
+    }
+
+    /// A warning, if the stream was cut off or damaged.
+    pub fn finish(&mut self) -> Option<String> {
+        self.0.finish()
+    }
+}
+
+/// One capture, its secrets, and the connection being inspected.
+#[wasm_bindgen]
+pub struct Core {
+    vault: Vault,
+    analysis: Analysis,
+    inspection: Option<Inspection>,
+    recording: Option<Recording>,
+    keylog: KeylogFile,
+    input: Vec<u8>,
+}
+
+impl Default for Core {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[wasm_bindgen]
+impl Core {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        let analysis = Analysis::new(Options::default());
+        Self {
+            vault: Vault::default(),
+            analysis,
+            inspection: None,
+            recording: None,
+            keylog: KeylogFile::default(),
+            input: Vec::new(),
+        }
+    }
+
+    #[wasm_bindgen(js_name = beginKeylog)]
+    pub fn begin_keylog(&mut self) {
+        self.keylog = KeylogFile::default();
+    }
+
+    #[wasm_bindgen(js_name = continueKeylog)]
+    pub fn continue_keylog(&mut self) {
+        self.vault.continue_keylog(&mut self.keylog, &self.input);
+    }
+
+    #[wasm_bindgen(js_name = endKeylog, unchecked_return_type = "SecretOutcome")]
+    pub fn end_keylog(&mut self, name: &str) -> Value {
+        to_js(&self.vault.end_keylog(name, std::mem::take(&mut self.keylog)))
+    }
+
+    #[wasm_bindgen(js_name = addKey, unchecked_return_type = "SecretOutcome")]
+    pub fn add_key(&mut self, name: &str, bytes: &[u8], password: Option<String>) -> Value {
+        to_js(&self.vault.add_key(name, bytes, password.as_deref()))
+    }
+
+    #[wasm_bindgen(js_name = addRoots, unchecked_return_type = "SecretOutcome")]
+    pub fn add_roots(&mut self, name: &str, bytes: &[u8]) -> Value {
+        to_js(&self.vault.add_roots(name, bytes))
+    }
+
+    #[wasm_bindgen(js_name = addPsk, unchecked_return_type = "SecretOutcome")]
+    pub fn add_psk(&mut self, hex: &str) -> Value {
+        to_js(&self.vault.add_psk(hex))
+    }
+
+    /// Starts on a capture.
+    pub fn begin(&mut self, digest: bool, rereadable: bool, hands_out_signatures: bool, hands_out_records: bool) {
+        self.analysis = Analysis::new(Options { digest, rereadable, hands_out_signatures, hands_out_records });
+        (self.inspection, self.recording) = (None, None);
+    }
+
+    /// The address of a buffer of `length` bytes, for the host to fill before a call that takes no bytes itself.
+    pub fn input(&mut self, length: usize) -> *mut u8 {
+        self.input.resize(length, 0);
+        self.input.as_mut_ptr()
+    }
+
+    pub fn push(&mut self) -> Result<(), JsError> {
+        Ok(self.analysis.push(&self.input, &mut self.vault)?)
+    }
+
+    pub fn end(&mut self) -> Result<(), JsError> {
+        Ok(self.analysis.end(&mut self.vault)?)
+    }
+
+    /// After `end`.
+    pub fn warn(&mut self, warning: String) {
+        self.analysis.warn(warning);
+    }
+
+    /// Returns false if the capture must be read once more.
+    pub fn conclude(&mut self) -> bool {
+        self.analysis.conclude(&mut self.vault) == Pass::Final
+    }
+
+    /// For a `Solver`.
+    #[wasm_bindgen(js_name = takeJobs)]
+    pub fn take_jobs(&mut self) -> Option<Vec<u8>> {
+        self.analysis.take_jobs().map(|jobs| jobs.0)
+    }
+
+    pub fn answer(&mut self, solutions: Vec<u8>) {
+        self.analysis.answer(&Batch(solutions), &mut self.vault);
+    }
+
+    #[wasm_bindgen(js_name = connectionCount)]
+    pub fn connection_count(&self) -> usize {
+        self.analysis.connection_count()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Overview")]
+    pub fn overview(&self) -> Value {
+        to_js(&self.analysis.overview(&self.vault))
+    }
+
+    /// Takes a `Query` as JSON.
+    #[wasm_bindgen(unchecked_return_type = "Page")]
+    pub fn page(&mut self, query: &str) -> Value {
+        to_js(&self.analysis.page(&from_json(query)?))
+    }
+
+    /// The same connections as JSON text, with a comma and a line break between each two.
+    #[wasm_bindgen(js_name = pageAsJson)]
+    pub fn page_as_json(&mut self, query: &str) -> Result<String, JsError> {
+        let connections = self.analysis.page(&from_json(query)?).connections;
+        Ok(connections.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?.join(",\n"))
+    }
+
+    /// Starts to reread a connection, for its outline and these steps.
+    #[wasm_bindgen(js_name = inspectSteps)]
+    pub fn inspect_steps(&mut self, id: f64, first: usize, count: usize) -> Result<(), JsError> {
+        self.recording = None;
+        self.inspect(id, Focus::Steps(first..first.saturating_add(count)))
+    }
+
+    /// Starts to reread a part of one side's application data.
+    #[wasm_bindgen(js_name = inspectData)]
+    pub fn inspect_data(&mut self, id: f64, of_client: bool, start: f64, end: f64) -> Result<(), JsError> {
+        self.inspect(id, Focus::Data(side(of_client), start as u64..end as u64))
+    }
+
+    fn inspect(&mut self, id: f64, focus: Focus) -> Result<(), JsError> {
+        self.inspection = Some(or_throw(self.analysis.inspect_with(id as u64, focus, &mut self.vault))?);
+        Ok(())
+    }
+
+    /// The start and end of the part of the capture that the inspection needs next, or nothing.
+    pub fn wanted(&self) -> Vec<f64> {
+        let range = self.inspection.as_ref().and_then(Inspection::wanted);
+        range.map(|range| vec![range.start as f64, range.end as f64]).unwrap_or_default()
+    }
+
+    pub fn supply(&mut self, start: f64) -> Result<(), JsError> {
+        let is_used = self
+            .inspection
+            .as_mut()
+            .is_some_and(|inspection| inspection.supply(start as u64, &self.input, &mut self.vault));
+        is_used.then_some(()).ok_or_else(|| JsError::new("The capture has changed since it was opened. Open it again."))
+    }
+
+    #[wasm_bindgen(js_name = takePlaintext)]
+    pub fn take_plaintext(&mut self, of_client: bool) -> Vec<u8> {
+        self.inspection.as_mut().map(|inspection| inspection.take_plaintext(side(of_client))).unwrap_or_default()
+    }
+
+    #[wasm_bindgen(js_name = hasLeapt)]
+    pub fn has_leapt(&self) -> bool {
+        self.inspection.as_ref().is_some_and(Inspection::has_leapt)
+    }
+
+    #[wasm_bindgen(js_name = endInspection)]
+    pub fn end_inspection(&mut self) {
+        self.inspection = None;
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Trace")]
+    pub fn trace(&mut self) -> Value {
+        let finished = self.inspection.take().and_then(|inspection| self.analysis.trace(inspection));
+        let (trace, recording) = finished.ok_or_else(|| missing("inspection"))?;
+        self.recording = Some(recording);
+        to_js(&trace)
+    }
+
+    /// Whether `steps` and `detail` can answer for these without another inspection.
+    pub fn holds(&self, first: usize, count: usize) -> bool {
+        self.recording.as_ref().is_some_and(|recording| recording.holds(&(first..first.saturating_add(count))))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Step[]")]
+    pub fn steps(&self, first: usize, count: usize) -> Value {
+        to_js(&self.recording.as_ref().ok_or_else(|| missing("inspected connection"))?.steps(first, count))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "StepDetail")]
+    pub fn detail(&self, step: usize) -> Value {
+        to_js(
+            &self
+                .recording
+                .as_ref()
+                .and_then(|recording| recording.detail(step))
+                .ok_or_else(|| missing("such step"))?,
+        )
+    }
+}

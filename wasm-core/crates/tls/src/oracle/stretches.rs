@@ -1,0 +1,207 @@
+//! Runs of records in which nothing happens: data that passes every check, or records that go on being unreadable.
+//!
+//! The first reading of a connection notes them. An inspection leaps over those that it is not asked about, so that its
+//! time depends on what happened in the connection and not on its size.
+
+use super::direction::Direction;
+use super::ledger::Locus;
+use super::opener::Counters;
+use super::{Moment, Oracle};
+use crate::limits::REMEMBERED_VALUES;
+use crate::secrets::Secrets;
+use std::ops::Range;
+use wire::{Side, Sides};
+
+/// Steps of a run that come before its first stretch. The diagram draws them.
+const LEAD_IN: u64 = 4;
+const FEWEST_STEPS: u64 = 8;
+/// A stretch is what must be reread to show any one of its steps.
+const MOST_STEPS: u64 = 256;
+const MOST_BYTES: u64 = 256 << 10;
+
+/// What one turn of the oracle came to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Turn {
+    Eventful,
+    /// A record of data opened as expected. Its step comes in a later turn.
+    Opened,
+    /// A step of this side and size changed nothing but counters.
+    Routine(Side, u64),
+}
+
+/// All that routine steps change in one direction, and where its next record starts.
+#[derive(Clone, Copy, Debug)]
+struct SideMark {
+    offset: u64,
+    record_len: u64,
+    at: Moment,
+    counters: Counters,
+    opened: u64,
+    data_bytes: Option<u64>,
+    last: Option<Locus>,
+    nonce_count: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    sides: Sides<SideMark>,
+    latest: Locus,
+    passed: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    from: Mark,
+    to: Mark,
+    /// The sum of its steps' sizes.
+    sizes: Sides<u64>,
+    /// The explicit nonces that are still remembered at its end.
+    nonces: Sides<Vec<[u8; 8]>>,
+}
+
+impl Stretch {
+    fn starting_at(mark: Mark) -> Self {
+        Self { from: mark, to: mark, sizes: Sides::default(), nonces: Sides::default() }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.to.latest.ordinal - self.from.latest.ordinal
+    }
+
+    /// Its part of one side's TCP stream.
+    pub fn stream(&self, side: Side) -> Range<u64> {
+        self.from.sides[side].offset..self.to.sides[side].offset
+    }
+
+    /// Its part of one side's application data.
+    pub fn data(&self, side: Side) -> Range<u64> {
+        let [start, end] = [&self.from, &self.to].map(|mark| mark.sides[side].data_bytes.unwrap_or_default());
+        start..end
+    }
+}
+
+impl Direction {
+    fn mark(&self) -> Option<SideMark> {
+        self.ready.is_empty().then_some(())?;
+        Some(SideMark {
+            offset: self.consumed?,
+            record_len: self.record_len,
+            at: self.record_at,
+            counters: self.opener.counters(),
+            opened: self.opened,
+            data_bytes: self.data_bytes,
+            last: self.last,
+            nonce_count: self.nonces.len(),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Finder {
+    found: Vec<Stretch>,
+    growing: Option<Box<Stretch>>,
+    run_length: u64,
+}
+
+impl Finder {
+    fn end_stretch(&mut self) {
+        self.found.extend(self.growing.take().map(|stretch| *stretch).filter(|one| one.steps() >= FEWEST_STEPS));
+    }
+
+    fn end_run(&mut self) {
+        self.end_stretch();
+        self.run_length = 0;
+    }
+
+    pub fn weight(&self) -> usize {
+        self.found.capacity() * size_of::<Stretch>()
+    }
+}
+
+impl Oracle {
+    fn mark(&self) -> Option<Mark> {
+        let sides = Sides { client: self.directions.client.mark()?, server: self.directions.server.mark()? };
+        Some(Mark { sides, latest: self.ledger.latest(), passed: self.checks.passed() })
+    }
+
+    pub(super) fn note_turn(&mut self, turn: Turn) {
+        let (side, size) = match turn {
+            Turn::Eventful => return self.finder.end_run(),
+            Turn::Opened => return,
+            Turn::Routine(side, size) => (side, size),
+        };
+        let Some(mark) = self.mark() else { return self.finder.end_run() };
+        let finder = &mut self.finder;
+        finder.run_length += 1;
+        if let Some(stretch) = &mut finder.growing {
+            let has_opened = mark.sides[side].opened > stretch.to.sides[side].opened;
+            if let Some(&nonce) = self.directions[side].nonces.last().filter(|_| has_opened) {
+                stretch.nonces[side]
+                    .truncate((REMEMBERED_VALUES - 1).saturating_sub(stretch.from.sides[side].nonce_count));
+                stretch.nonces[side].push(nonce);
+            }
+            stretch.to = mark;
+            stretch.sizes[side] += size;
+            if stretch.steps() >= MOST_STEPS || stretch.sizes.client + stretch.sizes.server >= MOST_BYTES {
+                finder.end_stretch();
+            }
+        }
+        if finder.growing.is_none() && finder.run_length >= LEAD_IN {
+            finder.growing = Some(Box::new(Stretch::starting_at(mark)));
+        }
+    }
+
+    /// Once `is_done`. Each side's last step is in none of them, since findings may yet be put there.
+    pub fn take_stretches(&mut self) -> Vec<Stretch> {
+        self.finder.end_run();
+        let lasts = Side::BOTH.map(|side| self.directions[side].last.map_or(0, |last| last.ordinal));
+        let mut found = std::mem::take(&mut self.finder.found);
+        found.retain(|Stretch { from, to, .. }| {
+            lasts.iter().all(|&last| last <= from.latest.ordinal || last > to.latest.ordinal)
+        });
+        found.shrink_to_fit();
+        found
+    }
+
+    /// Like `run`, for input that stops at an edge of a stretch: nothing need wait for what the peer may yet send.
+    pub fn run_to_edge(&mut self, secrets: &mut Secrets) {
+        self.is_at_edge = true;
+        self.run(secrets);
+        self.is_at_edge = false;
+    }
+
+    /// Whether the input so far has left the oracle just where the first reading was at the start of `stretch`.
+    pub fn stands_before(&self, stretch: &Stretch) -> bool {
+        let is_alike = |mark: Mark, side: Side| {
+            let (now, then) = (mark.sides[side], stretch.from.sides[side]);
+            (now.offset, now.counters, now.opened) == (then.offset, then.counters, then.opened)
+                && self.directions[side].framer.rests_at(then.offset)
+        };
+        self.mark().is_some_and(|mark| {
+            mark.latest.ordinal == stretch.from.latest.ordinal && Side::BOTH.iter().all(|&side| is_alike(mark, side))
+        })
+    }
+
+    /// From before a stretch, says that its bytes come next.
+    pub fn enter(&mut self, stretch: &Stretch) {
+        self.recording.iter_mut().for_each(|recording| recording.enter_stretch(stretch.steps()));
+    }
+
+    /// Goes from before a stretch to its end, without its bytes.
+    pub fn leap(&mut self, stretch: &Stretch) {
+        for side in Side::BOTH.into_iter().filter(|&side| !stretch.stream(side).is_empty()) {
+            let (direction, to) = (&mut self.directions[side], stretch.to.sides[side]);
+            direction.framer.resume(to.offset, to.at);
+            direction.opener.set_counters(to.counters);
+            (direction.consumed, direction.record_end) = (Some(to.offset), to.offset);
+            (direction.record_len, direction.record_at) = (to.record_len, to.at);
+            (direction.opened, direction.data_bytes, direction.last) = (to.opened, to.data_bytes, to.last);
+            stretch.nonces[side].iter().for_each(|&nonce| direction.remember_nonce(nonce));
+        }
+        self.ledger.leap_to(stretch.to.latest);
+        self.checks.count_passed(stretch.to.passed - stretch.from.passed);
+        if let Some(recording) = &mut self.recording {
+            recording.add_leap(stretch.steps(), stretch.sizes);
+        }
+    }
+}

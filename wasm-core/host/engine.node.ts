@@ -1,0 +1,25 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import { initSync } from "../pkg/oracle.js";
+import { CoreEngine, type EngineOptions } from "./engine.js";
+import { type FromHelper, type Thread, helperOn } from "./helper.js";
+import { nodePlatform } from "./platform.node.js";
+
+function startThread(script: URL, hear: (message: FromHelper) => void): Thread {
+  const worker = new Worker(script).on("message", hear);
+  worker.on("error", (error) => hear(error.message)).on("exit", (status) => hear(`it exited with status ${status}`));
+  return { post: (message) => worker.postMessage(message), stop: () => void worker.terminate() };
+}
+
+/** An engine in this thread, on the oracle's WASM file. With `helperScript` it uses the other cores too. */
+export function loadEngine(wasm: URL, options: EngineOptions & { helperScript?: URL } = {}): CoreEngine {
+  const module = new WebAssembly.Module(readFileSync(wasm));
+  const { helperScript } = options;
+  return new CoreEngine(initSync({ module }).memory, {
+    platform: nodePlatform,
+    cores: availableParallelism(),
+    ...(helperScript && { startHelper: () => helperOn((hear) => startThread(helperScript, hear), module) }),
+    ...options,
+  });
+}

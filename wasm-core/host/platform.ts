@@ -1,0 +1,58 @@
+// What the platform does faster than WebAssembly, which has neither a 128-bit product nor AES instructions.
+import type { CommonClaim, GcmOpener } from "../pkg/oracle.js";
+
+/** A yes is final. After anything else the core decides. */
+export type Verifier = (claim: CommonClaim) => Promise<boolean> | boolean;
+
+export interface Platform {
+  verifier?: Verifier;
+  /** Used only where the data itself is wanted: the core checks a tag alone as fast. */
+  gcm?: GcmOpener;
+}
+
+const REMEMBERED_KEYS = 1024;
+
+function base64url(bytes: Uint8Array): string {
+  return btoa(String.fromCharCode(...bytes))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
+}
+
+function asJwk([, , curve, key]: CommonClaim): Record<string, string> {
+  if (curve === undefined) return { kty: "RSA", n: base64url(key), e: "AQAB" };
+  const middle = (key.length + 1) >> 1;
+  return { kty: "EC", crv: curve, x: base64url(key.subarray(1, middle)), y: base64url(key.subarray(middle)) };
+}
+
+/** Importing a key costs more than using it, and a capture has the same few over and over. */
+export function rememberingKeys<Key>(
+  load: (jwk: Record<string, string>, claim: CommonClaim) => Key,
+): (claim: CommonClaim) => Key {
+  const keys = new Map<string, Key>();
+  return (claim) => {
+    const [scheme, hashBits, curve, bytes] = claim;
+    const name = `${scheme} ${hashBits} ${curve} ${String.fromCharCode.apply(null, bytes as unknown as number[])}`;
+    if (keys.size === REMEMBERED_KEYS) keys.clear();
+    const key = keys.get(name) ?? load(asJwk(claim), claim);
+    keys.set(name, key);
+    return key;
+  };
+}
+
+/** WebCrypto exists only on secure pages. */
+export function webPlatform(): Platform {
+  const subtle = (globalThis.crypto as Partial<Crypto> | undefined)?.subtle;
+  if (!subtle) return {};
+  const keyOf = rememberingKeys((jwk, [name, hashBits, namedCurve]) =>
+    subtle.importKey("jwk", jwk, namedCurve ? { name, namedCurve } : { name, hash: `SHA-${hashBits}` }, false, [
+      "verify",
+    ]),
+  );
+  const verifier: Verifier = async (claim) => {
+    const [name, hashBits, , , message, signature] = claim;
+    const algorithm = { name, hash: `SHA-${hashBits}`, saltLength: hashBits / 8 };
+    return subtle.verify(algorithm, await keyOf(claim), signature, message);
+  };
+  return { verifier };
+}
