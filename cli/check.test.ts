@@ -123,3 +123,10 @@ test("escape codes in a server name or a file name do not reach the terminal", (
   expect(stdout).toContain("\\x1b[2J\\x07xample");
   expect((stdout + stderr).replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}]/u);
 });
+
+test("nor do they in JSON, whose values stay the same", () => {
+  const name = "\x9b31m\u202e\u{e0001}.log";
+  const { stdout } = run(["check", CAPTURE, "--keylog", scratchFile(name, ""), "--json"]);
+  expect(stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}]/u);
+  expect(JSON.parse(stdout).warnings[0]).toContain(name);
+});

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import type { Overview, Query } from "../wasm-core/host/api.js";
 import type { CoreEngine } from "../wasm-core/host/engine.js";
 import { loadEngine } from "../wasm-core/host/engine.node.js";
@@ -5,7 +6,7 @@ import { withFile } from "../wasm-core/host/source.node.js";
 import { EXIT, about } from "./failure.js";
 import { describeConnection, describeOverview } from "./report.js";
 import { type SecretOptions, addSecrets } from "./secrets.js";
-import { SCHEMA, clearProgress, showProgress } from "./terminal.js";
+import { SCHEMA, clearProgress, printableJson, showProgress } from "./terminal.js";
 
 const PAGE = 500;
 
@@ -19,7 +20,7 @@ function* pages(total: number): Generator<Query> {
 }
 
 /** Waits for each write, so that a slow reader does not make the output pile up in memory. */
-function write(text: string): Promise<void> {
+function write(text: string | Uint8Array): Promise<void> {
   return new Promise((resolve) => {
     process.stdout.write(text, () => {
       resolve();
@@ -29,13 +30,12 @@ function write(text: string): Promise<void> {
 
 async function writeJson(engine: CoreEngine, overview: Overview): Promise<void> {
   await write(`{"schema":${SCHEMA},"connections":[`);
-  let separator = "\n";
   for (const query of pages(overview.connections)) {
-    await write(separator + engine.pageAsJson(query));
-    separator = ",\n";
+    const lines = engine.pageAsJson(query).subarray(query.offset === 0 ? ",".length : 0);
+    await write(isAscii(lines) ? lines : printableJson(new TextDecoder().decode(lines)));
   }
   const { frames, verdicts, skipped, warnings } = overview;
-  await write(`\n],${JSON.stringify({ frames, verdicts, skipped, warnings }).slice(1)}\n`);
+  await write(`\n],${printableJson(JSON.stringify({ frames, verdicts, skipped, warnings })).slice(1)}\n`);
 }
 
 async function writeText(engine: CoreEngine, overview: Overview): Promise<void> {

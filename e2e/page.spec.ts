@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import sirv from "sirv";
+import { recordDownloads } from "../traces/recorder/bulk.ts";
 import { expect, inProject, memoryFile, test, trace } from "./lab.js";
 
 test("markup in a server name or a file name stays text", async ({ lab, page }) => {
@@ -58,6 +59,32 @@ test("the first screen is under 300 kB gzipped, and loads no WebAssembly", async
   const sizes = await Promise.all(responses.map(async (response) => gzipSync(await response.body()).length));
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(300_000);
   expect(responses.filter((response) => response.url().endsWith(".wasm"))).toEqual([]);
+});
+
+test("a first verdict takes under 1.5 MB gzipped", async ({ page, context, origin }) => {
+  const paths = new Set(["/index.html"]);
+  context.on("request", (request) => paths.add(new URL(request.url()).pathname.replace(/^\/$/, "/index.html")));
+  await page.goto(origin);
+  await page.getByRole("region", { name: "Samples" }).getByRole("button").first().click();
+  await expect(page.getByTestId("step")).toBeVisible();
+  expect([...paths].filter((path) => path.endsWith(".wasm"))).toHaveLength(1);
+  const sizes = [...paths].map((path) => gzipSync(readFileSync(inProject(`dist/web${path}`))).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1_500_000);
+});
+
+test("markup and control codes in ALPN and in a payload stay text", async ({ lab, page }, testInfo) => {
+  const text = "=1+1 <img src=x>\x1b[2J";
+  const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
+  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: 100, protocol: text, request: text });
+  await lab.add(capturePath, keylogPath);
+  await expect(lab.heading).toContainText("ALPN =1+1 <img src=x>\\x1b[2J");
+  await lab.messages.press("End");
+  await expect(lab.messages).toContainText("<img src=x>");
+  await page.getByRole("tab", { name: "Decrypted stream" }).click();
+  const stream = page.getByRole("group", { name: "Stream text" });
+  await expect(stream).toContainText("<img src=x>");
+  expect(await page.getByRole("main").textContent()).not.toContain("\x1b");
+  await expect(page.getByRole("main").locator("img")).toHaveCount(0);
 });
 
 test("a browser without SIMD is told so", async ({ page, origin }) => {

@@ -21,13 +21,18 @@ const session = new wiregasm.DissectSession("/uploads/capture");
 const { summary } = session.load();
 const seconds = (performance.now() - start) / 1000;
 
+/**
+ * @param {any} nodes
+ * @returns {boolean}
+ */
+function hasAlert(nodes) {
+  const all = Array.from({ length: nodes.size() }, (_, index) => nodes.get(index));
+  return all.some((node) => node.label.includes("Close Notify") || hasAlert(node.tree));
+}
+
 // Filtering would dissect every frame again, so the last ones stand for all.
 let alerts = 0;
 for (let frame = summary.packet_count; frame > summary.packet_count - 40; frame--) {
-  const hasAlert = (/** @type {any} */ nodes) =>
-    Array.from({ length: nodes.size() }, (_, index) => nodes.get(index)).some(
-      (node) => node.label.includes("Close Notify") || hasAlert(node.tree),
-    );
   alerts += Number(hasAlert(session.getFrame(frame).tree));
 }
 console.log(JSON.stringify({ seconds, alerts }));

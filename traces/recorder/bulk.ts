@@ -30,6 +30,10 @@ export interface Downloads {
   certificate?: Identity;
   /** The data in one record, from 512 to the default of 16,384. */
   recordBytes?: number;
+  /** What both sides name in ALPN, if anything. */
+  protocol?: string;
+  /** What the client sends; by default a GET. */
+  request?: string;
 }
 
 export async function recordDownloads(downloads: Downloads): Promise<void> {
@@ -43,9 +47,10 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   const version = (downloads.version ?? "TLSv1.3").replace(/^(TLS[v ]?)?/, "TLSv") as SecureVersion;
   const ciphers =
     downloads.cipher ?? (version === "TLSv1.3" ? "TLS_AES_256_GCM_SHA384" : "ECDHE-RSA-AES256-GCM-SHA384");
-  const protocol = { minVersion: version, maxVersion: version, ciphers, ecdhCurve: "X25519" };
+  const alpn = downloads.protocol === undefined ? {} : { ALPNProtocols: [downloads.protocol] };
+  const terms = { minVersion: version, maxVersion: version, ciphers, ecdhCurve: "X25519" };
   const { cert, key } = identity(downloads.certificate ?? "rsa");
-  const server = createServer({ ...protocol, cert: readFileSync(cert), key: readFileSync(key) }, (socket) => {
+  const server = createServer({ ...terms, ...alpn, cert: readFileSync(cert), key: readFileSync(key) }, (socket) => {
     if (downloads.recordBytes) socket.setMaxSendFragment(downloads.recordBytes);
     // A failure here cuts the download short, which the client reports.
     socket.once("data", () => void pipeline(Readable.from(responseBlocks(bytesEach)), socket).catch(() => {}));
@@ -60,11 +65,11 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   write(fileHeader());
   const targetPort = await listenOnLoopback(server);
   const relay = await startRelay({ targetPort, shownPort: 443, segmentSize, write });
-  const secureContext = createSecureContext({ ...protocol, ca: readFileSync(pkiFile("ca.pem")) });
-  const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", secureContext };
+  const secureContext = createSecureContext({ ...terms, ca: readFileSync(pkiFile("ca.pem")) });
+  const target = { host: LOOPBACK, port: relay.port, servername: "lab.example", secureContext, ...alpn };
   let started = 0;
   const downloadInTurn = async (): Promise<void> => {
-    while (started++ < connections) await download(connect(target), bytesEach);
+    while (started++ < connections) await download(connect(target), downloads.request ?? REQUEST, bytesEach);
   };
   try {
     await Promise.all(Array.from({ length: AT_ONCE }, downloadInTurn));
@@ -84,10 +89,10 @@ function* responseBlocks(length: number): Generator<Buffer> {
   for (let left = length - header.length; left > 0; left -= BLOCK.length) yield BLOCK.subarray(0, left);
 }
 
-async function download(socket: TLSSocket, length: number): Promise<void> {
+async function download(socket: TLSSocket, request: string, length: number): Promise<void> {
   let received = 0;
   socket.on("data", (chunk: Buffer) => (received += chunk.length));
-  socket.write(REQUEST);
+  socket.write(request);
   await once(socket, "close");
   if (received !== length) throw new Error(`a download brought ${received} of ${length} bytes`);
 }

@@ -113,6 +113,7 @@ export interface LiveCalls {
   /** Why a side cannot be built. With any such fault, the three calls that take a request reject with a sentence. */
   checkScenario(scenario: Scenario): Promise<SetupFault[]>;
   liveCatalogue(): Promise<LiveCatalogue>;
+  rules(): Promise<RuleInfo[]>;
   liveView(request: RunRequest, viewpoint: Viewpoint): Promise<LiveView>;
   liveDetail(request: RunRequest, viewpoint: Viewpoint, step: number): Promise<StepDetail>;
   liveFiles(request: RunRequest): Promise<RunFiles>;

@@ -54,10 +54,6 @@ export class Crew {
     for (this.#handOut(); this.#batches.size > 0; this.#handOut()) await this.#oldest();
   }
 
-  get awaitsHelper(): boolean {
-    return [...this.#hands].some(({ batches }) => batches > 0);
-  }
-
   dismiss(): void {
     this.#isDismissed = true;
     for (const { helper } of this.#hands) helper.stop();

@@ -10,7 +10,9 @@ const HEAD_BYTES = 64 * 1024;
 const LARGEST_SECRET_MIB = 512;
 /** How much is read before its jobs are handed out. */
 const BATCH_BYTES = 512 * 1024;
-const PROGRESS_MS = 50;
+const PROGRESS_MS = 200;
+/** How long the helpers' answers and the page's questions may wait. */
+const BREATH_MS = 4;
 
 export interface EngineOptions extends Staffing {
   /** Hash each direction's application data. */
@@ -118,7 +120,7 @@ export class CoreEngine implements Api.Engine {
   }
 
   async #pass(source: Source, crew: Crew, onProgress: OnProgress): Promise<void> {
-    let [bytesRead, dispatchedAt, reportedAt] = [0, 0, -Infinity];
+    let [bytesRead, dispatchedAt, reportedAt, breathedAt] = [0, 0, -Infinity, 0];
     for await (const slice of source.slices()) {
       this.#fill(slice);
       this.#core.push();
@@ -126,12 +128,15 @@ export class CoreEngine implements Api.Engine {
       if (bytesRead - dispatchedAt < BATCH_BYTES) continue;
       dispatchedAt = bytesRead;
       await crew.dispatch();
-      const isDue = performance.now() - reportedAt > PROGRESS_MS;
-      if (isDue) {
-        reportedAt = performance.now();
+      const now = performance.now();
+      if (now - reportedAt > PROGRESS_MS) {
+        reportedAt = now;
         onProgress?.({ bytesRead, bytesTotal: source.size, connections: this.#core.connectionCount() });
       }
-      if (isDue || crew.awaitsHelper) await breathe();
+      if (now - breathedAt > BREATH_MS) {
+        breathedAt = now;
+        await breathe();
+      }
     }
     this.#core.end();
     await crew.drain();
@@ -147,8 +152,8 @@ export class CoreEngine implements Api.Engine {
     return later(() => this.#core.page(JSON.stringify(query)));
   }
 
-  /** The page's connections, ready to stand between the brackets of a JSON array. */
-  pageAsJson(query: Api.Query): string {
+  /** The page's connections, in JSON, each on a line of its own that a comma precedes. */
+  pageAsJson(query: Api.Query): Uint8Array {
     return this.#core.pageAsJson(JSON.stringify(query));
   }
 

@@ -6,6 +6,7 @@ import {
   liveCatalogue,
   measureTrial,
   readScenario,
+  rules,
 } from "../pkg/wasm.js";
 import type { LiveCalls, RunRequest } from "./api.js";
 import { later } from "./later.js";
@@ -37,6 +38,7 @@ export const live: LiveCalls = {
   readScenario: async (file) => readScenario(new Uint8Array(await file.slice(0, MOST_BYTES_READ).arrayBuffer())),
   checkScenario: (scenario) => later(() => checkScenario(JSON.stringify(scenario))),
   liveCatalogue: () => later(liveCatalogue),
+  rules: () => later(rules),
   liveView: (request, viewpoint) => later(() => runOf(request).view(JSON.stringify(viewpoint))),
   liveDetail: (request, viewpoint, step) => later(() => runOf(request).detail(JSON.stringify(viewpoint), step)),
   liveFiles: (request) =>

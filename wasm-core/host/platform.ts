@@ -30,9 +30,12 @@ export function rememberingKeys<Key>(
   load: (jwk: Record<string, string>, claim: CommonClaim) => Key,
 ): (claim: CommonClaim) => Key {
   const keys = new Map<string, Key>();
+  const spellings = new WeakMap<Uint8Array, string>();
   return (claim) => {
     const [scheme, hashBits, curve, bytes] = claim;
-    const name = `${scheme} ${hashBits} ${curve} ${String.fromCharCode.apply(null, bytes as unknown as number[])}`;
+    const spelling = spellings.get(bytes) ?? String.fromCharCode(...bytes);
+    spellings.set(bytes, spelling);
+    const name = `${scheme} ${hashBits} ${curve} ${spelling}`;
     if (keys.size === REMEMBERED_KEYS) keys.clear();
     const key = keys.get(name) ?? load(asJwk(claim), claim);
     keys.set(name, key);

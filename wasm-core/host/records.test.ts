@@ -89,7 +89,10 @@ async function open(upload, options) {
 }
 
 /** With a digest every byte is decrypted. Without one tags are checked alone, and rereading leaps. */
-async function judge(upload, options) {
+async function judge(ongoing, options) {
+  // The server's tickets may still be on their way.
+  const capture = ongoing.capture();
+  const upload = { ...ongoing, capture: () => capture };
   const [, connection] = await open(upload, { ...options, digest: true });
   const sent = Buffer.concat(upload.sent);
   expect(connection.app_data.client).toEqual({ bytes: sent.length, sha256: sha256(sent) });
@@ -154,7 +157,8 @@ describe.for([
     const connection = await judge(upload, { platform: { gcm }, sliceBytes });
     expect(connection.verdict).toBe("conforms");
     expect(connection.handshake_types.client).toEqual([1, 20, 24, 24, 24]);
-    expect(tally.opened > 20).toBe(backend !== undefined);
+    // Twelve records before the first update are large enough, and follow the one that proves the keys.
+    expect(tally.opened >= 12).toBe(backend !== undefined);
   });
 
   test("refuses an altered record, and reads those after it", async () => {

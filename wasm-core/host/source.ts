@@ -8,7 +8,7 @@ export interface Source {
 }
 
 export const SLICE_BYTES = 1024 * 1024;
-const STALL_MS = 200;
+const STALL_MS = 250;
 
 async function readBlob(blob: Blob, start: number, end: number): Promise<Uint8Array> {
   return new Uint8Array(await blob.slice(start, end).arrayBuffer());
@@ -39,7 +39,7 @@ async function* streamed(blob: Blob): AsyncGenerator<Uint8Array, number> {
   try {
     reader = blob.stream().getReader({ mode: "byob" });
     while (position < blob.size) {
-      const { value } = await reader.read(new Uint8Array(buffer));
+      const { value } = await reader.read(new Uint8Array(buffer), { min: SLICE_BYTES / 2 });
       if (!value?.length) break;
       [buffer, position] = [value.buffer, position + value.length];
       yield value;

@@ -1,12 +1,10 @@
 //! What the WebAssembly modules share: the allocator, and the way that values and errors cross to JavaScript.
 
+#[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
+mod allocator;
+
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-
-// A handshake makes hundreds of small allocations, on which Rust's default spends several times as long.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 pub type Value = Result<JsValue, JsValue>;
 

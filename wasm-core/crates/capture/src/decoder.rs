@@ -61,7 +61,7 @@ impl Decoder {
         container.finish(&mut warnings)?;
         self.tcp.finish(events);
         warnings.extend(self.dissector.warnings());
-        warnings.extend(self.tcp.warning());
+        warnings.extend(self.tcp.warnings());
         Ok(Summary {
             frames: container.frames(),
             quic_flows: self.datagrams.quic,

@@ -1,10 +1,13 @@
 //! ChaCha20 (RFC 8439 section 2.4), four blocks at a time: each vector holds the same state word of four blocks.
 
 use crate::cbc::xor;
-use crate::simd::U32x4;
+use crate::simd::{ByteRotations, U32x4};
+use std::hint::black_box;
 
 const BLOCK_LEN: usize = 64;
 const BATCH_LEN: usize = 4 * BLOCK_LEN;
+/// Batches that go through their rounds side by side, since one alone leaves the processor waiting on its own results.
+const ABREAST: usize = 4;
 const COUNTER: usize = 12;
 
 /// The key stream of one message. Block 0 is kept for keying Poly1305, and the text begins with block 1.
@@ -29,7 +32,9 @@ impl KeyStream {
         xor(start, &self.batch[self.used..]);
         self.used += start.len();
         let (batches, tail) = rest.as_chunks_mut::<BATCH_LEN>();
-        batches.iter_mut().for_each(|batch| self.cipher.apply_batch(batch));
+        let (groups, batches) = batches.as_chunks_mut::<ABREAST>();
+        groups.iter_mut().for_each(|group| self.cipher.apply(group));
+        batches.iter_mut().for_each(|batch| self.cipher.apply(std::array::from_mut(batch)));
         if !tail.is_empty() {
             (self.batch, self.used) = (self.cipher.next_batch(), tail.len());
             xor(tail, &self.batch);
@@ -63,14 +68,23 @@ impl ChaCha20 {
 
     fn next_batch(&mut self) -> [u8; BATCH_LEN] {
         let mut key_stream = [0; BATCH_LEN];
-        self.apply_batch(&mut key_stream);
+        self.apply(std::array::from_mut(&mut key_stream));
         key_stream
     }
 
     // Kept out of line: engines optimise a WASM function only once it is called again, never in mid-loop.
     #[inline(never)]
-    fn apply_batch(&mut self, data: &mut [u8; BATCH_LEN]) {
-        let x = twenty_rounds(self.state);
+    fn apply<const N: usize>(&mut self, batches: &mut [[u8; BATCH_LEN]; N]) {
+        let mut states = [self.state; N];
+        for (ahead, state) in (0..).zip(&mut states) {
+            state[COUNTER] = state[COUNTER].add(U32x4::splat(4 * ahead));
+        }
+        twenty_rounds(&mut states);
+        states.iter().zip(batches).for_each(|(x, batch)| self.finish_batch(x, batch));
+    }
+
+    #[inline(never)]
+    fn finish_batch(&mut self, x: &[U32x4; 16], data: &mut [u8; BATCH_LEN]) {
         let rows = data.as_chunks_mut::<16>().0;
         for row in 0..4 {
             let word = |column: usize| x[4 * row + column].add(self.state[4 * row + column]);
@@ -90,7 +104,9 @@ pub fn hchacha20(key: &[u8; 32], input: &[u8; 16]) -> [u8; 32] {
     for (word, bytes) in state[COUNTER..].iter_mut().zip(input.as_chunks().0) {
         *word = U32x4::splat(u32::from_le_bytes(*bytes));
     }
-    let x = twenty_rounds(state);
+    let mut states = [state];
+    twenty_rounds(&mut states);
+    let [x] = states;
     let mut derived = [0; 32];
     for (bytes, word) in derived.as_chunks_mut().0.iter_mut().zip(x[..4].iter().chain(&x[COUNTER..])) {
         *bytes = word.words()[0].to_le_bytes();
@@ -98,29 +114,37 @@ pub fn hchacha20(key: &[u8; 32], input: &[u8; 16]) -> [u8; 32] {
     derived
 }
 
-#[inline(always)]
-fn twenty_rounds(mut x: [U32x4; 16]) -> [U32x4; 16] {
-    for _ in 0..10 {
-        quarter_round(&mut x, [0, 4, 8, 12]);
-        quarter_round(&mut x, [1, 5, 9, 13]);
-        quarter_round(&mut x, [2, 6, 10, 14]);
-        quarter_round(&mut x, [3, 7, 11, 15]);
-        quarter_round(&mut x, [0, 5, 10, 15]);
-        quarter_round(&mut x, [1, 6, 11, 12]);
-        quarter_round(&mut x, [2, 7, 8, 13]);
-        quarter_round(&mut x, [3, 4, 9, 14]);
+#[inline(never)]
+fn twenty_rounds<const N: usize>(states: &mut [[U32x4; 16]; N]) {
+    let rotations = ByteRotations::new();
+    for _ in 0..black_box(10) {
+        quarter_rounds(states, [0, 4, 8, 12], rotations);
+        quarter_rounds(states, [1, 5, 9, 13], rotations);
+        quarter_rounds(states, [2, 6, 10, 14], rotations);
+        quarter_rounds(states, [3, 7, 11, 15], rotations);
+        quarter_rounds(states, [0, 5, 10, 15], rotations);
+        quarter_rounds(states, [1, 6, 11, 12], rotations);
+        quarter_rounds(states, [2, 7, 8, 13], rotations);
+        quarter_rounds(states, [3, 4, 9, 14], rotations);
     }
-    x
 }
 
 #[inline(always)]
-fn quarter_round(x: &mut [U32x4; 16], [a, b, c, d]: [usize; 4]) {
-    x[a] = x[a].add(x[b]);
-    x[d] = x[d].xor(x[a]).rotate_left::<16>();
-    x[c] = x[c].add(x[d]);
-    x[b] = x[b].xor(x[c]).rotate_left::<12>();
-    x[a] = x[a].add(x[b]);
-    x[d] = x[d].xor(x[a]).rotate_left::<8>();
-    x[c] = x[c].add(x[d]);
-    x[b] = x[b].xor(x[c]).rotate_left::<7>();
+fn quarter_rounds<const N: usize>(states: &mut [[U32x4; 16]; N], words: [usize; 4], rotations: ByteRotations) {
+    if N > 1 {
+        // Keeps the states in memory between quarter rounds. They outnumber the registers, and engines spill badly.
+        black_box(&mut *states);
+    }
+    for x in states {
+        let [mut a, mut b, mut c, mut d] = [x[words[0]], x[words[1]], x[words[2]], x[words[3]]];
+        a = a.add(b);
+        d = rotations.by_16(d.xor(a));
+        c = c.add(d);
+        b = b.xor(c).rotate_left::<12>();
+        a = a.add(b);
+        d = rotations.by_8(d.xor(a));
+        c = c.add(d);
+        b = b.xor(c).rotate_left::<7>();
+        [x[words[0]], x[words[1]], x[words[2]], x[words[3]]] = [a, b, c, d];
+    }
 }

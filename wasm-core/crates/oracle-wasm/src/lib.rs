@@ -166,11 +166,15 @@ impl Core {
         to_js(&self.analysis.page(&from_json(query)?))
     }
 
-    /// The same connections as JSON text, with a comma and a line break between each two.
+    /// The same connections as JSON in UTF-8, each on a line of its own that a comma precedes.
     #[wasm_bindgen(js_name = pageAsJson)]
-    pub fn page_as_json(&mut self, query: &str) -> Result<String, JsError> {
-        let connections = self.analysis.page(&from_json(query)?).connections;
-        Ok(connections.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?.join(",\n"))
+    pub fn page_as_json(&mut self, query: &str) -> Result<Vec<u8>, JsError> {
+        let mut json = Vec::new();
+        for connection in self.analysis.page(&from_json(query)?).connections {
+            json.extend_from_slice(b",\n");
+            serde_json::to_writer(&mut json, &connection)?;
+        }
+        Ok(json)
     }
 
     /// Starts to reread a connection, for its outline and these steps.

@@ -45,12 +45,16 @@ impl Solver {
     /// Each signature, where the platform may be asked about it.
     #[wasm_bindgen(unchecked_return_type = "(CommonClaim | undefined)[]")]
     pub fn claims(&self) -> Array {
+        // A capture's signatures come in runs under one key, which then share one array.
+        let mut latest_key: Option<(&[u8], JsValue)> = None;
         let claims = self.0.claims().map(|claim| {
             let form = claim.common_form()?;
-            let terms =
-                [form.scheme.into(), (8 * form.hash.size()).into(), form.curve.map(|curve| curve.name()).into()];
-            let bytes = [form.key, &claim.message, &form.signature].map(|bytes| Uint8Array::from(bytes).into());
-            Some(terms.into_iter().chain(bytes).collect::<Vec<JsValue>>().into_iter().collect::<Array>())
+            let array = |bytes: &[u8]| JsValue::from(Uint8Array::from(bytes));
+            let key =
+                latest_key.take().filter(|(key, _)| *key == form.key).unwrap_or_else(|| (form.key, array(form.key)));
+            let (bits, curve) = (8 * form.hash.size(), form.curve.map(|curve| curve.name()));
+            let terms = [form.scheme.into(), bits.into(), curve.into(), latest_key.insert(key).1.clone()];
+            Some(terms.into_iter().chain([array(&claim.message), array(&form.signature)]).collect::<Array>())
         });
         claims.map(JsValue::from).collect()
     }

@@ -5,6 +5,11 @@ use wasm_bindgen::prelude::*;
 
 use crate::{Value, answer, from_json, missing, or_throw, to_js};
 
+#[wasm_bindgen(unchecked_return_type = "RuleInfo[]")]
+pub fn rules() -> Value {
+    to_js(&lab::rules())
+}
+
 /// Fills in every default. It throws a clause that names the fault.
 #[wasm_bindgen(js_name = readScenario, unchecked_return_type = "Scenario")]
 pub fn read_scenario(file: &[u8]) -> Value {

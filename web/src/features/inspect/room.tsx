@@ -5,6 +5,12 @@ import { Session } from "./session";
 
 export const session = new Session(startEngine);
 
+// Files that are being dragged will be dropped. And once the offline copy answers, an engine costs no download.
+addEventListener("dragenter", () => session.prepare());
+const copy = navigator.serviceWorker as ServiceWorkerContainer | undefined;
+if (copy?.controller) session.prepare();
+copy?.addEventListener("controllerchange", () => session.prepare(), { once: true });
+
 export default function Room() {
   return <InspectRoom session={session} />;
 }

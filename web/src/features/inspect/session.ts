@@ -60,6 +60,7 @@ async function firstOfInterest(engine: Engine, overview: Overview): Promise<Conn
 
 export class Session extends Store<SessionState> {
   #handle: EngineHandle | null = null;
+  #spare: EngineHandle | null = null;
   #additions: Promise<void> = Promise.resolve();
   /** Counts calls of `clear`, so that files still being recognised do not come back after one. */
   #clearings = 0;
@@ -69,6 +70,13 @@ export class Session extends Store<SessionState> {
 
   constructor(private readonly startEngine: () => EngineHandle) {
     super(EMPTY);
+  }
+
+  /** Starts an engine now, so that the next files need not wait for one. */
+  prepare(): void {
+    if (this.#spare) return;
+    const spare = (this.#spare = this.startEngine());
+    void spare.crashed.then(() => this.#spare === spare && (this.#spare = null));
   }
 
   /** Takes files of any kind. It never rejects: what goes wrong becomes a notice. */
@@ -166,12 +174,16 @@ export class Session extends Store<SessionState> {
   async #add(files: File[], given: Secret[], wanted: () => boolean) {
     this.update({ adding: true, notices: [] });
     // A spare engine recognises the files, so that a useless one disturbs nothing.
-    const spare = this.startEngine();
+    const spare = this.#spare ?? this.startEngine();
+    this.#spare = null;
     const captures: File[] = [];
     const secrets = [...given];
-    for (const file of files) {
+    const kinds = await Promise.allSettled(files.map((file) => spare.engine.identify(file)));
+    for (const [index, file] of files.entries()) {
       try {
-        const found = await spare.engine.identify(file);
+        const recognised = kinds[index]!;
+        if (recognised.status === "rejected") throw recognised.reason;
+        const found = recognised.value;
         if (found.kind === "capture") captures.push(file);
         else if (found.kind === "keylog" || found.kind === "key" || found.kind === "certificates") {
           const data = file.size <= SNAPSHOT_LIMIT ? await new Response(file.stream()).blob() : file;
@@ -205,14 +217,14 @@ export class Session extends Store<SessionState> {
     const { engine } = handle;
     const { capture, secrets } = this.state;
     const current = () => this.#handle === handle;
-    for (const { id, secret } of secrets) {
+    // All is asked at once, and done in turn, so that the engine never waits for the page to be drawn.
+    const added = secrets.map(async ({ id, secret }) => {
       const outcome = await engine
         .addSecret(secret)
         .catch((error): SecretOutcome => ({ status: "unusable", message: describeError(error) }));
-      if (!current()) return;
-      this.#changeSecret(id, () => ({ outcome }));
-    }
-    if (!capture) return this.#stop();
+      if (current()) this.#changeSecret(id, () => ({ outcome }));
+    });
+    if (!capture) return Promise.all(added).then(() => void (current() && this.#stop()));
 
     const overview = await engine.analyse(capture, (progress) => {
       // Progress comes over a channel of its own, and so can arrive after the end.

@@ -1,13 +1,12 @@
-import type { Engine, LiveCalls } from "../../core";
+import type { LiveCalls } from "../../core";
 import { lastingWorker } from "../../ui/worker";
 import type { FullScenario } from "./scenario";
 
-export interface LabCalls extends LiveCalls, Pick<Engine, "rules"> {
+export interface LabCalls extends LiveCalls {
   readScenario(file: Blob): Promise<FullScenario>;
 }
 
 interface WorkerHandle {
-  engine: Engine;
   live: LiveCalls;
   stop(): void;
 }
@@ -15,7 +14,7 @@ interface WorkerHandle {
 export function labCalls(start: () => WorkerHandle): LabCalls {
   const ask = lastingWorker(start, ({ live }) => live.liveCatalogue());
   return {
-    rules: () => ask(({ engine }) => engine.rules()),
+    rules: () => ask(({ live }) => live.rules()),
     readScenario: (file) => ask(({ live }) => live.readScenario(file) as Promise<FullScenario>),
     checkScenario: (scenario) => ask(({ live }) => live.checkScenario(scenario)),
     liveCatalogue: () => ask(({ live }) => live.liveCatalogue()),

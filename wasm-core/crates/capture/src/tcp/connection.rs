@@ -42,6 +42,8 @@ pub(super) struct Connection {
     pub is_superseded: bool,
     pub is_scheduled: bool,
     pub is_closed: bool,
+    /// It stopped waiting for missing bytes for want of memory.
+    pub ran_out_of_room: bool,
 }
 
 impl Connection {
@@ -59,6 +61,7 @@ impl Connection {
             is_superseded: false,
             is_scheduled: false,
             is_closed: false,
+            ran_out_of_room: false,
         }
     }
 
@@ -118,6 +121,7 @@ impl Connection {
         let (stream, mut out) = self.direction(from, events);
         stream.accept(segment.data_seq(), payload, segment.has(FIN) && !segment.has(RST), &mut out);
 
+        self.ran_out_of_room |= self.streams[from].is_overfull();
         if self.streams.iter().any(Stream::must_choose_start) {
             self.streams.iter_mut().filter(|stream| stream.has_content()).for_each(Stream::choose_start);
         }

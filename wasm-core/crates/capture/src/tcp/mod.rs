@@ -46,6 +46,7 @@ pub(crate) struct Reassembler {
     history_cost: usize,
     unopened: u64,
     cut_short: u64,
+    out_of_room: u64,
 }
 
 impl Reassembler {
@@ -75,15 +76,24 @@ impl Reassembler {
         self.unopened
     }
 
-    pub fn warning(&self) -> Option<String> {
-        (self.cut_short > 0).then(|| {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let out_of_room = (self.out_of_room > 0).then(|| {
+            format!(
+                "stopped waiting for missing bytes in {}: the limit is {} MiB behind a hole, and {} MiB in all",
+                crate::counted(self.out_of_room, "TCP connection"),
+                limits::STREAM_HELD_BYTES >> 20,
+                limits::TOTAL_HELD_BYTES >> 20
+            )
+        });
+        let cut_short = (self.cut_short > 0).then(|| {
             format!(
                 "stopped following {} early: the limit is {} at once, and {} on one address and port pair",
                 crate::counted(self.cut_short, "idle TCP connection"),
                 limits::LIVE_CONNECTIONS,
                 limits::CONNECTIONS_PER_PAIR
             )
-        })
+        });
+        cut_short.into_iter().chain(out_of_room)
     }
 
     fn latest_if_owner(&self, segment: &Segment<'_>) -> Option<FlowId> {
@@ -184,11 +194,12 @@ impl Reassembler {
         if self.connections.get(&id).is_none_or(|connection| connection.is_closed) {
             return;
         }
-        let mut was_opened = false;
+        let (mut was_opened, mut ran_out_of_room) = (false, false);
         self.update(id, |connection| {
             connection.close(events);
-            was_opened = connection.flow.is_open;
+            (was_opened, ran_out_of_room) = (connection.flow.is_open, connection.ran_out_of_room);
         });
+        self.out_of_room += u64::from(ran_out_of_room);
         self.live -= 1;
         self.unopened += u64::from(!was_opened);
         self.closed.push_back(id);
@@ -225,7 +236,10 @@ impl Reassembler {
             while self.held_cost > limits::TOTAL_HELD_BYTES / 4 * 3
                 && let Some(id) = idlest.next()
             {
-                self.update(id, |connection| connection.flush(events));
+                self.update(id, |connection| {
+                    connection.flush(events);
+                    connection.ran_out_of_room = true;
+                });
             }
         }
         if self.live > limits::LIVE_CONNECTIONS {

@@ -9,7 +9,7 @@ mod backend;
 #[path = "simd128.rs"]
 mod backend;
 
-pub(crate) use backend::{U32x4, U64x2};
+pub(crate) use backend::{ByteRotations, U32x4, U64x2};
 
 impl U32x4 {
     #[inline(always)]

@@ -101,3 +101,21 @@ impl U64x2 {
         U32x4([self.0[0] as u32, self.0[1] as u32, 0, 0])
     }
 }
+
+/// Rotates each word to the left by whole bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct ByteRotations;
+
+impl ByteRotations {
+    pub fn new() -> Self {
+        Self
+    }
+
+    pub fn by_8(self, words: U32x4) -> U32x4 {
+        words.rotate_left::<8>()
+    }
+
+    pub fn by_16(self, words: U32x4) -> U32x4 {
+        words.rotate_left::<16>()
+    }
+}

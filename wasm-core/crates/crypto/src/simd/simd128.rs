@@ -69,10 +69,7 @@ impl U32x4 {
 
     #[inline(always)]
     pub fn rotate_left<const BITS: u32>(self) -> Self {
-        match BITS {
-            16 => Self(u16x8_shuffle::<1, 0, 3, 2, 5, 4, 7, 6>(self.0, self.0)),
-            _ => self.shl(BITS).or(self.shr(32 - BITS)),
-        }
+        self.shl(BITS).or(self.shr(32 - BITS))
     }
 
     #[inline(always)]
@@ -124,5 +121,29 @@ impl U64x2 {
     pub fn narrow(self) -> U32x4 {
         // The upper halves are zero, so they supply the two zeros.
         U32x4(u32x4_shuffle::<0, 2, 1, 3>(self.0, self.0))
+    }
+}
+
+/// Each is one byte shuffle. The optimiser must not see the patterns: V8 builds a constant one anew at every use.
+#[derive(Clone, Copy)]
+pub(crate) struct ByteRotations([v128; 2]);
+
+impl ByteRotations {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(core::hint::black_box([
+            u8x16(3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14),
+            u8x16(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13),
+        ]))
+    }
+
+    #[inline(always)]
+    pub fn by_8(self, words: U32x4) -> U32x4 {
+        U32x4(u8x16_swizzle(words.0, self.0[0]))
+    }
+
+    #[inline(always)]
+    pub fn by_16(self, words: U32x4) -> U32x4 {
+        U32x4(u8x16_swizzle(words.0, self.0[1]))
     }
 }

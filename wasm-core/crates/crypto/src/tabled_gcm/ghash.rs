@@ -17,19 +17,23 @@ type Table = [U32x4; 256];
 
 const GROUP: usize = 8;
 /// The shortest text that repays the tables of a group.
-const GROUPED_LEN: usize = 1024;
+const GROUPED_LEN: usize = 640;
 
-/// From H^GROUP down to H. They stand at a fixed address, which saves an addition in each lookup.
+/// It stands at a fixed address, which saves two additions in each lookup.
 struct Tables {
+    /// From H^GROUP down to H.
     of_powers: [Table; GROUP],
     /// Whose tables they are, and how many of the last ones are filled.
     key: Block,
     filled: usize,
+    blocks: [Block; GROUP],
+    /// For each place in a block, the sum of the entries for the bytes in that place.
+    columns: [U32x4; 16],
 }
 
 thread_local! {
     static TABLES: RefCell<Tables> =
-        const { RefCell::new(Tables { of_powers: [[U32x4::ZERO; 256]; GROUP], key: [0; 16], filled: 0 }) };
+        const { RefCell::new(Tables { of_powers: [[U32x4::ZERO; 256]; GROUP], key: [0; 16], filled: 0, blocks: [[0; 16]; GROUP], columns: [U32x4::ZERO; 16] }) };
 }
 
 fn basis_of(multiplier: U32x4) -> Basis {
@@ -67,24 +71,31 @@ fn reduced(overflow: U32x4) -> U32x4 {
     overflow.xor(times_x_to(1)).xor(times_x_to(2).xor(times_x_to(7)))
 }
 
+/// From the last byte of a block to the first, written out so that every address is a constant.
+macro_rules! each_byte {
+    ($byte:ident => $body:expr) => {
+        each_byte!($byte => $body; 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0)
+    };
+    ($byte:ident => $body:expr; $($index:literal)*) => {
+        $(let $byte: usize = $index; $body;)*
+    };
+}
+
 /// Adds `sum` to the first block, and sums the products of each block with its power of H.
-// The loop over the bytes stays rolled up: given it all at once, V8 makes every load first and spills the results.
 #[inline(never)]
 fn absorb<const N: usize>(sum: U32x4, blocks: &[Block; N]) -> U32x4 {
-    TABLES.with_borrow(|tables| {
-        let tables = &tables.of_powers[GROUP - N..];
-        let first = U32x4::from_le_bytes(&blocks[0]).xor(sum).to_le_bytes();
-        let mut columns = [U32x4::ZERO; 16];
-        for byte in 0..std::hint::black_box(16usize).min(16) {
-            let mut column = tables[0][usize::from(first[byte])];
-            for block in 1..N {
-                column = column.xor(tables[block][usize::from(blocks[block][byte])]);
-            }
-            columns[byte] = column;
-        }
-        let (low, high) = columns.iter().rfold((U32x4::ZERO, U32x4::ZERO), |(low, high), column| {
-            (low.push_byte(U32x4::ZERO).xor(*column), high.push_byte(low))
+    TABLES.with_borrow_mut(|Tables { of_powers, blocks: staged, columns, .. }| {
+        staged[..N].copy_from_slice(blocks);
+        staged[0] = U32x4::from_le_bytes(&blocks[0]).xor(sum).to_le_bytes();
+        // The barriers keep blocks and columns in memory. Otherwise V8 makes every load first, and spills the results.
+        std::hint::black_box(());
+        each_byte!(byte => {
+            let entry = |block: usize| of_powers[GROUP - N + block][usize::from(staged[block][byte])];
+            columns[byte] = (1..N).fold(entry(0), |column, block| column.xor(entry(block)));
         });
+        std::hint::black_box(());
+        let (mut low, mut high) = (U32x4::ZERO, U32x4::ZERO);
+        each_byte!(byte => (low, high) = (low.push_byte(U32x4::ZERO).xor(columns[byte]), high.push_byte(low)));
         low.xor(reduced(high))
     })
 }

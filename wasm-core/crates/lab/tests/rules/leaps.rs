@@ -32,19 +32,17 @@ impl Reading {
         Self { analysis: lab::analyse(&pcap, &mut vault, options).unwrap(), pcap, vault }
     }
 
-    /// With the number of bytes that it read.
-    fn inspect(&mut self, focus: Focus) -> (Inspection, usize) {
-        let (mut inspection, mut read) = (self.analysis.inspect_with(0, focus, &mut self.vault).unwrap(), 0);
+    fn inspect(&mut self, focus: Focus) -> Inspection {
+        let mut inspection = self.analysis.inspect_with(0, focus, &mut self.vault).unwrap();
         while let Some(range) = inspection.wanted() {
             let bytes = &self.pcap[range.start as usize..range.end as usize];
             assert!(inspection.supply(range.start, bytes, &mut self.vault));
-            read += bytes.len();
         }
-        (inspection, read)
+        inspection
     }
 
     fn trace(&mut self, first: usize, count: usize) -> (Trace, lab::Recording) {
-        let (inspection, _) = self.inspect(Focus::Steps(first..first + count));
+        let inspection = self.inspect(Focus::Steps(first..first + count));
         let (mut trace, recording) = self.analysis.trace(inspection).unwrap();
         Side::BOTH
             .iter()
@@ -66,9 +64,6 @@ fn assert_alike(name: &str, edit: impl FnOnce(&mut Talk, usize)) -> Vec<&'static
     let first = lengthen(&mut talk);
     edit(&mut talk, first);
     let (mut leaping, mut plodding) = (Reading::new(&mut talk, true), Reading::new(&mut talk, false));
-    let (outline, read) = leaping.inspect(Focus::Steps(0..0));
-    assert!(outline.has_leapt() && read < leaping.pcap.len() / 2, "{read} of {} bytes were read", leaping.pcap.len());
-
     let ((expected, whole), (trace, outline)) = (plodding.trace(0, 0), leaping.trace(0, 0));
     assert_eq!(
         (&trace.connection, &trace.keys, trace.step_count),
@@ -84,7 +79,8 @@ fn assert_alike(name: &str, edit: impl FnOnce(&mut Talk, usize)) -> Vec<&'static
         .map(|(one, at)| Finding { step: at.step, span: at.span, ..one })
         .collect();
     assert_eq!(listed, trace.connection.report);
-    assert!(!outline.holds(&(0..trace.step_count)));
+    let reread = outline.steps(0, trace.step_count).len();
+    assert!(!outline.holds(&(0..trace.step_count)) && reread < RECORDS / 3, "{reread} steps were reread");
     for first in (0..trace.step_count).step_by(450) {
         let (_, recording) = leaping.trace(first, 190);
         assert!(recording.holds(&(first..first + 190)));
@@ -92,11 +88,11 @@ fn assert_alike(name: &str, edit: impl FnOnce(&mut Talk, usize)) -> Vec<&'static
         assert_eq!(recording.detail(first), whole.detail(first));
     }
     for side in Side::BOTH {
-        let all = plodding.inspect(Focus::Steps(0..0)).0.take_plaintext(side);
+        let all = plodding.inspect(Focus::Steps(0..0)).take_plaintext(side);
         let size = all.len();
         for part in [0..size, size / 3..size / 2, size.saturating_sub(7)..size] {
             let focus = Focus::Data(side, part.start as u64..part.end as u64);
-            assert_eq!(leaping.inspect(focus).0.take_plaintext(side), all[part]);
+            assert_eq!(leaping.inspect(focus).take_plaintext(side), all[part]);
         }
     }
     placed.iter().filter(|finding| finding.kind == wire::Kind::Violation).map(|finding| finding.rule).collect()

@@ -109,7 +109,9 @@ impl Framer {
             bytes = rest;
             self.offset += taken.len() as u64;
             if self.mode == Mode::InStep {
-                self.buffer.reserve_exact(wanted);
+                // A header that is in hand tells the size of its record, which saves growing the buffer.
+                let whole = Header::read(taken).filter(|header| self.buffer.is_empty() && header.is_plausible());
+                self.buffer.reserve_exact(whole.map_or(wanted, |header| header.record_len()));
             }
             self.buffer.extend_from_slice(taken);
             match self.mode {

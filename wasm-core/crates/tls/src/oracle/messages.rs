@@ -113,6 +113,10 @@ impl Oracle {
         let mut used = 0;
         while used < contents.bytes.len() {
             let start = used;
+            if partial.bytes.is_empty() {
+                let rest = &contents.bytes[used..];
+                partial.bytes.reserve_exact(size_of(contents.content_type, rest).min(rest.len()));
+            }
             while partial.bytes.len() < size_of(contents.content_type, &partial.bytes) && used < contents.bytes.len() {
                 let count = (size_of(contents.content_type, &partial.bytes) - partial.bytes.len())
                     .min(contents.bytes.len() - used);

@@ -217,12 +217,15 @@ impl Stream {
         self.progress.is_none() && ((has_waited && awaits_syn()) || self.is_overdue())
     }
 
+    pub fn is_overfull(&self) -> bool {
+        self.held.cost() > limits::STREAM_HELD_BYTES
+    }
+
     /// Whether the stream has waited long enough for its first hole to be filled.
     pub fn is_overdue(&self) -> bool {
         let hole_is_acked =
             || self.held.lowest().zip(self.acks).is_some_and(|(end, acks)| distance(end as u32, acks.highest) >= 0);
-        self.held.cost() > limits::STREAM_HELD_BYTES
-            || (self.peer_bytes_waited > limits::PEER_BYTES_PAST_HOLE && hole_is_acked())
+        self.is_overfull() || (self.peer_bytes_waited > limits::PEER_BYTES_PAST_HOLE && hole_is_acked())
     }
 
     /// The SYN that the content, or failing that the ACKs, follow most closely.

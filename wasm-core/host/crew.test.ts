@@ -1,0 +1,71 @@
+// Verdicts must not depend on how many threads there are, on what the platform can verify, or on a thread's failure.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { loadEngine } from "./engine.node.ts";
+import { nodePlatform } from "./platform.node.ts";
+import { webPlatform } from "./platform.ts";
+import { solve } from "./solve.ts";
+
+const inProject = (path) => new URL(`../../${path}`, import.meta.url);
+const read = (path) => readFileSync(inProject(`traces/${path}`));
+const WASM = inProject("wasm-core/pkg/oracle_bg.wasm");
+
+/** Every recording as one capture, each from a client of its own. */
+function merged() {
+  const recordings = JSON.parse(read("index.json")).filter(({ capture }) => capture.endsWith(".pcap"));
+  const bodies = recordings.map(({ capture }, index) => {
+    const body = read(capture).subarray(24);
+    for (let at = 0; at < body.length; at += 16 + body.readUInt32LE(at + 8)) {
+      body.writeUInt16BE(index, at + (body[at + 45] === 1 ? 43 : 47));
+    }
+    return body;
+  });
+  const capture = new Blob([read(recordings[0].capture).subarray(0, 24), ...bodies]);
+  return { capture, keylog: new Blob(recordings.flatMap(({ keylog }) => (keylog ? [read(keylog)] : []))) };
+}
+const { capture, keylog } = merged();
+
+async function judge(options) {
+  const engine = loadEngine(WASM, { digest: true, sliceBytes: 50_000, ...options });
+  await engine.addSecret({ kind: "keylog", name: "keys", data: keylog });
+  const overview = await engine.analyse(capture);
+  return { overview, ...(await engine.page({ search: "", verdict: null, offset: 0, limit: 1000 })) };
+}
+const alone = await judge({ platform: {} });
+
+test.for([
+  ["Node", nodePlatform],
+  ["WebCrypto", webPlatform()],
+])("%s verifies each common kind of signature, and changes no verdict", async ([, platform]) => {
+  const answers = new Set();
+  const verifier = async (claim) => {
+    const isValid = await platform.verifier(claim);
+    answers.add(isValid ? (claim[2] ?? claim[0]) : "refused");
+    return isValid;
+  };
+  expect(alone.overview.verdicts.violates).toBeGreaterThan(0);
+  expect(await judge({ platform: { ...platform, verifier } })).toEqual(alone);
+  expect([...answers].sort()).toEqual(["P-256", "P-384", "P-521", "RSA-PSS", "RSASSA-PKCS1-v1_5", "refused"]);
+});
+
+test.for([2, 4])("threads on %i cores change no verdict", async (cores) => {
+  expect(await judge({ cores, helperScript: inProject("dist/cli/helper.js") })).toEqual(alone);
+});
+
+test("a helper that fails is reported and replaced, and its work is done again", async () => {
+  let started = 0;
+  const startHelper = () => {
+    const isDoomed = started++ === 0;
+    return { solve: (jobs) => (isDoomed ? Promise.reject(new Error("out of memory")) : solve(jobs, {})), stop() {} };
+  };
+  const { overview, connections } = await judge({ cores: 2, startHelper });
+  expect(connections).toEqual(alone.connections);
+  expect(overview.warnings.join()).toContain("a helper thread failed (out of memory)");
+  expect(started).toBe(2);
+});
+
+test("threads that cannot start cost no verdict", async () => {
+  const { overview, connections } = await judge({ cores: 2, helperScript: inProject("dist/cli/missing.js") });
+  expect(connections).toEqual(alone.connections);
+  expect(overview.warnings.join()).toContain("a helper thread failed");
+});
