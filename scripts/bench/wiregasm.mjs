@@ -3,8 +3,22 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
+/**
+ * The parts of its API that are used here.
+ * @typedef {{ size(): number, get(index: number): { label: string, tree: Tree } }} Tree
+ * @typedef {{ load(): { summary: { packet_count: number } }, getFrame(frame: number): { tree: Tree } }} Session
+ * @typedef {object} Wiregasm
+ * @property {() => void} init
+ * @property {{ writeFile(path: string, bytes: Uint8Array): void }} FS
+ * @property {(module: string, name: string, value: string) => void} setPref
+ * @property {() => void} applyPreferences
+ * @property {new (path: string) => Session} DissectSession
+ */
+
 const [script = "", capture = "", keylog = ""] = process.argv.slice(2);
-const wiregasm = await createRequire(import.meta.url)(script)({
+/** @type {(path: string) => (settings: object) => Promise<Wiregasm>} */
+const load = createRequire(import.meta.url);
+const wiregasm = await load(script)({
   locateFile: (/** @type {string} */ name) => join(dirname(script), name),
   print() {},
   printErr() {},
@@ -22,7 +36,7 @@ const { summary } = session.load();
 const seconds = (performance.now() - start) / 1000;
 
 /**
- * @param {any} nodes
+ * @param {Tree} nodes
  * @returns {boolean}
  */
 function hasAlert(nodes) {

@@ -33,7 +33,9 @@ function wasm() {
     // In one call the modules share their dependencies, and are linked side by side.
     const crates = Object.values(MODULES).flatMap((crate) => ["-p", crate]);
     run("cargo", ["build", "--release", "--target", WASM_TARGET, ...crates], options);
-    const metadata = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"], options) ?? "");
+    /** @type {(text: string) => { target_directory: string }} */
+    const parse = JSON.parse;
+    const metadata = parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"], options) ?? "");
     for (const [name, crate] of Object.entries(MODULES)) {
       const built = join(metadata.target_directory, WASM_TARGET, "release", `${crate.replace("-", "_")}.wasm`);
       const names = process.env.HANDSHAKE_LAB_PROFILE ? [] : ["--remove-name-section"];

@@ -150,7 +150,7 @@ export function wasmEnvironment() {
     cargoInstall("wasm-bindgen-cli", ["--version", version, "--bin", "wasm-bindgen", "--no-default-features"]);
   }
   // RUSTFLAGS replaces the flags in .cargo/config.toml, where SIMD is turned on.
-  const own = JSON.parse(valueIn(".cargo/config.toml", /^rustflags = (.+)/m)).join(" ");
+  const own = valueIn(".cargo/config.toml", /^rustflags = \[(.+)\]/m).replace(/[",]/g, "");
   return env.RUSTFLAGS === undefined ? env : { ...env, RUSTFLAGS: `${env.RUSTFLAGS} ${own}` };
 }
 
