@@ -12,9 +12,9 @@ export function timeSelections({ page }: App): Promise<number[]> {
     for (const row of [...rows.slice(1), ...rows.slice(0, 1)]) {
       // The app keeps an answer for five seconds, and a time that it served from there would flatter.
       await new Promise((resolve) => setTimeout(resolve, row === rows[0] ? 6000 : 200));
-      const [before, start] = [shown(), performance.now()];
+      const [endpoints, start] = [row.querySelector("p")?.textContent ?? "?", performance.now()];
       row.click();
-      await when(() => shown() && shown() !== before);
+      await when(() => document.querySelector(".connection-head")?.textContent.includes(endpoints) && shown());
       shown()?.getBoundingClientRect();
       times.push(performance.now() - start);
     }

@@ -32,6 +32,8 @@ function reportLatency(action: string, times: number[]): void {
 /** Returns the seconds that the command and the app take. */
 async function measure(work: Workload, afterwards?: (app: App) => Promise<void>): Promise<number[]> {
   console.log(`\n${work.title}, ${work.megabytes.toFixed(0)} MB (median of ${ROUNDS})`);
+  // An uncounted run brings the file into the system's cache.
+  timeCheck(work);
   const [checks, judgings] = [Array.from({ length: ROUNDS }, () => timeCheck(work)), [] as Judging[]];
   while (judgings.length < ROUNDS) {
     await withApp(async (app) => {

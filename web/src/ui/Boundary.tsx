@@ -15,6 +15,11 @@ function Crash({ error, resetErrorBoundary }: FallbackProps) {
   );
 }
 
-export function Boundary({ children }: { children: ReactNode }) {
-  return <ErrorBoundary FallbackComponent={Crash}>{children}</ErrorBoundary>;
+/** A view that has crashed is tried again when `resetKey` changes. */
+export function Boundary({ children, resetKey }: { children: ReactNode; resetKey?: unknown }) {
+  return (
+    <ErrorBoundary FallbackComponent={Crash} resetKeys={[resetKey]}>
+      {children}
+    </ErrorBoundary>
+  );
 }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::arch::wasm32::memory_size;
 use std::cell::Cell;
 use std::ptr;
 use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
@@ -34,6 +35,21 @@ static ALLOCATOR: Allocator = Allocator {
 };
 
 impl Allocator {
+    /// Growing the memory is slow however little it grows, so each time it is made to grow by a good deal more.
+    unsafe fn alloc_anew(&self, layout: Layout) -> *mut u8 {
+        const SPARE: Layout = Layout::new::<[u8; 2 << 20]>();
+        let pages = memory_size::<0>();
+        unsafe {
+            let block = self.general.alloc(layout);
+            if memory_size::<0>() > pages
+                && let Some(spare) = ptr::NonNull::new(self.general.alloc(SPARE))
+            {
+                self.general.dealloc(spare.as_ptr(), SPARE);
+            }
+            block
+        }
+    }
+
     /// The list for a small layout, and the layout that its blocks really have.
     #[inline(always)]
     fn class(&self, layout: Layout) -> Option<(&List, Layout)> {
@@ -54,7 +70,7 @@ unsafe impl GlobalAlloc for Allocator {
                 list.length.set(list.length.get() - 1);
                 list.first.replace(unsafe { list.first.get().cast::<*mut u8>().read() })
             }
-            class => unsafe { self.general.alloc(class.map_or(layout, |(_, real)| real)) },
+            class => unsafe { self.alloc_anew(class.map_or(layout, |(_, real)| real)) },
         }
     }
 

@@ -1,6 +1,6 @@
 //! What the WebAssembly modules share: the allocator, and the way that values and errors cross to JavaScript.
 
-#[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
+#[cfg(all(target_arch = "wasm32", not(target_feature = "atomics")))]
 mod allocator;
 
 use serde::Serialize;

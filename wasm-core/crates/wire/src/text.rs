@@ -10,14 +10,18 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 pub fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
-    // Without a branch for each digit, which random digits would mislead.
-    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
     let (pairs, []) = digits.as_chunks::<2>() else { return None };
-    is_hex(digits).then(|| pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)).collect())
+    is_hex(digits).then_some(())?;
+    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
+    let mut bytes = vec![0; pairs.len()];
+    bytes.iter_mut().zip(pairs).for_each(|(byte, &[high, low])| *byte = value(high) << 4 | value(low));
+    Some(bytes)
 }
 
+/// It has no branch for each digit, which random digits would mislead.
 pub fn is_hex(digits: &[u8]) -> bool {
-    digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit())
+    let is_stray = |digit: u8| (digit.wrapping_sub(b'0') > 9) & ((digit | 0x20).wrapping_sub(b'a') > 5);
+    digits.iter().fold(0, |strays, &digit| strays | u8::from(is_stray(digit))) == 0
 }
 
 pub fn hex_preview(bytes: &[u8]) -> String {
@@ -88,6 +92,8 @@ mod tests {
     fn hex_needs_whole_bytes() {
         assert_eq!(from_hex(b"0aFf"), Some(vec![10, 255]));
         assert_eq!(from_hex(b"0aF"), None);
-        assert_eq!(from_hex(b"0g"), None);
+        for digit in 0..=255 {
+            assert_eq!(from_hex(&[b'0', digit]), char::from(digit).to_digit(16).map(|value| vec![value as u8]));
+        }
     }
 }

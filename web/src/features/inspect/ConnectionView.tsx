@@ -1,5 +1,5 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { lazy, Suspense, useMemo, useState } from "react";
 import type { Connection, RuleInfo, Trace } from "../../core";
 import { Boundary } from "../../ui/Boundary";
@@ -10,7 +10,7 @@ import { StatusBadge } from "../../ui/Status";
 import { KeyList } from "../../ui/trace/KeyList";
 import { initialSelection } from "../../ui/trace/navigation";
 import { SequenceDiagram } from "../../ui/trace/SequenceDiagram";
-import type { Selection, TraceSource } from "../../ui/trace/source";
+import { detailQuery, type Selection, type TraceSource } from "../../ui/trace/source";
 import { Stepper } from "../../ui/trace/Stepper";
 import { StepView } from "../../ui/trace/StepView";
 import { VerdictPanel } from "../../ui/trace/VerdictPanel";
@@ -59,6 +59,18 @@ function Heading({ connection }: { connection: Connection }) {
   );
 }
 
+function askingAbout(
+  { id: runId, inspector }: Pick<Run, "id" | "inspector">,
+  id: number,
+): Pick<TraceSource, "key" | "steps" | "detail"> {
+  return {
+    key: `${runId}/${id}`,
+    steps: (first, count, signal) => inspector.ask(id, signal, (engine) => engine.steps(first, count)),
+    detail: (step, signal) => inspector.ask(id, signal, (engine) => engine.detail(step)),
+  };
+}
+
+/** Its panes outlast a change of connection, since building them anew takes longer than rereading one. */
 function LoadedConnection({
   run,
   trace,
@@ -70,17 +82,20 @@ function LoadedConnection({
   const source = useMemo((): TraceSource => {
     const { id, findings } = trace.connection;
     return {
-      key: `${runId}/${id}`,
+      ...askingAbout({ id: runId, inspector }, id),
       rows: trace.rows,
       stepCount: trace.step_count,
       findings,
       rules: new Map(rules.map((rule) => [rule.id, rule])),
-      steps: (first, count, signal) => inspector.ask(id, signal, (engine) => engine.steps(first, count)),
-      detail: (step, signal) => inspector.ask(id, signal, (engine) => engine.detail(step)),
     };
   }, [runId, inspector, trace, rules]);
   const [selection, setSelection] = useState(() => initialSelection(connection.findings));
   const [tab, setTab] = useState("message");
+  const [shown, setShown] = useState(connection.id);
+  if (shown !== connection.id) {
+    setShown(connection.id);
+    select(initialSelection(connection.findings));
+  }
 
   function select(next: Selection) {
     setSelection(next);
@@ -94,13 +109,24 @@ function LoadedConnection({
       <div className="pane-body">
         <Split orientation="horizontal" first="37%" minimum={280} label="Resize the diagram and the message">
           <Split orientation="vertical" first="31%" label="Resize the verdict and the diagram">
-            <VerdictPanel connection={connection} rules={source.rules} selection={selection} onSelect={select}>
+            <VerdictPanel
+              key={source.key}
+              connection={connection}
+              rules={source.rules}
+              selection={selection}
+              onSelect={select}
+            >
               <ChainSection chains={trace.chains} roots={roots} />
             </VerdictPanel>
             {noMessages || (
               <div className="pane">
                 <Stepper source={source} selection={selection} onSelect={select} />
-                <SequenceDiagram source={source} step={selection.step} onSelect={(step) => select({ step })} />
+                <SequenceDiagram
+                  key={source.key}
+                  source={source}
+                  step={selection.step}
+                  onSelect={(step) => select({ step })}
+                />
               </div>
             )}
           </Split>
@@ -141,7 +167,17 @@ function LoadedConnection({
 }
 
 export function ConnectionView({ run, id, roots, onRestart }: Props) {
-  const trace = useQuery({ queryKey: [run.id, id, "trace"], queryFn: ({ signal }) => run.inspector.trace(id, signal) });
+  const queries = useQueryClient();
+  const trace = useQuery({
+    queryKey: [run.id, id, "trace"],
+    async queryFn({ signal }) {
+      const reread = await run.inspector.trace(id, signal);
+      const { step } = initialSelection(reread.connection.findings);
+      if (reread.step_count > 0) await queries.prefetchQuery(detailQuery(askingAbout(run, id), step));
+      return reread;
+    },
+    placeholderData: keepPreviousData,
+  });
   const rules = useQuery({ queryKey: [run.id, "rules"], queryFn: () => run.engine.rules() });
   const error = trace.error ?? rules.error;
   if (error) {
@@ -155,5 +191,14 @@ export function ConnectionView({ run, id, roots, onRestart }: Props) {
     );
   }
   if (!trace.data || !rules.data) return <Placeholder title="Rereading the connection…" />;
-  return <LoadedConnection run={run} trace={trace.data} rules={rules.data} roots={roots} />;
+  return (
+    <div className="pane rereadable">
+      <LoadedConnection run={run} trace={trace.data} rules={rules.data} roots={roots} />
+      {trace.isPlaceholderData && (
+        <div className="rereading">
+          <Placeholder title="Rereading the connection…" />
+        </div>
+      )}
+    </div>
+  );
 }

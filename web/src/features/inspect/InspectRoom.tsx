@@ -65,7 +65,7 @@ function Workbench({ run, selected, isWithheld, secrets, session }: WorkbenchPro
     secret.kind === "certificates" && outcome?.status === "loaded" ? [new File([secret.data], secret.name)] : [],
   );
   return (
-    <Boundary key={`${run.id}/${selected.id}`}>
+    <Boundary key={run.id} resetKey={selected.id}>
       <ConnectionView run={run} id={selected.id} roots={roots} onRestart={restart} />
     </Boundary>
   );

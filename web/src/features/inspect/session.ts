@@ -6,7 +6,7 @@ import { Store } from "../../ui/store";
 import { Inspector } from "./inspector";
 
 /** Up to this size a secret is copied: a browser keeps appending to its key log, and a changed File is unreadable. */
-const SNAPSHOT_LIMIT = 256 * 1024 * 1024;
+const SNAPSHOT_LIMIT = 32 * 1024 * 1024;
 
 interface EngineHandle {
   engine: Engine;

@@ -6,7 +6,7 @@ import { describeError, formatDuration, formatSize, visible } from "../format";
 import { Placeholder } from "../Placeholder";
 import { CheckList } from "./CheckList";
 import { MessageInspector, type FlaggedSpan } from "./MessageInspector";
-import type { Selection, TraceSource } from "./source";
+import { detailQuery, type Selection, type TraceSource } from "./source";
 
 const GRAVITY: Kind[] = ["violation", "policy", "note"];
 
@@ -24,12 +24,16 @@ function flaggedSpans(detail: StepDetail, findings: Finding[]): FlaggedSpan[] {
     .sort((a, b) => GRAVITY.indexOf(a.kind) - GRAVITY.indexOf(b.kind));
 }
 
-function LoadedStep({ source, selection, onSelect, detail }: Props & { detail: StepDetail }) {
+interface LoadedProps extends Props {
+  detail: StepDetail;
+  /** The last step stays on screen while the next loads; the new selection's offsets mean nothing in it. */
+  current: boolean;
+}
+
+function LoadedStep({ source, selection, onSelect, detail, current }: LoadedProps) {
   const { step } = detail;
   const findings = useMemo(() => source.findings.filter((finding) => finding.step === step.index), [source, step]);
   const flagged = useMemo(() => flaggedSpans(detail, findings), [detail, findings]);
-  // The last step stays on screen while the next loads; the new selection's offsets mean nothing in it.
-  const current = step.index === selection.step;
   const EpochIcon = step.epoch.encrypted ? Lock : LockOpen;
   return (
     <div className="pane" data-testid="step" aria-busy={!current}>
@@ -74,9 +78,8 @@ function LoadedStep({ source, selection, onSelect, detail }: Props & { detail: S
 /** All about the selected step: what it is, the states after it, its checks, fields and bytes. */
 export function StepView(props: Props) {
   const { source, selection } = props;
-  const { data, error } = useQuery({
-    queryKey: [source.key, "detail", selection.step],
-    queryFn: ({ signal }) => source.detail(selection.step, signal),
+  const { data, error, isPlaceholderData } = useQuery({
+    ...detailQuery(source, selection.step),
     placeholderData: keepPreviousData,
   });
   if (error) {
@@ -86,5 +89,5 @@ export function StepView(props: Props) {
       </Placeholder>
     );
   }
-  return data ? <LoadedStep {...props} detail={data} /> : null;
+  return data ? <LoadedStep {...props} detail={data} current={!isPlaceholderData} /> : null;
 }

@@ -1,3 +1,4 @@
+import { queryOptions } from "@tanstack/react-query";
 import type { Finding, Row, RuleInfo, Span, Step, StepDetail } from "../../core";
 
 /** All that the diagram, the stepper and the inspector need, whatever protocol made the trace. */
@@ -10,6 +11,10 @@ export interface TraceSource {
   rules: ReadonlyMap<string, RuleInfo>;
   steps(first: number, count: number, signal: AbortSignal): Promise<Step[]>;
   detail(step: number, signal: AbortSignal): Promise<StepDetail>;
+}
+
+export function detailQuery(source: Pick<TraceSource, "key" | "detail">, step: number) {
+  return queryOptions({ queryKey: [source.key, "detail", step], queryFn: ({ signal }) => source.detail(step, signal) });
 }
 
 /** The one selection that every view shows. */

@@ -112,15 +112,16 @@ fn decode(label: Label, values: &[&[u8]]) -> Result<Entry, &'static str> {
         (Some(id), Some(secret)) => (Label::SessionMaster, id, secret),
         _ => (label, *id, *secret),
     };
-    if ![id, secret].iter().all(|digits| is_hex(digits)) {
+    let decoded = (from_hex(id), from_hex(secret));
+    if !matches!(decoded, (Some(_), Some(_))) && !(is_hex(id) && is_hex(secret)) {
         return Err("a value is not hexadecimal");
     }
-    let id = from_hex(id).filter(|id| match label {
+    let id = decoded.0.filter(|id| match label {
         Label::RsaPremaster => id.len() == 8,
         Label::SessionMaster => id.len() <= 32,
         _ => id.len() == 32,
     });
-    let secret = from_hex(secret).filter(|secret| match label {
+    let secret = decoded.1.filter(|secret| match label {
         Label::Master | Label::SessionMaster | Label::RsaPremaster => secret.len() >= 48,
         Label::Early | Label::Handshake(_) | Label::Application(_) => secret.len() == 32 || secret.len() >= 48,
         Label::Premaster | Label::Ech | Label::Unused => true,

@@ -3,34 +3,57 @@
 use super::Label;
 use crate::limits;
 use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher, Hasher};
 
-/// For each random or other id, its entries one after another: a label, a length and a secret.
+/// For a key that is a hash already, which spares hashing every id again whenever the table grows.
 #[derive(Default)]
-pub(super) struct Logged(HashMap<Box<[u8]>, Box<[u8]>>);
+struct Unchanged(u64);
 
-fn with_label(mut packed: &[u8], label: Label) -> impl Iterator<Item = &[u8]> {
+impl Hasher for Unchanged {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.first_chunk().map_or(0, |hash| u64::from_ne_bytes(*hash));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// Under the hash of each random or other id, its entries one after another: a label, two lengths, the id and a secret.
+#[derive(Default)]
+pub(super) struct Logged(HashMap<u64, Box<[u8]>, BuildHasherDefault<Unchanged>>);
+
+fn hash_of(id: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(id);
+    hasher.finish()
+}
+
+fn secrets_in<'a>(mut packed: &'a [u8], label: Label, id: &[u8]) -> impl Iterator<Item = &'a [u8]> {
     let entries = std::iter::from_fn(move || {
-        let (&[code, a, b, c, d], rest) = packed.split_first_chunk()?;
+        let (&[code, id_len, a, b, c, d], rest) = packed.split_first_chunk()?;
+        let (id, rest) = rest.split_at(id_len.into());
         let secret;
         (secret, packed) = rest.split_at(u32::from_le_bytes([a, b, c, d]) as usize);
-        Some((code, secret))
+        Some(((code, id), secret))
     });
-    entries.filter(move |&(code, _)| code == label.code()).map(|(_, secret)| secret)
+    entries.filter(move |&(name, _)| name == (label.code(), id)).map(|(_, secret)| secret)
 }
 
 impl Logged {
-    /// Returns whether the secret was new, and had room.
-    pub fn add(&mut self, label: Label, id: Vec<u8>, secret: &[u8]) -> bool {
-        let packed = self.0.entry(id.into()).or_default();
-        let is_new = with_label(packed, label).all(|known| known != secret)
-            && with_label(packed, label).count() < limits::CANDIDATE_SECRETS;
+    /// Returns whether the secret was new, and had room. An id has at most 32 bytes.
+    pub fn add(&mut self, label: Label, id: &[u8], secret: &[u8]) -> bool {
+        let packed = self.0.entry(hash_of(id)).or_default();
+        let known: Vec<_> = secrets_in(packed, label, id).collect();
+        let is_new = !known.contains(&secret) && known.len() < limits::CANDIDATE_SECRETS;
         if is_new {
-            *packed = [&packed[..], &[label.code()], &(secret.len() as u32).to_le_bytes(), secret].concat().into();
+            let [a, b, c, d] = (secret.len() as u32).to_le_bytes();
+            *packed = [&packed[..], &[label.code(), id.len() as u8, a, b, c, d], id, secret].concat().into();
         }
         is_new
     }
 
     pub fn find(&self, label: Label, id: &[u8]) -> Vec<&[u8]> {
-        self.0.get(id).map(|packed| with_label(packed, label).collect()).unwrap_or_default()
+        self.0.get(&hash_of(id)).map(|packed| secrets_in(packed, label, id).collect()).unwrap_or_default()
     }
 }

@@ -57,12 +57,12 @@ impl Secrets {
 
     /// Takes a key log in slices that may end anywhere.
     pub fn continue_keylog(&mut self, reader: &mut KeylogReader, slice: &[u8]) {
-        reader.push(slice, &mut |label, id, secret| self.logged.add(label, id, &secret));
+        reader.push(slice, &mut |label, id, secret| self.logged.add(label, &id, &secret));
     }
 
     pub fn end_keylog(&mut self, mut reader: KeylogReader, last_slice: &[u8]) -> KeylogSummary {
         self.continue_keylog(&mut reader, last_slice);
-        let summary = reader.finish(&mut |label, id, secret| self.logged.add(label, id, &secret));
+        let summary = reader.finish(&mut |label, id, secret| self.logged.add(label, &id, &secret));
         self.has_keylog |= summary.entries > 0;
         summary
     }
