@@ -1,5 +1,5 @@
-//! Lists of freed small blocks, in front of a general allocator. A handshake makes hundreds of short-lived small
-//! allocations, and splitting and merging blocks for each took a seventh of its time.
+//! Slabs for small blocks, in front of a general allocator. A handshake makes hundreds of small allocations, and
+//! keeps a few for good. Splitting and merging blocks for each is slow, and those that stay cut the free space to bits.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout};
@@ -10,18 +10,16 @@ use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 
 /// The step between sizes, and the alignment of every small block.
 const STEP: usize = 16;
-const SIZES: usize = 64;
-/// Blocks past this many in a list go back to the general allocator.
-const LONGEST_LIST: usize = 1024;
-
-/// Each block's first word points to the next.
-struct List {
-    first: Cell<*mut u8>,
-    length: Cell<usize>,
-}
+const SIZES: usize = 32;
+/// A slab is cut into blocks of one size, and is never given back.
+const SLAB: Layout = match Layout::from_size_align(16 << 10, STEP) {
+    Ok(layout) => layout,
+    Err(_) => unreachable!(),
+};
 
 struct Allocator {
-    lists: [List; SIZES],
+    /// For each size, the first free block. A free block's first word points to the next.
+    free: [Cell<*mut u8>; SIZES],
     general: WasmDynamicTalc,
 }
 
@@ -29,14 +27,18 @@ struct Allocator {
 unsafe impl Sync for Allocator {}
 
 #[global_allocator]
-static ALLOCATOR: Allocator = Allocator {
-    lists: [const { List { first: Cell::new(ptr::null_mut()), length: Cell::new(0) } }; SIZES],
-    general: new_wasm_dynamic_allocator(),
-};
+static ALLOCATOR: Allocator =
+    Allocator { free: [const { Cell::new(ptr::null_mut()) }; SIZES], general: new_wasm_dynamic_allocator() };
+
+/// The place of a small layout's size among the sizes.
+fn class(layout: Layout) -> Option<usize> {
+    Some(layout.size().wrapping_sub(1) / STEP).filter(|&class| class < SIZES && layout.align() <= STEP)
+}
 
 impl Allocator {
     /// Growing the memory is slow however little it grows, so each time it is made to grow by a good deal more.
-    unsafe fn alloc_anew(&self, layout: Layout) -> *mut u8 {
+    #[inline(never)]
+    unsafe fn alloc_large(&self, layout: Layout) -> *mut u8 {
         const SPARE: Layout = Layout::new::<[u8; 2 << 20]>();
         let pages = memory_size::<0>();
         unsafe {
@@ -50,47 +52,49 @@ impl Allocator {
         }
     }
 
-    /// The list for a small layout, and the layout that its blocks really have.
-    #[inline(always)]
-    fn class(&self, layout: Layout) -> Option<(&List, Layout)> {
-        let index = layout.size().wrapping_sub(1) / STEP;
-        let list = self.lists.get(index).filter(|_| layout.align() <= STEP)?;
-        Some((list, Layout::from_size_align((index + 1) * STEP, STEP).ok()?))
+    #[cold]
+    unsafe fn add_slab(&self, class: usize) {
+        let (slab, size) = (unsafe { self.alloc_large(SLAB) }, (class + 1) * STEP);
+        let blocks = if slab.is_null() { 0 } else { SLAB.size() / size };
+        (0..blocks).rev().for_each(|index| unsafe { self.list(class, slab.add(index * size)) });
+    }
+
+    unsafe fn list(&self, class: usize, block: *mut u8) {
+        unsafe { block.cast::<*mut u8>().write(self.free[class].replace(block)) }
     }
 }
 
-// SAFETY: every block comes from `general` and goes back to it with the same layout, which `class` derives from the
-// caller's alone. A listed block is free, and is at least as large and as aligned as a pointer.
+// SAFETY: `class` depends on the layout alone, so a block goes back to where it came from. A listed block is free,
+// lies within its slab, and is at least as large and as aligned as a pointer and as any layout of its class.
 unsafe impl GlobalAlloc for Allocator {
     // Inlined, these would add a tenth to the module.
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        match self.class(layout) {
-            Some((list, _)) if list.length.get() > 0 => {
-                list.length.set(list.length.get() - 1);
-                list.first.replace(unsafe { list.first.get().cast::<*mut u8>().read() })
-            }
-            class => unsafe { self.alloc_anew(class.map_or(layout, |(_, real)| real)) },
+        let Some(class) = class(layout) else { return unsafe { self.alloc_large(layout) } };
+        if self.free[class].get().is_null() {
+            unsafe { self.add_slab(class) };
         }
+        let block = self.free[class].get();
+        if !block.is_null() {
+            self.free[class].set(unsafe { block.cast::<*mut u8>().read() });
+        }
+        block
     }
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        match self.class(layout) {
-            Some((list, _)) if list.length.get() < LONGEST_LIST => {
-                list.length.set(list.length.get() + 1);
-                unsafe { block.cast::<*mut u8>().write(list.first.replace(block)) }
-            }
-            class => unsafe { self.general.dealloc(block, class.map_or(layout, |(_, real)| real)) },
+        match class(layout) {
+            Some(class) => unsafe { self.list(class, block) },
+            None => unsafe { self.general.dealloc(block, layout) },
         }
     }
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
-        match (self.class(layout), self.class(wanted)) {
+        match (class(layout), class(wanted)) {
             (None, None) => unsafe { self.general.realloc(block, layout, size) },
-            (Some((_, old)), Some((_, new))) if old == new => block,
+            (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(wanted);
                 if !moved.is_null() {
