@@ -1,7 +1,7 @@
 //! The oracle's reading of a run's capture, just as Inspect would give it with some secrets.
 
 use super::export::Export;
-use crate::{Connection, Options, Query, Recording, Vault};
+use crate::{Connection, Focus, Options, Query, Recording, Vault};
 use wire::text::{count, hex};
 use wire::{Buffer, BufferId, DerivedKey, Epoch, Sides, Step, StepDetail, StepKind};
 
@@ -26,8 +26,8 @@ impl Reading {
         let mut keys = Vec::new();
         let mut read_leg = |leg: usize| {
             let (analysis, client) = (analysis.as_mut()?, export.addresses(leg).client.to_string());
-            let mut inspection =
-                analysis.inspect(listed.iter().find(|one| one.client == client)?.id, &mut vault).ok()?;
+            let id = listed.iter().find(|one| one.client == client)?.id;
+            let mut inspection = analysis.inspect_with(id, Focus::Steps(0..usize::MAX), &mut vault).ok()?;
             inspection.supply(0, &export.pcapng, &mut vault);
             let (mut trace, recording) = analysis.trace(inspection)?;
             let own = recording.steps(0, trace.step_count);
