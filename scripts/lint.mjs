@@ -10,6 +10,7 @@ const checks = {
   rustfmt() {
     announce("rustfmt");
     cargo(["fmt", "--all", "--check"]);
+    cargo(["fmt", "--manifest-path", "fuzz/Cargo.toml", "--check"]);
   },
   clippy() {
     announce("clippy");

@@ -12,8 +12,9 @@ const SUPPORTED_VERSIONS: u16 = 43;
 /// No recording updates its keys more often.
 const GENERATIONS: usize = 4;
 
+/// The fuzzer includes the forge too, from a crate at another depth.
 pub fn traces() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../traces")
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|up| up.join("traces")).find(|path| path.is_dir()).unwrap()
 }
 
 /// One connection's records, in the order in which they became whole.

@@ -98,7 +98,7 @@ impl Talk {
         Capture { pcap: pcap.into_bytes(), vault: self.vault(), placements }
     }
 
-    fn vault(&self) -> lab::Vault {
+    pub fn vault(&self) -> lab::Vault {
         let mut vault = lab::Vault::default();
         if let Some(keylog) = &self.keylog {
             vault.add_keylog("keys", keylog.as_bytes());

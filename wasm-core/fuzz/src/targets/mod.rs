@@ -1,0 +1,31 @@
+//! Each target's module begins by saying what its input's parts are.
+
+mod certificates;
+mod endpoints;
+mod httpcrypt;
+mod keys;
+mod messages;
+mod models;
+mod scenarios;
+
+use crate::mutators::Mutator;
+
+pub struct Target {
+    pub name: &'static str,
+    /// Panics at a fault.
+    pub run: fn(&[u8]),
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    pub mutate: Option<Mutator>,
+    /// Sources under `wasm-core/crates`, whose string literals make the dictionary.
+    pub keywords_in: &'static [&'static str],
+}
+
+pub const ALL: &[Target] = &[
+    certificates::TARGET,
+    keys::TARGET,
+    messages::TARGET,
+    endpoints::TARGET,
+    httpcrypt::TARGET,
+    models::TARGET,
+    scenarios::TARGET,
+];
