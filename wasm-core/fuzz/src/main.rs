@@ -6,6 +6,7 @@
 mod der_tree;
 mod input;
 mod invariants;
+mod judging;
 mod mutators;
 mod seeds;
 mod targets;

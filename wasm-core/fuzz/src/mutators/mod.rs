@@ -3,6 +3,7 @@
 pub mod der;
 pub mod handshake;
 pub mod json;
+pub mod pcap;
 
 use crate::input::{join, parts};
 

@@ -1,11 +1,14 @@
 //! Each target's module begins by saying what its input's parts are.
 
+mod captures;
 mod certificates;
 mod endpoints;
 mod httpcrypt;
+mod keylogs;
 mod keys;
 mod messages;
 mod models;
+mod oracle;
 mod scenarios;
 
 use crate::mutators::Mutator;
@@ -28,4 +31,7 @@ pub const ALL: &[Target] = &[
     httpcrypt::TARGET,
     models::TARGET,
     scenarios::TARGET,
+    captures::TARGET,
+    keylogs::TARGET,
+    oracle::TARGET,
 ];

@@ -9,7 +9,7 @@ use crate::seeds::files;
 use crypto::Generator;
 use lab::live::{self, Run, Scenario, Viewpoint};
 use lab::starttls::{StartTls, StartTlsProtocol};
-use secalgo::workshop::{ScriptOptions, Workshop};
+use secalgo::workshop::{Reply, ScriptOptions, Workshop};
 use secalgo::{Call, Settings, Value, Warnings};
 use serde_json::json;
 use wire::text::hex;
@@ -22,10 +22,14 @@ pub const TARGET: Target = Target {
     keywords_in: &["lab/src/starttls.rs", "secalgo/src/settings.rs", "secalgo/src/workshop/requests.rs"],
 };
 
+/// In a script's request, it stands for the latest value that the Workshop gave.
+const LATEST_VALUE: &str = "\"$\"";
+
 fn play(file: &[u8]) {
     let Ok(scenario) = Scenario::read(file) else { return };
     assert_eq!(Scenario::read(&serde_json::to_vec(&scenario).unwrap()).as_ref(), Ok(&scenario));
     let Ok(run) = Run::new(scenario.clone(), 1) else { return assert!(!live::check(&scenario).is_empty()) };
+    drop(lab::cost::estimate_scenario(&scenario, &lab::cost::built_in_hardware()[0]));
     for viewpoint in [Viewpoint::Endpoints, Viewpoint::Attacker, Viewpoint::Eavesdropper] {
         // The attacks that take hundreds of connections repeat their steps.
         for step in 0..run.view(viewpoint).steps.len().min(40) {
@@ -58,7 +62,15 @@ fn operate(operation: &str, encodings: &[&[u8]]) {
 
 fn script(options: &[u8], requests: &[&[u8]]) {
     let mut workshop = Workshop::new(serde_json::from_slice::<ScriptOptions>(options).unwrap_or_default());
-    requests.iter().for_each(|request| drop(workshop.request(&text(request), &[], 0.0, &|| 0.0)));
+    let mut latest = String::new();
+    for request in requests {
+        let reply = workshop.request(&text(request).replace(LATEST_VALUE, &latest), &[], 0.0, &|| 0.0);
+        if let Reply::Value(value) = reply
+            && !value.is_null()
+        {
+            latest = value.to_string();
+        }
+    }
     workshop.report(None);
 }
 
@@ -118,16 +130,16 @@ fn operation_seeds([own, public]: &[Value; 2]) -> Vec<Vec<u8>> {
 /// A message from A to B, past an intruder.
 fn script_seed([own, public]: &[Value; 2]) -> Vec<u8> {
     let [own_key, public_key] = [own, public].map(|key| json!({"k": hex(&key.encode())}));
-    let (secret, sealed) =
-        (json!({"b": "07".repeat(16)}), perform("encrypt", &[Value::Bytes(vec![7; 16]), public.clone()]));
-    let sealed = if let Some(Value::Bytes(bytes)) = sealed { json!({"b": hex(&bytes)}) } else { secret.clone() };
+    let secret = json!({"b": "07".repeat(16)});
     let requests = json!([
         ["role", "A"], ["role", "B"], ["intruder", "I"], ["server", "S"], ["name", "k", own_key],
-        ["configure", {"r": {"sign_hash": "SHA384"}}], ["wake"], ["nonce"], ["encrypt", secret, public_key],
-        ["secret", secret, "B"], ["running", "B", secret], ["send", "hello", "B", [sealed, 1], null], ["finish", null],
-        ["wake"], ["wait", "hello", "A"], ["wake"], ["overheard"], ["sleep", 5], ["wake"], ["leak", own_key],
-        ["wait", null, null], ["wake"], ["decrypt", sealed, own_key], ["enter", {"r": {}}], ["sign", secret, own_key],
-        ["hash", secret], ["leave"], ["commit", "A", secret], ["print", secret], ["now"], ["finish", "why", true], ["wake"],
+        ["configure", {"r": {"sign_hash": "SHA384"}}], ["wake"], ["nonce"], ["sign", ["$", secret], own_key],
+        ["encrypt", {"r": {"n": "$"}}, public_key], ["secret", secret, "B"], ["running", "B", secret],
+        ["send", null, "B", ["$", 1], null], ["decrypt", "$", own_key], ["verify", "$", public_key], ["finish", null],
+        ["wake"], ["wait", null, "A"], ["wake"], ["overheard"], ["agree", own_key, public_key],
+        ["derive", "$", "x", "Salsa20"], ["send", null, "A", "$", "key"], ["sleep", 5], ["wake"], ["leak", own_key],
+        ["wait", null, null], ["wake"], ["enter", {"r": {}}], ["hash", "$"], ["leave"], ["commit", "A", secret],
+        ["print", "$"], ["now"], ["finish", "why", true], ["wake"],
     ]);
     let request =
         |call: &serde_json::Value| json!({"verb": call[0], "arguments": call.as_array().unwrap()[1..], "line": 1});
