@@ -1,30 +1,25 @@
 //! Takes a capture through the analysis as a host does, in each of the ways that must agree.
 
 use crate::invariants::spans_fit_buffers;
-use crypto::{Aead, AeadAlg};
-use lab::{Analysis, Connection, Offload, Options, Pass, Query, Vault};
-use wire::{Finding, Row};
-
-const OPTIONS: Options = Options { digest: true, offload: false, rereadable: true };
+use lab::{Analysis, BatchSolver, Connection, Focus, Inspection, Options, Pass, Query, Vault};
+use wire::{Finding, Row, Side};
 
 fn connections(analysis: &mut Analysis) -> Vec<Connection> {
     analysis.page(&Query { limit: usize::MAX, ..Query::default() }).connections
 }
 
-fn do_jobs(work: &mut impl Offload, vault: &mut Vault) {
-    while work.awaits_host() {
-        let mut answers = Vec::new();
-        work.jobs(&mut |job| {
-            answers.push(Aead::new(AeadAlg::AesGcm, job.key).unwrap().open(&job.nonce, &job.aad, job.sealed));
-        });
-        work.answer(answers, vault);
+fn do_jobs(analysis: &mut Analysis, vault: &mut Vault) {
+    while let Some(jobs) = analysis.take_jobs() {
+        let solver = BatchSolver::new(&jobs, &|_| None);
+        solver.claims().for_each(|claim| drop(claim.common_form()));
+        analysis.answer(&solver.finish(|_| false), vault);
     }
 }
 
-/// In slices, and with the host's help for large records.
-fn streamed(capture: &[u8], slice: usize, vault: &mut Vault) -> Option<Vec<Connection>> {
+/// In slices, and with signatures and large records handed out as jobs.
+fn streamed(capture: &[u8], slice: usize, options: Options, vault: &mut Vault) -> Option<Vec<Connection>> {
+    let mut analysis = Analysis::new(Options { hands_out_signatures: true, hands_out_records: true, ..options });
     loop {
-        let mut analysis = Analysis::new(Options { offload: true, ..OPTIONS });
         for bytes in capture.chunks(slice) {
             analysis.push(bytes, vault).ok()?;
             do_jobs(&mut analysis, vault);
@@ -37,28 +32,35 @@ fn streamed(capture: &[u8], slice: usize, vault: &mut Vault) -> Option<Vec<Conne
     }
 }
 
-fn inspect(analysis: &Analysis, listed: &Connection, capture: &[u8], vault: &mut Vault) {
-    let mut inspection = analysis.inspect(listed.id, vault).unwrap();
+fn reread(analysis: &Analysis, id: u64, focus: Focus, capture: &[u8], vault: &mut Vault) -> Inspection {
+    let mut inspection = analysis.inspect_with(id, focus, vault).unwrap();
     while let Some(range) = inspection.wanted() {
         assert!(inspection.supply(range.start, &capture[range.start as usize..range.end as usize], vault));
+    }
+    inspection
+}
+
+fn inspect(analysis: &Analysis, listed: &Connection, in_focus: usize, capture: &[u8], vault: &mut Vault) {
+    let inspection = reread(analysis, listed.id, Focus::Steps(0..in_focus), capture, vault);
+    let has_leapt = inspection.has_leapt();
+    if has_leapt {
+        let mut download = reread(analysis, listed.id, Focus::Data(Side::Server, 0..u64::MAX), capture, vault);
+        let sent = listed.report.app_data.server.as_ref().map_or(0, |data| data.bytes);
+        assert_eq!(download.take_plaintext(Side::Server).len() as u64, sent);
     }
     let (trace, recording) = analysis.trace(inspection).unwrap();
     let drawn: usize = trace.rows.iter().map(|row| if let Row::Fold(fold) = row { fold.count } else { 1 }).sum();
     assert_eq!(drawn, trace.step_count);
-    (0..trace.step_count).for_each(|step| spans_fit_buffers(&recording.detail(step).unwrap()));
+    for step in 0..trace.step_count {
+        match recording.detail(step) {
+            Some(detail) => spans_fit_buffers(&detail),
+            None => assert!(has_leapt && step >= in_focus, "step {step} has no detail"),
+        }
+    }
     let mut inspected = trace.connection;
     let findings = std::mem::take(&mut inspected.report.findings).into_iter();
     inspected.report.findings = findings.map(|finding| Finding { step: None, span: None, ..finding }).collect();
-    assert_same(std::slice::from_ref(listed), &[inspected], "the inspection");
-}
-
-/// Shows only the first line that differs, since a report is long.
-fn assert_same(expected: &[Connection], found: &[Connection], what: &str) {
-    if expected != found {
-        let [expected, found] = [expected, found].map(|connections| format!("{connections:#?}"));
-        let difference = expected.lines().zip(found.lines()).find(|(one, other)| one != other);
-        panic!("{what} disagrees with the first pass: {difference:?}");
-    }
+    assert_eq!(*listed, inspected, "the inspection disagrees with the first pass");
 }
 
 fn inflated(capture: &[u8]) -> Vec<u8> {
@@ -70,17 +72,23 @@ fn inflated(capture: &[u8]) -> Vec<u8> {
     std::iter::repeat_with(|| gunzip.drain(1 << 20)).take_while(|bytes| !bytes.is_empty()).flatten().collect()
 }
 
-/// An odd `choice` also inspects each connection, and any other but zero also streams the file in such slices.
-pub fn judge(capture: &[u8], choice: u8, new_vault: impl Fn() -> Vault) {
-    let mut vault = new_vault();
-    let Ok(mut analysis) = lab::analyse(capture, &mut vault, OPTIONS) else { return };
+/// Choices for [`judge`]. The higher bits give the steps in focus, or the size of a slice.
+pub const INSPECTS: u8 = 1;
+pub const STREAMS: u8 = 2;
+pub const MAY_LEAP: u8 = 4;
+
+pub fn judge(capture: &[u8], choices: u8, new_vault: impl Fn() -> Vault) {
+    let options = Options { digest: choices & MAY_LEAP == 0, rereadable: true, ..Options::default() };
+    let (mut vault, size) = (new_vault(), usize::from(choices >> 3));
+    let Ok(mut analysis) = lab::analyse(capture, &mut vault, options) else { return };
     let listed = connections(&mut analysis);
     assert_eq!(analysis.overview(&vault).connections, listed.len());
-    if choice % 2 == 1 {
+    if choices & INSPECTS != 0 {
         let capture = inflated(capture);
-        listed.iter().for_each(|connection| inspect(&analysis, connection, &capture, &mut vault));
-    } else if choice > 0 {
-        let again = streamed(capture, usize::from(choice / 2).pow(2), &mut new_vault());
-        assert_same(&listed, &again.expect("slices make the capture unreadable"), "streaming");
+        listed.iter().for_each(|connection| inspect(&analysis, connection, size, &capture, &mut vault));
+    }
+    if choices & STREAMS != 0 {
+        let again = streamed(capture, (size + 1).pow(3), options, &mut new_vault());
+        assert_eq!(Some(listed), again, "streaming changes the verdicts");
     }
 }

@@ -1,8 +1,8 @@
-//! Parts: a byte that picks a recording, which is then judged with the secrets; a key log; and a pre-shared key.
+//! Parts: a byte that picks a recording, and one for `judging::judge`; a key log; and a pre-shared key.
 
 use super::Target;
 use crate::input::{choices, join, parts, text};
-use crate::judging::judge;
+use crate::judging::{INSPECTS, judge};
 use crate::mutators::{Dice, blindly};
 use crate::seeds::{files, in_project};
 use std::sync::LazyLock;
@@ -42,7 +42,12 @@ fn run(input: &[u8]) {
     let ([recording, how], _) = choices(first);
     match CAPTURES.get(usize::from(recording)) {
         Some(capture) => judge(capture, how, new_vault),
-        None => drop(new_vault()),
+        None => {
+            let (mut sliced, mut file) = (lab::Vault::default(), lab::KeylogFile::default());
+            keylog.chunks(usize::from(how) + 1).for_each(|slice| sliced.continue_keylog(&mut file, slice));
+            let whole = lab::Vault::default().add_keylog("keys", keylog);
+            assert_eq!(sliced.end_keylog("keys", file).message, whole.message, "slicing changes the key log");
+        }
     }
 }
 
@@ -64,7 +69,8 @@ fn seeds() -> Vec<Vec<u8>> {
         let by_session = format!("RSA Session-ID:{} Master-Key:{}\r\n", "ab".repeat(32), "cd".repeat(48));
         let by_premaster = text(&keylog).replace("CLIENT_RANDOM", "PMS_CLIENT_RANDOM");
         let forms = [keylog, wide, by_session.into(), by_premaster.into()];
-        seeds.extend(forms.map(|keylog| join([vec![recording, 1], keylog, psk.clone()])));
+        seeds.extend(forms.iter().map(|keylog| join([&[u8::MAX, 6][..], keylog])));
+        seeds.extend(forms.map(|keylog| join([vec![recording, INSPECTS], keylog, psk.clone()])));
     }
     seeds
 }

@@ -4,9 +4,9 @@
 //! it, with a record layer that shares nothing with the oracle's.
 
 use super::Target;
-use crate::forge::{Fate, Keys, LARGEST_RECORD, Message, RAW, Talk};
+use crate::forge::{APPLICATION_DATA, Fate, Keys, LARGEST_RECORD, Message, RAW, Talk};
 use crate::input::{choices, flags, join, parts, pick};
-use crate::judging::judge;
+use crate::judging::{INSPECTS, MAY_LEAP, STREAMS, judge};
 use crate::mutators::handshake;
 use crate::names;
 use std::sync::LazyLock;
@@ -73,13 +73,20 @@ fn message(talk: &Talk, part: &[u8]) -> Message {
     }
 }
 
+/// An inspection leaps only over a long run of uneventful records.
+fn copies(part: &[u8]) -> usize {
+    const RUN: usize = 24;
+    let ([manner, content], _) = choices(part);
+    if manner >> 6 > 0 && content == APPLICATION_DATA { RUN } else { 1 }
+}
+
 fn run(input: &[u8]) {
     let parts = parts(input);
     let ([recording, how, ending], _) = choices(parts[0]);
     let [lacks_keylog, is_reset, lacks_earlier, ..] = flags(ending);
     let recorded = pick(&TALKS, recording);
     let mut talk = recorded.clone();
-    talk.messages = parts[1..].iter().map(|part| message(recorded, part)).collect();
+    talk.messages = parts[1..].iter().flat_map(|part| vec![message(recorded, part); copies(part)]).collect();
     talk.keylog.take_if(|_| lacks_keylog);
     talk.reset_by = is_reset.then_some(Side::Server);
     talk.earlier.retain(|_| !lacks_earlier);
@@ -87,12 +94,14 @@ fn run(input: &[u8]) {
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let seed = |(talk, recording): (&Talk, u8), how| {
+    let seed = |(talk, recording): (&Talk, u8), how: u8| {
         let part = |message: &Message| {
             let keys = keys_of(talk, message.from).iter().position(|&keys| keys == message.keys).unwrap();
-            [&[u8::from(message.from == Side::Server), message.content, keys as u8, 0], &message.bytes[..]].concat()
+            let is_repeated = how & MAY_LEAP != 0 && message.content == APPLICATION_DATA;
+            let manner = u8::from(message.from == Side::Server) | u8::from(is_repeated) << 6;
+            [&[manner, message.content, keys as u8, 0], &message.bytes[..]].concat()
         };
         join([vec![recording, how, 0]].into_iter().chain(talk.messages.iter().map(part)))
     };
-    TALKS.iter().zip(0..).flat_map(|talk| [0, 1, 60].map(|how| seed(talk, how))).collect()
+    TALKS.iter().zip(0..).flat_map(|talk| [0, INSPECTS | MAY_LEAP, STREAMS | 80].map(|how| seed(talk, how))).collect()
 }
