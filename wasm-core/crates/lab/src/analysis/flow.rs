@@ -155,14 +155,17 @@ impl Flow {
                 for (from, happening, bytes) in std::mem::take(&mut held.happenings) {
                     judging.add(from, happening, &bytes);
                 }
+                judging.log.iter_mut().for_each(|log| log.first_run = judging.happenings);
                 State::Judged(judging)
             }
         };
     }
 
     pub fn close(&mut self, endings: [Ending; 2]) {
+        let was_undecided = self.judging().is_none();
         self.decide(endings.map(|ending| ending.saw_start), true);
         if let Some(judging) = self.judging() {
+            judging.log.iter_mut().filter(|_| was_undecided).for_each(|log| log.first_run = u64::MAX);
             judging.terms.endings = endings;
             judging.terms.end(&mut judging.oracle);
         }

@@ -148,15 +148,17 @@ impl Inspection {
                     Content::Lost | Content::Unsaved => Some(&[][..]),
                 };
                 let Some(data) = data else { break };
-                self.tell_conflicts(event.order);
+                self.tell_conflicts(event.order, vault);
                 self.oracle.apply(side, &event, data);
-                self.oracle.run(vault);
+                if event.order >= log.first_run {
+                    self.oracle.run(vault);
+                }
                 self.playback.pass(side, event.length);
                 was_used = true;
             } else if let Some(stretch) = log.stretches.get(self.next_stretch) {
                 self.cross_edge(stretch, vault);
             } else {
-                self.tell_conflicts(u64::MAX);
+                self.tell_conflicts(u64::MAX, vault);
                 self.terms.end(&mut self.oracle);
                 self.oracle.run(vault);
                 self.is_ended = true;
@@ -166,10 +168,13 @@ impl Inspection {
         was_used
     }
 
-    fn tell_conflicts(&mut self, before: u64) {
+    fn tell_conflicts(&mut self, before: u64, vault: &mut Vault) {
         for conflict in self.log.conflicts[self.conflicts_told..].iter().take_while(|one| one.order < before) {
             self.oracle.conflict(conflict.from, conflict.frame);
             self.conflicts_told += 1;
+            if conflict.order == self.log.first_run {
+                self.oracle.run(vault);
+            }
         }
     }
 

@@ -21,6 +21,9 @@ pub struct Log {
     pub reassembled: Vec<u8>,
     pub conflicts: Vec<Conflict>,
     pub stretches: Vec<Stretch>,
+    /// The order of the last happening that was held back until the protocol was known. The oracle first ran after
+    /// it, and what it says of a damaged start depends on how much it had by then.
+    pub first_run: u64,
 }
 
 /// How a connection is to be judged, and how it ended.

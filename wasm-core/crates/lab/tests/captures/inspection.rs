@@ -1,6 +1,8 @@
 //! An inspection agrees with the first pass, and its trees and spans fit its bytes.
 
+use crate::network::{rewrite, take_apart};
 use crate::support::{Case, corpus, trace, traces};
+use asn1::Chance;
 use std::ops::Range;
 use wire::{BufferId, FieldNode, Finding, Row, StepDetail, StepKind};
 
@@ -53,6 +55,18 @@ pub fn check_inspections(case: &Case) {
 fn every_real_connection_can_be_inspected() {
     let is_gzip = |case: &Case| case.name.ends_with(".gz");
     traces().iter().chain(&corpus()).filter(|case| !is_gzip(case)).for_each(check_inspections);
+}
+
+#[test]
+fn a_connection_whose_protocol_was_long_unclear_is_inspected_as_it_was_listed() {
+    let case = trace("openssl/starttls-xmpp");
+    let (conversations, _) = take_apart(&case.capture);
+    for missed in 1..4 {
+        let capture = rewrite(&conversations, |whole| whole.packets(30_000, &mut Chance::new(0)).split_off(missed));
+        let late = case.with_capture(capture);
+        assert_eq!(late.judge().len(), 1);
+        check_inspections(&late);
+    }
 }
 
 fn mark_leaves(node: &FieldNode, buffer: BufferId, covered: &mut [bool]) {
