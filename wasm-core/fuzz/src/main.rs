@@ -4,6 +4,7 @@
 #![no_main]
 
 mod der_tree;
+mod encapsulations;
 mod input;
 mod invariants;
 mod judging;

@@ -45,6 +45,7 @@ fn seeds() -> Vec<Vec<u8>> {
         let run = Run::new(scenario, 1).unwrap();
         cases.push((run.pcapng().to_vec(), run.keylog().into()));
     }
+    cases.extend(crate::encapsulations::captures().into_iter().map(|capture| (capture, Vec::new())));
     cases.push((gzipped(&cases[0].0), cases[0].1.clone()));
     let seed = |((capture, keys), choice): ((Vec<u8>, Vec<u8>), u8)| {
         join([&[choice], &capture[..capture.len().min(LONGEST_SEED)], &keys[..keys.len().min(LONGEST_SEED)]])

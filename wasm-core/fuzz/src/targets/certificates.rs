@@ -126,6 +126,21 @@ fn binary(file: &[u8]) -> Vec<Vec<u8>> {
     x509::find_objects(file).unwrap_or_default().into_iter().map(|object| object.der).collect()
 }
 
+/// A PKCS#7 bundle of one certificate.
+fn bundle(certificate: &[u8]) -> Vec<u8> {
+    const SET: u8 = 0x31;
+    const TAGGED: u8 = 0xa0;
+    let content_type = |last: u8| Node::leaf(OID, &[42, 134, 72, 134, 247, 13, 1, 7, last]);
+    let fields = vec![
+        Node::leaf(INTEGER, &[1]),
+        Node::leaf(SET, &[]),
+        Node::parent(SEQUENCE, vec![content_type(1)]),
+        Node::leaf(TAGGED, certificate),
+        Node::leaf(SET, &[]),
+    ];
+    Node::parent(SEQUENCE, vec![content_type(2), Node::parent(TAGGED, vec![Node::parent(SEQUENCE, fields)])]).encode()
+}
+
 fn pkits() -> Vec<Vec<u8>> {
     let Some(cases) = files(&format!("{SHARED}/pkits/cases.json"), &["json"]).pop() else { return Vec::new() };
     let seed_of = |case: &Value| {
@@ -155,8 +170,10 @@ fn seeds() -> Vec<Vec<u8>> {
     let stapled = ["ca.pem", "rsa.pem", "rsa.ocsp"].map(|name| binary(&read(&format!("traces/pki/{name}"))).remove(0));
     let recorded_at = x509::format_time(crate::forge::Talk::load(crate::names::BASIC_13).start_seconds);
     seeds.extend([0, SIGNED_AGAIN].map(|how| seed(how, "*.bücher.example", &recorded_at, &stapled)));
-    let texts =
-        [hex(&root[0]), pem::encode("X", &root[0]).replace("-----", ""), pem::encode("TRUSTED CERTIFICATE", &root[0])];
+    let for_servers = b"\x30\x0c\x30\x0a\x06\x08\x2b\x06\x01\x05\x05\x07\x03\x01";
+    let trusted = pem::encode("TRUSTED CERTIFICATE", &[&root[0][..], for_servers].concat());
+    seeds.push(seed(0, "", "2025-06-01", &[trusted.clone().into(), bundle(&root[0])]));
+    let texts = [hex(&root[0]), pem::encode("X", &root[0]).replace("-----", ""), trusted];
     seeds.extend(texts.map(|file| seed(0, "[2001:db8::1]", "2025-06-01T12:00+02:00", &[file.into()])));
     seeds
 }
