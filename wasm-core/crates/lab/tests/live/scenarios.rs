@@ -205,7 +205,8 @@ fn a_seed_replays_its_bytes_and_later_actions_leave_earlier_records_alone() {
 
 #[test]
 fn every_record_of_a_long_run_of_data_is_drawn() {
-    let sends = vec![json!({"do": "send", "side": "client", "text": "again"}); 40];
-    let view = view(scenario(json!({"actions": [&sends[..], &[json!({"do": "close", "side": "client"})]].concat()})));
+    let mut actions = vec![json!({"do": "send", "side": "client", "text": "again"}); 40];
+    actions.push(json!({"do": "close", "side": "client"}));
+    let view = view(scenario(json!({"actions": actions})));
     assert_eq!(view.steps.iter().filter(|live| live.step.summary == "again").count(), 40);
 }
