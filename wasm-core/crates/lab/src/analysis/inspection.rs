@@ -122,9 +122,8 @@ impl Inspection {
         let events = std::iter::from_fn(|| {
             playback.next(&self.log, edge).inspect(|(side, event)| playback.pass(*side, event.length))
         });
-        let mut ranges = events.filter_map(|(_, Event { content, offset, length, .. })| {
-            matches!(content, Content::InFile).then(|| offset..offset + length)
-        });
+        let in_file = events.filter(|(_, event)| matches!(event.content, Content::InFile));
+        let mut ranges = in_file.map(|(_, Event { offset, length, .. })| offset..offset + length);
         let mut wanted = (!self.is_ended).then(|| ranges.next())??;
         for range in ranges {
             let wider = wanted.start.min(range.start)..wanted.end.max(range.end);

@@ -55,12 +55,15 @@ impl Judged {
     }
 }
 
+/// The first frame and id of each connection that a search found, in order.
+type Matches = Vec<(u64, FlowId)>;
+
 #[derive(Default)]
 pub struct Results {
     judged: BTreeMap<FlowId, Box<Judged>>,
     common: HashSet<Rc<Report>>,
     /// The latest search and what it matched, since a scrolling list asks for many pages of it.
-    matches: Option<(String, Option<Verdict>, Vec<(u64, FlowId)>)>,
+    matches: Option<(String, Option<Verdict>, Matches)>,
     /// "0 of 12 connections match", once that is known.
     tally: Option<String>,
 }
@@ -134,8 +137,7 @@ impl Results {
         connection
     }
 
-    /// The first frame and id of each match, in order.
-    fn search(&self, query: &Query) -> Vec<(u64, FlowId)> {
+    fn search(&self, query: &Query) -> Matches {
         let search = query.search.to_lowercase();
         let has_words = |judged: &Judged| {
             search.trim().is_empty() || {

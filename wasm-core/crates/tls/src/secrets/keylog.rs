@@ -113,7 +113,8 @@ fn decode(label: Label, values: &[&[u8]]) -> Result<Entry, &'static str> {
         _ => (label, *id, *secret),
     };
     let decoded = (from_hex(id), from_hex(secret));
-    if !matches!(decoded, (Some(_), Some(_))) && !(is_hex(id) && is_hex(secret)) {
+    let is_hexadecimal = matches!(decoded, (Some(_), Some(_))) || (is_hex(id) && is_hex(secret));
+    if !is_hexadecimal {
         return Err("a value is not hexadecimal");
     }
     let id = decoded.0.filter(|id| match label {
