@@ -20,7 +20,8 @@ test("a speaker renegotiates in presenter mode after an offline reload", async (
   expect(await fontSize(live.caption)).toBeGreaterThanOrEqual(24);
   expect(await fontSize(live.selected)).toBeGreaterThanOrEqual(20);
 
-  await live.act("Renegotiate", 11);
+  // The new records are played one by one, so their count is checked at the end.
+  await live.button("Renegotiate").click();
   await expect(live.values("New hellos")).toHaveCount(3);
   const [client, server] = await live.values("Old Finished values").allTextContents();
   expect(client).toMatch(/^[0-9a-f]{24}$/);
