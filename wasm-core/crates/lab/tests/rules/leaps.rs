@@ -124,7 +124,7 @@ fn what_happens_amid_the_data_is_not_leapt_over() {
         let meet = |fate| assert_alike(name, |talk, first| talk.messages[first + 700].fate = fate);
         assert_eq!(meet(Fate::Flipped(9)), ["record-authentication"]);
         assert_eq!(meet(Fate::Removed), ["record-sequence"]);
-        assert_eq!([meet(Fate::Uncaptured), meet(Fate::Contradicted)], [[""; 0]; 2]);
+        assert_eq!(meet(Fate::Contradicted), [""; 0]);
         let oversize = |talk: &mut Talk, first: usize| {
             (talk.messages[first + 700].bytes, talk.messages[first + 700].record_size) = (vec![7; 16_400], 16_400);
         };
@@ -135,6 +135,30 @@ fn what_happens_amid_the_data_is_not_leapt_over() {
         talk.messages[first..].iter_mut().step_by(3).for_each(|message| message.padding = 20);
     };
     assert_eq!(assert_alike(BASIC_13, update_and_pad), [""; 0]);
+}
+
+/// One side's records wait behind the hole while the other's go by. Only a plain reading sorts them together again.
+#[test]
+fn around_a_gap_each_side_has_the_same_steps() {
+    for name in BASIC {
+        let mut talk = Talk::load(name);
+        let first = lengthen(&mut talk);
+        talk.messages[first + 700].fate = Fate::Uncaptured;
+        let [leaping, plodding] = [true, false].map(|may_leap| {
+            let mut reading = Reading::new(&mut talk, may_leap);
+            let (mut trace, outline) = reading.trace(0, 0);
+            assert_eq!(outline.steps(0, trace.step_count).len() < RECORDS / 3, may_leap);
+            let steps = reading.trace(0, trace.step_count).1.steps(0, trace.step_count);
+            let findings = trace.connection.report.findings.iter_mut();
+            let marked: Vec<_> = findings.map(|finding| finding.step.take().map(|step| steps[step].frame)).collect();
+            let sent = Side::BOTH.map(|side| {
+                let own = steps.iter().filter(|step| step.from == side);
+                own.map(|step| (step.frame, step.size, step.summary.clone())).collect::<Vec<_>>()
+            });
+            (trace.connection, marked, sent, reading.inspect(Focus::Data(Server, 0..u64::MAX)).take_plaintext(Server))
+        });
+        assert_eq!(leaping, plodding);
+    }
 }
 
 #[test]
