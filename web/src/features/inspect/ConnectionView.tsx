@@ -15,6 +15,8 @@ import { Stepper } from "../../ui/trace/Stepper";
 import { StepView } from "../../ui/trace/StepView";
 import { VerdictPanel } from "../../ui/trace/VerdictPanel";
 import { ChainSection } from "./ChainSection";
+import { ExplainPanel } from "./explain/ExplainPanel";
+import { useExplanationRequest } from "./explain/request";
 import type { Run } from "./session";
 import { StreamView } from "./StreamView";
 
@@ -99,8 +101,16 @@ function LoadedConnection({
 
   function select(next: Selection) {
     setSelection(next);
+    // The narrative follows the selection by itself.
+    if (tab !== "explain") setTab("message");
+  }
+
+  function inspect(next: Selection) {
+    setSelection(next);
     setTab("message");
   }
+
+  useExplanationRequest(runId, () => setTab("explain"));
 
   const noMessages = source.stepCount === 0 && <Placeholder title="No messages were captured" />;
   return (
@@ -133,6 +143,9 @@ function LoadedConnection({
           <Tabs.Root className="pane" value={tab} onValueChange={setTab}>
             <Tabs.List className="toolbar tabs" aria-label="Details">
               <Tabs.Trigger value="message">Message</Tabs.Trigger>
+              <Tabs.Trigger value="explain" title="Explain this connection, byte by byte">
+                Explain
+              </Tabs.Trigger>
               <Tabs.Trigger value="keys">
                 Keys <span className="soft">{formatNumber(keys.length)}</span>
               </Tabs.Trigger>
@@ -141,6 +154,9 @@ function LoadedConnection({
             </Tabs.List>
             <Tabs.Content className="pane pane-body" value="message" tabIndex={-1}>
               {noMessages || <StepView source={source} selection={selection} onSelect={select} />}
+            </Tabs.Content>
+            <Tabs.Content className="pane pane-body" value="explain" tabIndex={-1}>
+              <ExplainPanel trace={trace} source={source} selection={selection} onSelect={select} onInspect={inspect} />
             </Tabs.Content>
             <Tabs.Content className="pane pane-body" value="keys" tabIndex={-1}>
               {keys.length > 0 ? (
