@@ -31,7 +31,7 @@ function write(text: string | Uint8Array): Promise<void> {
 async function writeJson(engine: CoreEngine, overview: Overview): Promise<void> {
   await write(`{"schema":${SCHEMA},"connections":[`);
   for (const query of pages(overview.connections)) {
-    const lines = engine.pageAsJson(query).subarray(query.offset === 0 ? ",".length : 0);
+    const lines = (await engine.pageAsJson(query)).subarray(query.offset === 0 ? ",".length : 0);
     await write(isAscii(lines) ? lines : printableJson(new TextDecoder().decode(lines)));
   }
   const { frames, verdicts, skipped, warnings } = overview;

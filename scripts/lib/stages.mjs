@@ -65,7 +65,7 @@ const rawImports = {
 };
 
 function cli() {
-  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web/security-policy.ts", "protocols"];
+  const inputs = [...BUNDLE_INPUTS, "package.json", "cli", "web", "protocols"];
   const modules = [WASM, ORACLE_WASM, SECALGO_WASM, QUICKJS_WASM];
   const copyOf = (/** @type {string} */ path) => `dist/cli/${basename(path)}`;
   return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, ...modules.map(copyOf)] }, async () => {

@@ -70,6 +70,8 @@ export interface Engine {
   analyse(capture: Blob, onProgress?: (progress: Progress) => void): Promise<Overview>;
   /** Connections in order of their first frame. */
   page(query: Query): Promise<Page>;
+  /** The page's connections as JSON in UTF-8, each on a line of its own that a comma precedes. */
+  pageAsJson(query: Query): Promise<Uint8Array>;
   /** Rereads one connection. `steps`, `detail` and `plaintext` then speak of it. */
   inspect(id: number): Promise<Trace>;
   steps(first: number, count: number): Promise<Step[]>;

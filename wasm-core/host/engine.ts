@@ -152,9 +152,13 @@ export class CoreEngine implements Api.Engine {
     return later(() => this.#core.page(JSON.stringify(query)));
   }
 
-  /** The page's connections, in JSON, each on a line of its own that a comma precedes. */
-  pageAsJson(query: Api.Query): Uint8Array {
-    return this.#core.pageAsJson(JSON.stringify(query));
+  pageAsJson(query: Api.Query): Promise<Uint8Array> {
+    return later(() => this.#core.pageAsJson(JSON.stringify(query)));
+  }
+
+  /** Gives the capture's and the secrets' memory back, for the next engine in this thread. */
+  close(): void {
+    this.#core.free();
   }
 
   inspect(id: number): Promise<Api.Trace> {

@@ -5,7 +5,7 @@ import { type Source, blobSource } from "./source.js";
 const SLICE_BYTES = 512 * 1024;
 
 // Reads block: the system reads ahead by itself, and a slice that another core has fetched is not in this one's cache.
-function fileSource(file: number, size: number): Source {
+export function fileSource(file: number, size: number): Source {
   const readInto = (buffer: Buffer, start: number): Uint8Array =>
     buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
   return {

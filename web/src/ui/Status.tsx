@@ -10,15 +10,16 @@ import {
   type LucideProps,
 } from "lucide-react";
 import type { Verdict } from "../core";
+import { GRAVITY_LABELS } from "./trace/wording";
 
 const STATUSES = {
   conforms: { icon: CircleCheck, tone: "good", label: "Conforms" },
   violates: { icon: OctagonX, tone: "bad", label: "Violates" },
   inconclusive: { icon: CircleHelp, tone: "plain", label: "Inconclusive" },
-  violation: { icon: OctagonX, tone: "bad", label: "Violation" },
-  policy: { icon: TriangleAlert, tone: "warn", label: "Policy warning" },
-  note: { icon: Info, tone: "plain", label: "Note" },
-  consequence: { icon: CornerDownRight, tone: "plain", label: "Consequence" },
+  violation: { icon: OctagonX, tone: "bad", label: GRAVITY_LABELS.violation },
+  policy: { icon: TriangleAlert, tone: "warn", label: GRAVITY_LABELS.policy },
+  note: { icon: Info, tone: "plain", label: GRAVITY_LABELS.note },
+  consequence: { icon: CornerDownRight, tone: "plain", label: GRAVITY_LABELS.consequence },
   passed: { icon: CircleCheck, tone: "good", label: "Passed" },
   failed: { icon: OctagonX, tone: "bad", label: "Failed" },
   trusted: { icon: CircleCheck, tone: "good", label: "Trusted" },

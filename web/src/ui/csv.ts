@@ -7,7 +7,12 @@ function cell(value: string | number | null): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
+/** Rows that continue a file. */
+export function csvRows(table: Table): string {
+  return table.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+}
+
 /** RFC 4180, with the byte order mark by which Excel knows UTF-8. */
 export function toCsv(table: Table): string {
-  return `\ufeff${table.map((row) => `${row.map(cell).join(",")}\r\n`).join("")}`;
+  return `\ufeff${csvRows(table)}`;
 }

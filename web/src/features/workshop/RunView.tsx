@@ -5,7 +5,7 @@ import { briefTime, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
 import { StatusIcon } from "../../ui/Status";
-import type { Arrow } from "../../ui/trace/DiagramLine";
+import type { Arrow } from "../../ui/trace/arrows";
 import { PartyDiagram } from "../../ui/trace/PartyDiagram";
 import type { Selection } from "../../ui/trace/source";
 import { Stepper } from "../../ui/trace/Stepper";

@@ -4,8 +4,9 @@ import { symbol, symbolTriangle } from "d3-shape";
 import { ChevronDown, ChevronRight, Ellipsis, Lock, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Fold, Step } from "../../core";
-import { formatDuration, formatNumber, formatSize, plural, visible } from "../format";
-import { StatusIcon, type Status } from "../Status";
+import { formatNumber, visible } from "../format";
+import { StatusIcon } from "../Status";
+import { arrowOf, describeFold, type Arrow } from "./arrows";
 
 export const LINE_HEIGHT = 38;
 
@@ -69,19 +70,6 @@ function FromSender({ behind, children }: { behind: number; children: ReactNode 
   );
 }
 
-export interface Arrow {
-  /** Indexes of lanes. */
-  from: number;
-  to: number;
-  number: string;
-  time: string;
-  label: string;
-  caption: string;
-  kind: string;
-  encrypted?: boolean;
-  finding?: Status | null;
-}
-
 export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
   const { encrypted, finding } = arrow;
   const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
@@ -119,16 +107,7 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
 }
 
 export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
-  const { label, kind, finding, epoch } = step;
-  const [from, to] = step.from === "client" ? [0, 1] : [1, 0];
-  const caption = [epoch.encrypted && epoch.name, step.summary].filter(Boolean).join(" · ");
-  const margin = { number: `#${step.frame}`, time: formatDuration(step.time) };
-  return (
-    <ArrowLine
-      lanes={lanes}
-      arrow={{ from, to, ...margin, label, caption, kind, finding, encrypted: epoch.encrypted }}
-    />
-  );
+  return <ArrowLine lanes={lanes} arrow={arrowOf(step)} />;
 }
 
 function Pill({ lanes, icon: Icon, text }: { lanes: Lanes; icon: LucideIcon; text: string }) {
@@ -142,14 +121,6 @@ function Pill({ lanes, icon: Icon, text }: { lanes: Lanes; icon: LucideIcon; tex
       </Between>
     </Lifelines>
   );
-}
-
-export function describeFold({ count, bytes }: Fold): string {
-  const flows = [
-    bytes.client > 0 && `${formatSize(bytes.client)} →`,
-    bytes.server > 0 && `← ${formatSize(bytes.server)}`,
-  ];
-  return [plural(count, "data message"), ...flows].filter(Boolean).join(" · ");
 }
 
 export function FoldLine({ fold, open, lanes }: { fold: Fold; open: boolean; lanes: Lanes }) {

@@ -2,7 +2,8 @@ import { visible } from "../format";
 import { useWidth } from "../hooks";
 import { statusLabel } from "../Status";
 import { VirtualList } from "../VirtualList";
-import { ArrowLine, DiagramHead, lanesOf, LINE_HEIGHT, type Arrow } from "./DiagramLine";
+import type { Arrow } from "./arrows";
+import { ArrowLine, DiagramHead, lanesOf, LINE_HEIGHT } from "./DiagramLine";
 
 interface Props {
   parties: string[];

@@ -5,8 +5,8 @@ import { describeError, visible } from "../format";
 import { useWidth } from "../hooks";
 import { statusLabel } from "../Status";
 import { VirtualList } from "../VirtualList";
+import { describeFold } from "./arrows";
 import {
-  describeFold,
   describeMore,
   DiagramHead,
   FoldLine,

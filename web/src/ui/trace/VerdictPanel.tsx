@@ -1,24 +1,13 @@
 import { KeyRound } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import type { Connection, Decryption, Finding, Side } from "../../core";
+import type { Connection, Decryption, Finding } from "../../core";
 import { capitalise, formatNumber, plural, visible } from "../format";
-import { StatusIcon, statusLabel } from "../Status";
+import { StatusIcon } from "../Status";
 import { selectFinding } from "./navigation";
 import type { Selection, TraceSource } from "./source";
-
-const DECRYPTION = { full: "fully decrypted", partial: "partly decrypted", none: "not decrypted" };
-const ORDER = ["violation", "consequence", "policy", "note"] as const;
+import { blame, byGravity, decryptionBySide, DECRYPTION_LABELS, gravityOf } from "./wording";
 
 type Rules = TraceSource["rules"];
-
-const statusOf = (finding: Finding) => (finding.consequence_of === null ? finding.kind : "consequence");
-
-function blame(finding: Finding): string {
-  const label = statusLabel(statusOf(finding));
-  if (finding.consequence_of !== null) return `${label} of ${finding.consequence_of}, nobody's fault`;
-  if (finding.kind !== "violation") return finding.side ? `${label} on the ${finding.side}` : label;
-  return finding.side ? `${label} by the ${finding.side}` : `${label}, side unknown`;
-}
 
 interface FindingProps {
   finding: Finding;
@@ -48,7 +37,7 @@ function FindingItem({ finding, rules, current, onSelect }: FindingProps) {
   return (
     <li ref={item} className="row finding" aria-current={current}>
       <button className="remark" onClick={onSelect}>
-        <StatusIcon status={statusOf(finding)} aria-hidden />
+        <StatusIcon status={gravityOf(finding)} aria-hidden />
         <span>
           <b>{blame(finding)}</b>
           <span>{visible(finding.message)}</span>
@@ -77,24 +66,20 @@ function DecryptionItem({ who, decryption: { state, message } }: { who: string; 
     <li className="remark">
       {state === "full" ? <KeyRound size={14} className="soft" /> : <StatusIcon status="warning" />}
       <span>
-        {who}: {DECRYPTION[state]}. {message && <span className="soft">{visible(message)}</span>}
+        {who}: {DECRYPTION_LABELS[state]}. {message && <span className="soft">{visible(message)}</span>}
       </span>
     </li>
   );
 }
 
 function DecryptionSection({ decryption }: Pick<Connection, "decryption">) {
-  const { client, server } = decryption;
-  const sides: Side[] = ["client", "server"];
   return (
     <section aria-label="Decryption">
       <h3>Decryption</h3>
       <ul>
-        {client.state === server.state && client.message === server.message ? (
-          <DecryptionItem who="Client and server" decryption={client} />
-        ) : (
-          sides.map((side) => <DecryptionItem key={side} who={capitalise(side)} decryption={decryption[side]} />)
-        )}
+        {decryptionBySide(decryption).map(([who, outcome]) => (
+          <DecryptionItem key={who} who={who} decryption={outcome} />
+        ))}
       </ul>
     </section>
   );
@@ -134,9 +119,7 @@ interface Props {
 
 export function VerdictPanel({ connection, rules, selection, onSelect, children }: Props) {
   const { findings, decryption, checks_passed, verdict } = connection;
-  const ranked = findings
-    .map((finding, index) => ({ finding, index }))
-    .sort((a, b) => ORDER.indexOf(statusOf(a.finding)) - ORDER.indexOf(statusOf(b.finding)));
+  const ranked = findings.map((finding, index) => ({ finding, index })).sort((a, b) => byGravity(a.finding, b.finding));
   // When a missing secret is why there is no verdict, what to do about it comes first.
   const secretsFirst =
     verdict === "inconclusive" && [decryption.client, decryption.server].some(({ state }) => state !== "full");
