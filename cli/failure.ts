@@ -5,6 +5,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
   EEXIST: "it exists already",
   EISDIR: "it is a folder, not a file",
   EACCES: "permission is denied",
+  ENOSPC: "the disk is full",
   EADDRINUSE: "the port is in use",
   EADDRNOTAVAIL: "this machine has no such address",
   ECONNREFUSED: "the connection was refused",

@@ -2,9 +2,9 @@
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { collect, wholeNumber } from "./arguments.js";
+import { wholeNumber } from "./arguments.js";
 import { addCertCommands } from "./cert/commands.js";
-import { type CheckOptions, check } from "./check.js";
+import { addCheckCommands } from "./check/commands.js";
 import { EXIT, describeError } from "./failure.js";
 import { addHttpcryptCommands } from "./httpcrypt/commands.js";
 import { addQopCommand } from "./qop.js";
@@ -31,25 +31,7 @@ const program = new Command("handshake-lab")
   .exitOverride()
   .action(serveApp);
 
-program
-  .command("check")
-  .description("Judge every TLS and HTTPCrypt connection in a capture. Exits with 1 if any violates the protocol.")
-  .argument("<capture>", "a pcap or pcapng file, gzipped or not")
-  .option("--keylog <file>", "an SSLKEYLOGFILE key log; may be repeated", collect)
-  .option(
-    "--key <file>",
-    "a server's RSA private key (PEM, DER or PKCS#12) or HTTPCrypt key pair; may be repeated",
-    collect,
-  )
-  .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
-  .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
-  .option("--ca <file>", "roots to trust beside Mozilla's; may be repeated", collect)
-  .option("--digest", "give the SHA-256 of each direction's plaintext")
-  .option("--json", "write JSON")
-  .action(async (capture: string, options: CheckOptions) => {
-    process.exitCode = await check(capture, options, import.meta.url);
-  });
-
+addCheckCommands(program, import.meta.url);
 addCertCommands(program, WASM);
 addScenarioCommands(program, WASM, new URL("scenarios/", import.meta.url));
 addSocketCommands(program, WASM);

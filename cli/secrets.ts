@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import type { SecretOutcome } from "../wasm-core/host/api.js";
@@ -30,44 +31,71 @@ export async function givenPassword(file: string | undefined): Promise<string | 
   return (await about(file, () => readFile(file, "utf8"))).replace(/^\ufeff/, "").split(/\r?\n/)[0];
 }
 
-/** Files are recognised by their content, so a key given as a key log, or the reverse, still works. */
-async function addFile(
-  engine: CoreEngine,
-  path: string,
-  source: Source,
-  flag: "keylog" | "key",
-  given: string | undefined,
-): Promise<void> {
-  const { kind: seen } = await engine.identify(source);
-  const isKeylog = seen === "key" ? false : flag === "keylog" || (seen === "keylog" && source.size > 0);
-  if (isKeylog) return requireLoaded(await engine.addKeylog(basename(path), source));
-  const file = {
-    name: basename(path),
-    data: new Blob([(await source.read(0, source.size)) as Uint8Array<ArrayBuffer>]),
-  };
-  let outcome = await engine.addSecret({ kind: "key", ...file });
-  const password = outcome.status === "password-needed" ? (given ?? (await askPassword(path))) : undefined;
-  if (password !== undefined) outcome = await engine.addSecret({ kind: "key", ...file, password });
-  requireLoaded(outcome);
+async function wholeFile(path: string, source: Source): Promise<{ name: string; data: Blob }> {
+  return { name: basename(path), data: new Blob([(await source.read(0, source.size)) as Uint8Array<ArrayBuffer>]) };
 }
 
-export async function addSecrets(engine: CoreEngine, options: SecretOptions): Promise<void> {
-  const password = await givenPassword(options.passwordFile);
-  for (const flag of ["keylog", "key"] as const) {
-    for (const path of options[flag] ?? []) {
-      await about(path, () => withFile(path, (source) => addFile(engine, path, source, flag, password)));
+/** The secrets and roots that the flags name. However many engines take them, a pipe is read and a password asked once. */
+export class Secrets {
+  readonly #options: SecretOptions;
+  readonly #piped = new Map<string, Source>();
+  readonly #typedPasswords = new Map<string, string | undefined>();
+  #givenPassword: Promise<string | undefined> | undefined;
+
+  constructor(options: SecretOptions) {
+    this.#options = options;
+  }
+
+  get paths(): string[] {
+    const { keylog = [], key = [], ca = [], passwordFile = [] } = this.#options;
+    return [keylog, key, ca, passwordFile].flat();
+  }
+
+  async addTo(engine: CoreEngine): Promise<void> {
+    const options = this.#options;
+    const password = await (this.#givenPassword ??= givenPassword(options.passwordFile));
+    for (const flag of ["keylog", "key"] as const) {
+      for (const path of options[flag] ?? []) {
+        await this.#read(path, (source) => this.#addFile(engine, path, source, flag, password));
+      }
+    }
+    for (const path of options.ca ?? []) {
+      await this.#read(path, async (source) => {
+        requireLoaded(await engine.addSecret({ kind: "certificates", ...(await wholeFile(path, source)) }));
+      });
+    }
+    for (const hex of options.psk ?? []) {
+      await about("--psk", async () => {
+        requireLoaded(await engine.addSecret({ kind: "psk", name: "--psk", hex }));
+      });
     }
   }
-  for (const path of options.ca ?? []) {
-    await about(path, async () => {
-      requireLoaded(
-        await engine.addSecret({ kind: "certificates", name: basename(path), data: new Blob([await readFile(path)]) }),
-      );
+
+  #read(path: string, use: (source: Source) => Promise<void>): Promise<void> {
+    return about(path, () => {
+      const piped = this.#piped.get(path);
+      if (piped) return use(piped);
+      return withFile(path, (source) => {
+        if (!statSync(path).isFile()) this.#piped.set(path, source);
+        return use(source);
+      });
     });
   }
-  for (const hex of options.psk ?? []) {
-    await about("--psk", async () => {
-      requireLoaded(await engine.addSecret({ kind: "psk", name: "--psk", hex }));
-    });
+
+  /** Files are recognised by their content, so a key given as a key log, or the reverse, still works. */
+  async #addFile(engine: CoreEngine, path: string, source: Source, flag: "keylog" | "key", given: string | undefined) {
+    const { kind: seen } = await engine.identify(source);
+    const isKeylog = seen === "key" ? false : flag === "keylog" || (seen === "keylog" && source.size > 0);
+    if (isKeylog) return requireLoaded(await engine.addKeylog(basename(path), source));
+    const file = await wholeFile(path, source);
+    let outcome = await engine.addSecret({ kind: "key", ...file });
+    const password = outcome.status === "password-needed" ? (given ?? (await this.#ask(path))) : undefined;
+    if (password !== undefined) outcome = await engine.addSecret({ kind: "key", ...file, password });
+    requireLoaded(outcome);
+  }
+
+  async #ask(path: string): Promise<string | undefined> {
+    if (!this.#typedPasswords.has(path)) this.#typedPasswords.set(path, await askPassword(path));
+    return this.#typedPasswords.get(path);
   }
 }

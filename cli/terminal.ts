@@ -1,19 +1,12 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import type { Progress } from "../wasm-core/host/api.js";
+import { SCHEMA, printableJson } from "../web/src/exports/json.js";
 
 /** Escapes control and direction codes, so that text from a capture or a file name cannot steer the terminal. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (code) => `\\u{${code.codePointAt(0)?.toString(16) ?? ""}}`);
 }
-
-/** The same JSON, with an escape for each control and direction code that JSON itself lets through. */
-export function printableJson(json: string): string {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return json.replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, (code) => code.split("").map(escaped).join(""));
-}
-
-export const SCHEMA = 1;
 
 export function printJson(fields: object): void {
   process.stdout.write(`${printableJson(JSON.stringify({ schema: SCHEMA, ...fields }))}\n`);

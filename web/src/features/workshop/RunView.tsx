@@ -15,6 +15,7 @@ import { LineLink, type ShowLine } from "./LineLink";
 import { MessagePanel } from "./MessagePanel";
 import { Goals, Outcome } from "./Outcome";
 import type { RunnerState } from "./runner";
+import { SaveDiagram } from "./SaveDiagram";
 import type { Studio, StudioState } from "./studio";
 
 function traceOf({ roles, messages, goals }: ScriptReport) {
@@ -99,7 +100,11 @@ export function RunView({ studio: { runner }, state, run, onShowLine }: Props) {
           runner={runner}
           onShowLine={onShowLine}
         />
-        {last >= 0 && <Stepper source={trace.source} selection={selection} onSelect={select} />}
+        {last >= 0 && (
+          <Stepper source={trace.source} selection={selection} onSelect={select}>
+            <SaveDiagram title={state.name} parties={trace.parties} arrows={trace.arrows} goals={report.goals} />
+          </Stepper>
+        )}
         {last >= 0 && (
           <PartyDiagram
             parties={trace.parties}

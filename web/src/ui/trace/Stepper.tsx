@@ -1,5 +1,5 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Flag, Pause, Play } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { formatNumber } from "../format";
 import { IconButton } from "../IconButton";
 import { useRoomKeys } from "../keys";
@@ -13,10 +13,12 @@ interface Props {
   source: Pick<TraceSource, "rows" | "stepCount"> & { findings: Stop[] };
   selection: Selection;
   onSelect: (selection: Selection) => void;
+  /** Further controls, at the end of the bar. */
+  children?: ReactNode;
 }
 
 /** Moves through the steps. Its keys work anywhere in its room, unless the focused widget has a use for them. */
-export function Stepper({ source, selection, onSelect }: Props) {
+export function Stepper({ source, selection, onSelect, children }: Props) {
   const { step } = selection;
   const last = source.stepCount - 1;
   // Playback owns the selection that it made. Any other selection stops it.
@@ -92,6 +94,7 @@ export function Stepper({ source, selection, onSelect }: Props) {
         <Flag size={12} />
         Next finding
       </button>
+      {children}
     </div>
   );
 }

@@ -1,11 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { Download } from "lucide-react";
 import { CloseButton, Dialog } from "../../../ui/Dialog";
+import { fileStem } from "../../../ui/files";
 import { LinkField } from "../../../ui/LinkField";
+import { SaveList } from "../../../ui/SaveList";
+import { diagramFiles } from "../../../ui/trace/diagram-files";
 import { currentStep } from "../diagram/player";
 import { usePlayback } from "../diagram/position";
 import type { Lab } from "../lab";
 import { sightOf, type Pane } from "../stage";
+import { diagramOfRun } from "./diagram";
 import { save, type ExportKind } from "./exports";
 import { writeLink } from "./link";
 
@@ -30,6 +33,12 @@ export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onCl
     queryFn: async () =>
       new URL(await writeLink({ scenario: run.scenario, seed: run.seed, step, viewpoint }), location.href).href,
   });
+  const files = (run.scenario.httpcrypt ? CRYPT_FILES : FILES).map(({ kind, name, use }) => ({
+    name,
+    use,
+    label: `Save the ${name.toLowerCase()}`,
+    save: () => save(lab, kind),
+  }));
   return (
     <Dialog title="Share this run" className="share" onClose={onClose}>
       <h3>Link</h3>
@@ -39,21 +48,9 @@ export function ShareDialog({ lab, pane, onClose }: { lab: Lab; pane: Pane; onCl
       </p>
       <LinkField link={link} error={error} />
       <h3>Files</h3>
-      <ul className="share-files">
-        {(run.scenario.httpcrypt ? CRYPT_FILES : FILES).map(({ kind, name, use }) => (
-          <li key={kind}>
-            <button
-              className="button"
-              aria-label={`Save the ${name.toLowerCase()}`}
-              onClick={() => void save(lab, kind)}
-            >
-              <Download size={13} />
-              {name}
-            </button>
-            <span className="soft">{use}</span>
-          </li>
-        ))}
-      </ul>
+      <SaveList files={files} />
+      <h3>Diagram</h3>
+      <SaveList files={diagramFiles(fileStem(run.scenario.title, "scenario"), () => diagramOfRun(pane))} />
       <footer>
         <CloseButton>Done</CloseButton>
       </footer>

@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import { loadEngine } from "../../wasm-core/host/engine.node.js";
+import { collect, once } from "../arguments.js";
+import { type CheckOptions, check } from "./check.js";
+import { collectGrounds } from "./fail-on.js";
+
+function withSecretOptions(command: Command): Command {
+  return command
+    .option("--keylog <file>", "an SSLKEYLOGFILE key log; may be repeated", collect)
+    .option(
+      "--key <file>",
+      "a server's RSA private key (PEM, DER or PKCS#12) or HTTPCrypt key pair; may be repeated",
+      collect,
+    )
+    .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
+    .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
+    .option("--ca <file>", "roots to trust beside Mozilla's; may be repeated", collect);
+}
+
+/** `home` is the address of the command's own script. */
+export function addCheckCommands(program: Command, home: string): void {
+  const [wasm, helperScript] = [new URL("oracle_bg.wasm", home), new URL("helper.js", home)];
+
+  withSecretOptions(program.command("check"))
+    .description("Judge every TLS and HTTPCrypt connection in captures. Exits with 1 if any violates the protocol.")
+    .argument("<capture...>", "pcap or pcapng files, gzipped or not; - is standard input")
+    .option("--fail-on <grounds>", "also exit with 1 on: policy, inconclusive; may be repeated", collectGrounds)
+    .option("--digest", "give the SHA-256 of each direction's plaintext")
+    .option("--json", "write JSON")
+    .option("--name-files", "name the files in the output, even if there is only one")
+    .option("--html <file>", "also write a self-contained report", once)
+    .option("--csv <file>", "also write a table of the connections", once)
+    .option("--findings-csv <file>", "also write a table of the findings", once)
+    .action(async (captures: string[], { digest = false, ...options }: CheckOptions & { digest?: boolean }) => {
+      const startEngine = () => loadEngine(wasm, { digest, rereadable: false, helperScript });
+      process.exitCode = await check(captures, options, startEngine);
+    });
+}

@@ -1,0 +1,70 @@
+// The published schema against real output. It allows further fields; this test does not, so neither can drift.
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { JsonExporter } from "../../web/src/exports/json.ts";
+import { exported, judgeRecording } from "../../web/src/exports/recordings.ts";
+import { COMMAND, run, scratchFile, scratchFolder, trace } from "../run-command.ts";
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const optional = [];
+const schema = JSON.parse(read("dist/web/check.schema.json"), (_, node) => {
+  if (!node?.properties) return node;
+  optional.push(...Object.keys(node.properties).filter((name) => !node.required.includes(name)));
+  return { ...node, additionalProperties: false };
+});
+const validate = new Ajv2020({ strict: true, allowUnionTypes: true }).compile(schema);
+
+function valid(text) {
+  const json = JSON.parse(text);
+  expect(validate(json) ? [] : validate.errors).toEqual([]);
+  return json;
+}
+
+const check = (...args) =>
+  valid(spawnSync(process.execPath, [COMMAND, "check", ...args, "--json"], { maxBuffer: 2 ** 26 }).stdout);
+
+const recordings = JSON.parse(readFileSync(trace("index.json")));
+const captures = recordings.map(({ capture }) => trace(capture));
+
+test("every recording is valid with its secrets, and has its recorded verdicts among all the others", () => {
+  const keylogs = recordings.flatMap(({ keylog }) => (keylog ? readFileSync(trace(keylog), "utf8") : []));
+  const { connections } = check(...captures, "--keylog", scratchFile("keys", keylogs.join("\n")), "--digest");
+  for (const { capture, connections: expected } of recordings.filter(({ keylog, psk }) => keylog && !psk)) {
+    const verdicts = connections.filter(({ file }) => file === trace(capture)).map(({ verdict }) => verdict);
+    expect([capture, verdicts]).toEqual([capture, expected.map(({ verdict }) => verdict)]);
+  }
+});
+
+test("and without them, beside a file that is cut off and one that is missing", () => {
+  const cut = scratchFile("cut.pcap", readFileSync(captures[0]).subarray(0, 1000));
+  expect(check(...captures, cut, "absent.pcap").files).toHaveLength(captures.length + 2);
+});
+
+test("so is HTTPCrypt, as a single file", () => {
+  const [capture, key] = ["a.pcapng", "a.key"].map((name) => join(scratchFolder(), name));
+  run(["run", "httpcrypt-chunk-removed", "--pcap", capture, "--keylog", key]);
+  expect(check(capture, "--key", key).connections[0].protocol).toBe("httpcrypt");
+});
+
+test("so is a selection, which says that it is one", async () => {
+  const capture = await judgeRecording("openssl/tls13-resumption");
+  const selection = { description: "the second", filter: { search: "", verdict: null }, offset: 1, count: 1 };
+  expect(valid(await exported((write) => new JsonExporter(write), { ...capture, selection }))).toMatchObject({
+    connections: [{ resumed: true }],
+    selection: { description: "the second", connections: 1 },
+  });
+});
+
+test("all but four fields are required, and each list of values is the core's", () => {
+  expect(optional.sort()).toEqual(["file", "files", "selection", "sha256"]);
+  const types = read("wasm-core/pkg/oracle.d.ts");
+  const valuesOf = (type) => JSON.parse(`[${RegExp(`type ${type} = (.*);`).exec(types)[1].replaceAll("|", ",")}]`);
+  const { connection, finding, decryption } = schema.$defs;
+  expect(connection.properties.verdict.enum).toEqual(valuesOf("Verdict"));
+  expect(finding.properties.kind.enum).toEqual(valuesOf("Kind"));
+  expect(decryption.properties.state.enum).toEqual(valuesOf("DecryptionState"));
+  expect(decryption.properties.reason.enum).toEqual([...valuesOf("Reason"), null]);
+});

@@ -1,0 +1,32 @@
+// What only the report of a single connection holds.
+import type { Side } from "../../core";
+import { formatNumber, plural } from "../../ui/format";
+import type { Diagram } from "../diagram/diagram";
+import { toSvg } from "../diagram/svg";
+import { type Markup, markup } from "../markup";
+import { VARIABLES } from "./style";
+
+export interface Attachments {
+  diagram: Diagram;
+  /** Its key log lines, if they were asked for. */
+  secrets?: string;
+  /** The start of each side's data, if that was asked for. */
+  plaintext?: { side: Side; start: Uint8Array; total: number }[];
+}
+
+/** What a reader must know before passing the report on. */
+export function describeContents({ secrets, plaintext }: Partial<Attachments> = {}): string | null {
+  const held = [secrets && "secrets", plaintext?.length && "plaintext"].filter(Boolean);
+  return held.length > 0 ? `This report holds the connection's ${held.join(" and ")}.` : null;
+}
+
+export function attachmentSections({ diagram, secrets, plaintext = [] }: Attachments): Markup {
+  const streams = plaintext.map(({ side, start, total }) => {
+    const share = `${start.length < total ? `the first ${formatNumber(start.length)} of ` : ""}${plural(total, "byte")}`;
+    const text = new TextDecoder().decode(start).replaceAll("\r\n", "\n");
+    return markup`<h3>From the ${side} <span class="soft">${share}, read as UTF-8</span></h3>\n<pre>\n${text}</pre>\n`;
+  });
+  return markup`<section id="diagram"><h2>Messages</h2>\n${toSvg(diagram, VARIABLES)}</section>
+${streams.length > 0 && markup`<section id="plaintext"><h2>Plaintext</h2>\n${streams}</section>\n`}
+${secrets && markup`<section id="secrets"><h2>Secrets</h2>\n<pre>${secrets}</pre></section>\n`}`;
+}

@@ -1,0 +1,90 @@
+// Connections and findings as CSV. A column is only ever added at the end, since spreadsheets go by position.
+import type { Connection, Finding, Kind } from "../core";
+import { type Table, csvRows, toCsv } from "../ui/csv";
+import { isoTime, visible } from "../ui/format";
+import { type Exporter, type Write, pagesOf } from "./exporter";
+
+type Cell = Table[number][number];
+type Columns<Row> = Record<string, (row: Row) => Cell>;
+
+function startTime({ start_time }: Connection): string | null {
+  const time = start_time > 0 ? isoTime(start_time) : null;
+  return time && `${time}Z`;
+}
+
+/** It counts the repeats that are not listed too. */
+const countOf = (kind: Kind) => (connection: Connection) =>
+  connection.findings.reduce((sum, finding) => sum + (finding.kind === kind ? finding.count : 0), 0);
+
+const rulesOf = (checks: { rule: string }[]) => [...new Set(checks.map(({ rule }) => rule))].join(" ");
+
+const CONNECTION_COLUMNS: Columns<Connection> = {
+  id: ({ id }) => id,
+  first_frame: ({ first_frame }) => first_frame,
+  start_time: startTime,
+  protocol: ({ protocol }) => protocol,
+  client: ({ client }) => client,
+  server: ({ server }) => server,
+  sni: ({ sni }) => sni,
+  version: ({ version }) => version,
+  cipher_suite: ({ cipher_suite }) => cipher_suite,
+  cipher_suite_name: ({ cipher_suite_name }) => cipher_suite_name,
+  group: ({ group }) => group,
+  alpn: ({ alpn }) => alpn,
+  resumed: ({ resumed }) => String(resumed),
+  verdict: ({ verdict }) => verdict,
+  summary: ({ summary }) => summary,
+  violations: countOf("violation"),
+  policy_warnings: countOf("policy"),
+  notes: countOf("note"),
+  rules: ({ findings }) => rulesOf(findings),
+  checks_passed: ({ checks_passed }) => checks_passed,
+  not_checked: ({ not_checked }) => rulesOf(not_checked),
+  client_decryption: ({ decryption }) => decryption.client.state,
+  client_decryption_reason: ({ decryption }) => decryption.client.reason,
+  server_decryption: ({ decryption }) => decryption.server.state,
+  server_decryption_reason: ({ decryption }) => decryption.server.reason,
+  client_bytes: ({ app_data }) => app_data.client?.bytes ?? null,
+  server_bytes: ({ app_data }) => app_data.server?.bytes ?? null,
+};
+
+const FINDING_COLUMNS: Columns<{ connection: Connection; finding: Finding }> = {
+  connection_id: ({ connection }) => connection.id,
+  client: ({ connection }) => connection.client,
+  server: ({ connection }) => connection.server,
+  sni: ({ connection }) => connection.sni,
+  verdict: ({ connection }) => connection.verdict,
+  kind: ({ finding }) => finding.kind,
+  rule: ({ finding }) => finding.rule,
+  side: ({ finding }) => finding.side,
+  frame: ({ finding }) => finding.frame,
+  count: ({ finding }) => finding.count,
+  consequence_of: ({ finding }) => finding.consequence_of,
+  reference: ({ finding }) => finding.reference,
+  message: ({ finding }) => finding.message,
+};
+
+function tableExporter<Row>(write: Write, columns: Columns<Row>, rowsOf: (connection: Connection) => Row[]): Exporter {
+  let heading: Promise<void> | undefined;
+  const writeHeading = () => (heading ??= Promise.resolve(write(toCsv([["file", ...Object.keys(columns)]]))));
+  const shown = (cell: Cell) => (typeof cell === "string" ? visible(cell) : cell);
+  const readers = Object.values(columns);
+  return {
+    async add(capture) {
+      await writeHeading();
+      const cellsOf = (row: Row) => [capture.name, ...readers.map((read) => read(row))].map(shown);
+      for await (const page of pagesOf(capture)) await write(csvRows(page.flatMap(rowsOf).map(cellsOf)));
+    },
+    // A row for it would pass for a connection. The exit status tells of it.
+    addUnreadable: () => undefined,
+    finish: writeHeading,
+  };
+}
+
+export const connectionTable = (write: Write): Exporter =>
+  tableExporter(write, CONNECTION_COLUMNS, (connection) => [connection]);
+
+export const findingTable = (write: Write): Exporter =>
+  tableExporter(write, FINDING_COLUMNS, (connection) =>
+    connection.findings.map((finding) => ({ connection, finding })),
+  );
