@@ -71,7 +71,7 @@ describe("hostile text", () => {
     expect(statements).toHaveLength(5);
     for (const statement of statements) {
       const [, words] = /^ {2}(?:participant P\d as|Note over P0,P1:|P0->>P1:) (.*)$/.exec(statement);
-      expect(words.replace(/#\d+;|<br\/>/g, "")).toMatch(/^[\w /…]+$/);
+      expect(words.replace(/#\d+;|<br\/>/g, "")).toMatch(/^[\w /…{}]+$/);
     }
   });
 });

@@ -21,7 +21,9 @@ export interface Drawing {
 }
 
 const MARGIN = { top: 16, bottom: 12, page: 20, left: 104, right: 104 };
-const [SPAN, NARROWEST_GAP, INSET] = [600, 220, 12];
+/** Between two lifelines, by how many such gaps there are. */
+const GAPS = [600, 420, 320];
+const [NARROWEST_GAP, INSET] = [260, 12];
 const FACES = {
   title: { size: 16, bold: true },
   fact: { size: 12 },
@@ -52,7 +54,7 @@ class Sheet {
 
   constructor(private readonly diagram: Diagram) {
     const gaps = Math.max(diagram.parties.length - 1, 1);
-    const gap = Math.max(Math.round(SPAN / gaps), NARROWEST_GAP);
+    const gap = GAPS[gaps - 1] ?? NARROWEST_GAP;
     this.#lanes = diagram.parties.map((_, index) => this.#left + index * gap);
     this.#right = this.#left + gaps * gap;
     this.#width = MARGIN.left + gaps * gap + MARGIN.right;

@@ -3,14 +3,15 @@ import { type Diagram, type Line, clipped, shortened } from "./diagram";
 import { isDashed } from "./drawing";
 
 const LONGEST = { label: 90, note: 240 };
-const NOTE_LETTERS = 80;
+/** Mermaid does not widen a note to fit its text. */
+const NOTE_LETTERS = 48;
 
 /**
  * Mermaid reads `;`, `#`, `%%`, `<`, `$$`, backticks and "wrap:" as syntax, and uses U+FB02 as a marker of its own.
- * So all but words and mild punctuation are written as its numeric entities. A port's colon is left for the reader.
+ * So all but words and mild punctuation are written as its numeric entities. A colon stays before a space or a port.
  */
 function escaped(text: string): string {
-  const unsafe = /[^\p{L}\p{N} .,_()/=+'·…→←:-]|\ufb02|(?<![\d\]]):|:(?!\d+$)/gu;
+  const unsafe = /[^\p{L}\p{N} .,_()[\]{}/=+'·…→←:-]|\ufb02|(?<=wrap):|:(?! |\d+$)/giu;
   return visible(text.replace(/\s+/g, " ")).replace(unsafe, (character) => `#${character.codePointAt(0)};`);
 }
 
@@ -24,10 +25,10 @@ export function toMermaid({ title, facts, parties, lines }: Diagram): string {
   const across = `Note over P0,P${parties.length - 1}`;
   const statements = (line: Line): string[] => {
     if (line.type === "fold") return [`${across}: ${escaped(line.text)}`];
-    const { from, to, label, caption, encrypted } = line.arrow;
+    const { from, to, label, caption } = line.arrow;
     const text = [label, caption].filter(Boolean).map((part) => escaped(clipped(part, LONGEST.label)));
     return [
-      `P${from}${isDashed(line.arrow) ? "-->>" : "->>"}P${to}: ${encrypted ? "🔒 " : ""}${text.join("<br/>")}`,
+      `P${from}${isDashed(line.arrow) ? "-->>" : "->>"}P${to}: ${text.join("<br/>")}`,
       ...line.notes.map((note) => `${across}: ${paragraph(note.text)}`),
     ];
   };
