@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { watchForFaults } from "./faults.js";
 
 export { expect };
 
@@ -30,7 +31,7 @@ function printedUrl(command) {
   });
 }
 
-function drive(page) {
+export function driveInspect(page) {
   const lab = {
     overview: page.getByTestId("overview"),
     heading: page.getByTestId("connection"),
@@ -90,15 +91,9 @@ export const test = base.extend({
   ],
 
   lab: async ({ page, context, origin }, use) => {
-    const faults = [];
-    context.on("request", (request) => {
-      if (new URL(request.url()).origin !== origin) faults.push(`request to ${request.url()}`);
-    });
-    page.on("pageerror", (error) => faults.push(error.message));
-    // A request that the security policy blocks shows here.
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    const faults = watchForFaults(context, origin);
     await page.goto(origin);
-    await use(drive(page));
+    await use(driveInspect(page));
     expect(faults).toEqual([]);
   },
 });

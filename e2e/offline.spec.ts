@@ -196,7 +196,7 @@ test("a half-uploaded update is not offered, and the saved version goes on", asy
   await openSample(page, "Inspect");
 });
 
-test("files that the browser dropped are missed, and saved again", async ({ page, host }) => {
+test("files that the browser dropped are missed, and saved again", async ({ page, host, faults }) => {
   await goOffline(page, host);
   await page.evaluate(async () => Promise.all((await caches.keys()).map((name) => caches.delete(name))));
   await comeBack(page);
@@ -205,6 +205,8 @@ test("files that the browser dropped are missed, and saved again", async ({ page
   await host.restart();
   await comeBack(page);
   await expectReadyOffline(page);
+  // Chromium logs each attempt that was made while the server was down.
+  for (const fault of faults.splice(0)) expect(fault).toContain("when fetching the script");
   await host.stop();
   await page.reload();
   await openSample(page, "Certificates");
