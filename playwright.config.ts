@@ -8,6 +8,11 @@ export default defineConfig({
   workers: 2,
   timeout: 120_000,
   expect: { timeout: 30_000 },
+  projects: [
+    { name: "chromium", testIgnore: "package-git.spec.ts" },
+    // It compiles the core from nothing, so it runs only when it is named.
+    { name: "git-install", testMatch: "package-git.spec.ts", default: false, timeout: 60 * 60_000 },
+  ],
   use: {
     viewport: { width: 1280, height: 720 },
     launchOptions: { executablePath: findLightestChromium() },

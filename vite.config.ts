@@ -1,6 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
+import { licences } from "./web/licences-plugin.ts";
 import { offline } from "./web/offline-plugin.ts";
 import { captureSamples, certificateSamples, scenarioSamples } from "./web/samples-plugin.ts";
 import { CONTENT_SECURITY_POLICY } from "./web/security-policy.ts";
@@ -17,6 +18,8 @@ const securityPolicy: Plugin = {
   ],
 };
 
+const notices = licences();
+
 export default defineConfig({
   root: inProject("web"),
   publicDir: inProject("public"),
@@ -28,9 +31,10 @@ export default defineConfig({
     captureSamples(inProject("traces")),
     certificateSamples(inProject("protocols/certificates")),
     scenarioSamples(inProject("protocols/scenarios")),
+    notices.forPage,
     offline(outDir),
   ],
-  worker: { format: "es" },
+  worker: { format: "es", plugins: () => [notices.forWorker()] },
   // The policy forbids data: URLs, so nothing may be inlined.
   build: { outDir, emptyOutDir: true, assetsInlineLimit: 0 },
 });

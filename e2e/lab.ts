@@ -1,9 +1,8 @@
 // The built app, served by the built command. Every test also fails on a page error or a request to another origin.
 import { test as base, expect } from "@playwright/test";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { whileServing } from "./command.js";
 import { watchForFaults } from "./faults.js";
 
 export { expect };
@@ -18,17 +17,6 @@ export const memoryFile = (name, content) => ({ name, mimeType: "", buffer: Buff
 export async function retype(editor, text) {
   await editor.press("Control+a");
   await editor.page().keyboard.insertText(text);
-}
-
-function printedUrl(command) {
-  return new Promise((resolve, reject) => {
-    let printed = "";
-    command.stdout.on("data", (chunk) => {
-      const url = /(http:\S+)\s/.exec((printed += chunk))?.[1];
-      if (url) resolve(url);
-    });
-    command.once("exit", (status) => reject(new Error(`The command ended with status ${status}.`)));
-  });
 }
 
 export function driveInspect(page) {
@@ -79,14 +67,7 @@ export function driveInspect(page) {
 export const test = base.extend({
   origin: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const command = spawn(process.execPath, [inProject("dist/cli/main.js"), "--port", "0"], {
-        stdio: ["ignore", "pipe", "inherit"],
-      });
-      await use(new URL(await printedUrl(command)).origin);
-      command.kill();
-      await once(command, "exit");
-    },
+    ({}, use) => whileServing(inProject("dist/cli/main.js"), use),
     { scope: "worker" },
   ],
 

@@ -1,4 +1,4 @@
-// npm run build [-- packages wasm web cli library]
+// npm run build [-- packages wasm licences web cli library]
 import { main } from "./lib/process.mjs";
 import { build } from "./lib/stages.mjs";
 

@@ -1,4 +1,4 @@
-// npm test [-- rust unit e2e]
+// npm test [-- rust unit e2e git-install]
 import { ensureChromium } from "./lib/chromium.mjs";
 import { announce, main, npx, runTasks } from "./lib/process.mjs";
 import { build } from "./lib/stages.mjs";
@@ -24,6 +24,12 @@ const suites = {
     announce("Playwright");
     npx("playwright", ["test"]);
   },
+  async "git-install"() {
+    await build(["packages"]);
+    await ensureChromium();
+    announce("Installing the last commit from its git URL");
+    npx("playwright", ["test", "--project", "git-install"]);
+  },
 };
 
-await main((names) => runTasks(suites, names));
+await main((names) => runTasks(suites, names.length > 0 ? names : ["rust", "unit", "e2e"]));

@@ -4,7 +4,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import { ROOT } from "./project.mjs";
 
-/** @typedef {{ cwd?: string, env?: NodeJS.ProcessEnv, timeout?: number }} Options */
+/** @typedef {Omit<import("node:child_process").SpawnSyncOptions, "encoding">} Options */
 
 /** A failure whose message tells the user all there is to know, so no stack is shown. */
 export class ScriptError extends Error {}

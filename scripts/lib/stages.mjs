@@ -1,5 +1,6 @@
-import { chmodSync, copyFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { CRATE_NOTICES, crateNotices, NOTICES_FILE, noticesText, packagesOf } from "./licences.mjs";
 import { npm, npx, output, run, runTasks } from "./process.mjs";
 import { CORE, ROOT } from "./project.mjs";
 import { whenStale } from "./stamps.mjs";
@@ -11,8 +12,17 @@ const WASM = "wasm-core/pkg/wasm_bg.wasm";
 const ORACLE_WASM = "wasm-core/pkg/oracle_bg.wasm";
 const SECALGO_WASM = "wasm-core/pkg/secalgo_bg.wasm";
 const QUICKJS_WASM = "node_modules/@jitl/quickjs-wasmfile-release-sync/dist/emscripten-module.wasm";
+const SECALGO = "wasm-core/host/secalgo";
 const SCENARIOS = "protocols/scenarios";
-const BUNDLE_INPUTS = ["package-lock.json", "tsconfig.json", "scripts/lib", "wasm-core/host", "wasm-core/pkg"];
+const BUNDLE_INPUTS = [
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/lib",
+  "wasm-core/host",
+  "wasm-core/pkg",
+  "LICENSE",
+  CRATE_NOTICES,
+];
 
 function packages() {
   const marker = "node_modules/.package-lock.json";
@@ -44,6 +54,15 @@ function wasm() {
   });
 }
 
+function licences() {
+  const inputs = ["wasm-core/Cargo.lock", "scripts/lib/crates.mjs", "scripts/lib/licences.mjs"];
+  return whenStale({ name: "licences", title: "The crates' licences", inputs, outputs: [CRATE_NOTICES] }, () => {
+    const path = join(ROOT, CRATE_NOTICES);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, JSON.stringify(crateNotices()));
+  });
+}
+
 function web() {
   const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols"];
   return whenStale({ name: "web", title: "App", inputs, outputs: ["dist/web/index.html", "dist/web/sw.js"] }, () => {
@@ -71,8 +90,9 @@ function cli() {
   return whenStale({ name: "cli", title: "Command", inputs, outputs: [COMMAND, ...modules.map(copyOf)] }, async () => {
     const { build } = await import("esbuild");
     rmSync(join(ROOT, "dist/cli"), { recursive: true, force: true });
-    await build({
+    const { metafile } = await build({
       absWorkingDir: ROOT,
+      metafile: true,
       entryPoints: { main: "cli/main.ts", helper: "wasm-core/host/helper.node.ts" },
       outdir: "dist/cli",
       // What only the protocol scripts need is then not read at each start.
@@ -91,38 +111,46 @@ function cli() {
     chmodSync(join(ROOT, COMMAND), 0o755);
     for (const path of modules) copyFileSync(join(ROOT, path), join(ROOT, copyOf(path)));
     cpSync(join(ROOT, SCENARIOS), join(ROOT, "dist/cli/scenarios"), { recursive: true });
-  });
-}
-
-/** The package's export, handshake-lab/secalgo. */
-function library() {
-  const [source, target] = ["wasm-core/host/secalgo", "dist/secalgo"];
-  const outputs = ["index.js", "index.d.ts", "types.d.ts", basename(SECALGO_WASM)].map((name) => `${target}/${name}`);
-  return whenStale({ name: "library", title: "SecAlgo library", inputs: BUNDLE_INPUTS, outputs }, async () => {
-    const [{ build }, { default: typescript }] = await Promise.all([import("esbuild"), import("typescript")]);
-    await build({
-      absWorkingDir: ROOT,
-      entryPoints: [`${source}/index.ts`],
-      outdir: target,
-      bundle: true,
-      format: "esm",
-    });
-    for (const name of ["index", "types"]) {
-      const { outputText } = typescript.transpileDeclaration(
-        readFileSync(join(ROOT, source, `${name}.ts`), "utf8"),
-        {},
-      );
-      writeFileSync(join(ROOT, target, `${name}.d.ts`), outputText);
-    }
-    copyFileSync(join(ROOT, SECALGO_WASM), join(ROOT, target, basename(SECALGO_WASM)));
+    writeFileSync(join(ROOT, "dist/cli", NOTICES_FILE), noticesText(packagesOf(Object.keys(metafile.inputs))));
   });
 }
 
 /**
- * Builds the named stages, or all of them.
+ * Bundles one of the package's exports, and writes the declarations of its index.ts and types.ts.
+ * @param {string} source
+ * @param {string} target
+ * @param {import("esbuild").BuildOptions} options
+ */
+async function buildExport(source, target, options) {
+  const [{ build }, { default: typescript }] = await Promise.all([import("esbuild"), import("typescript")]);
+  await build({ absWorkingDir: ROOT, outdir: target, bundle: true, format: "esm", ...options });
+  for (const name of ["index", "types"]) {
+    const { outputText } = typescript.transpileDeclaration(readFileSync(join(ROOT, source, `${name}.ts`), "utf8"), {});
+    writeFileSync(join(ROOT, target, `${name}.d.ts`), outputText);
+  }
+}
+
+/** The package's exports. The main one runs on the command's copy of the core. */
+function library() {
+  const inputs = [...BUNDLE_INPUTS, "library", "cli/failure.ts"];
+  const secalgoWasm = `dist/secalgo/${basename(SECALGO_WASM)}`;
+  const outputs = ["library", "secalgo"]
+    .flatMap((folder) => ["index.js", "index.d.ts", "types.d.ts"].map((name) => `dist/${folder}/${name}`))
+    .concat("dist/library/worker.js", secalgoWasm);
+  return whenStale({ name: "library", title: "Libraries", inputs, outputs }, async () => {
+    const entryPoints = ["library/index.ts", "library/worker.ts"];
+    await buildExport("library", "dist/library", { entryPoints, platform: "node", target: "node20" });
+    await buildExport(SECALGO, "dist/secalgo", { entryPoints: [`${SECALGO}/index.ts`] });
+    copyFileSync(join(ROOT, SECALGO_WASM), join(ROOT, secalgoWasm));
+  });
+}
+
+/**
+ * Builds the named stages, or all of them. The core is compiled only when it is named, or nothing is.
  * @param {string[]} [names]
  */
 export function build(names = []) {
-  const needsPackages = ["web", "cli", "library"].some((name) => names.includes(name));
-  return runTasks({ packages, wasm, web, cli, library }, needsPackages ? ["packages", ...names] : names);
+  const isBundled = ["web", "cli", "library"].some((name) => names.includes(name));
+  const needed = [...(isBundled ? ["packages", "licences"] : []), ...(names.includes("library") ? ["cli"] : [])];
+  return runTasks({ packages, wasm, licences, web, cli, library }, [...needed, ...names]);
 }

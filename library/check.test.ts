@@ -1,0 +1,79 @@
+// The built main export, imported by the package's name.
+import { spawnSync } from "node:child_process";
+import { createPrivateKey } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { check, InputError } from "handshake-lab";
+import { expect, test } from "vitest";
+import { run, scratchFolder, trace } from "../cli/run-command.ts";
+import { recordDownloads } from "../traces/recorder/bulk.ts";
+
+const CAPTURE = trace("openssl/tls13-basic.pcap");
+const KEYLOG = trace("openssl/tls13-basic.keys");
+const RSA = trace("openssl/tls12-rsa.pcap");
+const LOCKING = { type: "pkcs8", format: "pem", cipher: "aes-256-cbc", passphrase: "sésame" };
+const LOCKED_KEY = Buffer.from(createPrivateKey(readFileSync(trace("pki/rsa.key"))).export(LOCKING));
+const recordings = JSON.parse(readFileSync(trace("index.json")));
+const verdict = async (...args) => (await check(...args)).connections[0].verdict;
+
+test("paths and bytes both give what the command prints", async () => {
+  const ca = trace("pki/ca.pem");
+  const printed = JSON.parse(run(["check", CAPTURE, "--keylog", KEYLOG, "--ca", ca, "--digest", "--json"]).stdout);
+  const report = await check(CAPTURE, { keylog: KEYLOG, ca, digest: true });
+  const { schema, connections, frames, verdicts, skipped, warnings } = printed;
+  expect(report).toEqual({ schema, connections, frames, verdicts, skipped, warnings });
+  expect(report.connections).toMatchObject([{ verdict: "conforms", app_data: recordings[0].connections[0].app_data }]);
+  const bytes = { keylog: [readFileSync(KEYLOG)], ca: readFileSync(ca), digest: true };
+  expect(await check(gzipSync(readFileSync(CAPTURE)), bytes)).toEqual(report);
+});
+
+test("calls at the same time share no secrets, and a violation is a result", async () => {
+  const { capture, psk } = recordings.find(({ name }) => name === "openssl/tls13-psk-only");
+  const calls = [
+    verdict(CAPTURE, { keylog: KEYLOG }),
+    verdict(CAPTURE, { keylog: undefined }),
+    verdict(RSA, { key: LOCKED_KEY, password: "sésame" }),
+    verdict(trace(capture), { psk }),
+    verdict(trace("openssl/tls12-bad-signature.pcap")),
+  ];
+  expect(await Promise.all(calls)).toEqual(["conforms", "inconclusive", "conforms", "conforms", "violates"]);
+});
+
+test.for([
+  ["a missing capture", ["absent.pcap"], "unreadable", "absent.pcap: there is no such file."],
+  ["a folder", [trace("pki")], "unreadable", /pki: it is a folder/],
+  ["bytes that are no capture", [Buffer.from("%PDF-1.7")], "unusable", /^capture: .*PDF/],
+  ["a key log that is none", [CAPTURE, { keylog: [KEYLOG, Buffer.from("hello")] }], "unusable", /^keylog\[1\]: /],
+  ["half a byte of PSK", [CAPTURE, { psk: "abc" }], "unusable", /^psk\[0\]: .*even number/],
+  ["a locked key", [RSA, { key: LOCKED_KEY }], "password-needed", /^key\[0\]: .*"password"/],
+  ["a wrong password", [RSA, { key: LOCKED_KEY, password: "guess" }], "wrong-password", /^key\[0\]: .*password/],
+])("%s is refused by name", async ([, args, code, message]) => {
+  const error = await check(...args).catch((failure) => failure);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.code).toBe(code);
+  expect(error.message).toMatch(message);
+});
+
+test.for([
+  ["no capture", [], '"capture" must be a path or a Uint8Array.'],
+  ["a path for the options", [CAPTURE, KEYLOG], /^The options must be an object/],
+  ["a misspelt option", [CAPTURE, { keylogs: [KEYLOG] }], /^There is no option "keylogs"/],
+  ["a number for a password", [CAPTURE, { password: 1234 }], '"password" must be a string.'],
+  ["a secret's text for its path", [CAPTURE, { keylog: readFileSync(KEYLOG, "utf8") }], /^A string for "keylog" is/],
+])("%s is a TypeError", async ([, args, message]) => {
+  await expect(check(...args)).rejects.toThrow(TypeError);
+  await expect(check(...args)).rejects.toThrow(message);
+});
+
+test("a program ends by itself after a check that needs helper threads", async () => {
+  const [capturePath, keylogPath] = ["a.pcap", "a.keys"].map((name) => join(scratchFolder(), name));
+  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA" };
+  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: 2 ** 21, ...cbc });
+  const program = `import { check } from "handshake-lab";
+    console.log(JSON.stringify(await check(process.argv[1], { keylog: process.argv[2] })));`;
+  const args = ["--input-type=module", "--eval", program, capturePath, keylogPath];
+  const { status, stdout } = spawnSync(process.execPath, args, { encoding: "utf8", timeout: 100_000 });
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ verdicts: { conforms: 1 }, warnings: [] });
+});

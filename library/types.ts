@@ -1,0 +1,122 @@
+// The public types. They import nothing, so the package needs no other types, and they may only ever grow.
+
+/** A file: its path, or its content. */
+export type Input = string | Uint8Array;
+
+/** These have the names and meanings of the flags of `handshake-lab check`. */
+export interface CheckOptions {
+  /** Key logs, as SSLKEYLOGFILE writes them. */
+  keylog?: Input | readonly Input[] | undefined;
+  /** Servers' RSA private keys (PEM, DER or PKCS#12), or HTTPCrypt key pairs. */
+  key?: Input | readonly Input[] | undefined;
+  /** For the keys that are encrypted. */
+  password?: string | undefined;
+  /** External pre-shared keys, in hex. */
+  psk?: string | readonly string[] | undefined;
+  /** Roots to trust beside Mozilla's. */
+  ca?: Input | readonly Input[] | undefined;
+  /** Give the SHA-256 of each direction's plaintext. This decrypts every byte, which is slower. */
+  digest?: boolean | undefined;
+}
+
+/** One of the known words, or one that a later version adds. */
+type Open<Known extends string> = Known | (string & {});
+
+export type InputErrorCode = Open<"unreadable" | "unusable" | "password-needed" | "wrong-password">;
+
+export type Verdict = "conforms" | "violates" | "inconclusive";
+
+export type Side = "client" | "server";
+
+export interface Finding {
+  /** The rule's id, such as "close-notify-missing". */
+  rule: string;
+  /** Only violations decide the verdict. */
+  kind: "violation" | "policy" | "note";
+  /** The apparent sender, or null when the bytes cannot tell. */
+  side: Side | null;
+  /** Frames count from 1. */
+  frame: number;
+  /** Such as "RFC 8446 6.1". */
+  reference: string;
+  message: string;
+  /** The rule of an earlier violation, if this failure merely follows from it. */
+  consequence_of: string | null;
+  /** How often it occurred, counting repeats that are not listed. */
+  count: number;
+}
+
+/** A check that could not be made. */
+export interface Unchecked {
+  rule: string;
+  side: Side | null;
+  reason: string;
+  /** False where no observer could make it. */
+  blocks_verdict: boolean;
+}
+
+export interface Decryption {
+  state: "full" | "partial" | "none";
+  reason: Open<
+    | "no-secrets"
+    | "no-matching-secret"
+    | "wrong-secret"
+    | "forward-secrecy"
+    | "capture-gap"
+    | "no-handshake"
+    | "altered"
+    | "unsupported"
+  > | null;
+  /** Why it failed, and what to do about it. */
+  message: string | null;
+}
+
+/** The authenticated plaintext of one direction. */
+export interface AppData {
+  bytes: number;
+  /** In hex. Present only with `digest`. */
+  sha256?: string;
+}
+
+export interface Connection {
+  /** Stable for one capture, whatever secrets are given. */
+  id: number;
+  protocol: Open<"tls" | "httpcrypt">;
+  /** "192.0.2.1:50000" or "[2001:db8::1]:443". */
+  client: string;
+  server: string;
+  first_frame: number;
+  /** Seconds since 1970. */
+  start_time: number;
+  /** Such as "TLS 1.3", or null if none was agreed. From here to `resumed`, all is of the first handshake. */
+  version: string | null;
+  cipher_suite: number | null;
+  cipher_suite_name: string | null;
+  sni: string | null;
+  alpn: string | null;
+  group: string | null;
+  resumed: boolean;
+  verdict: Verdict;
+  /** The verdict's grounds, in a sentence. */
+  summary: string;
+  /** In protocol order. */
+  findings: Finding[];
+  not_checked: Unchecked[];
+  checks_passed: number;
+  decryption: Record<Side, Decryption>;
+  /** The type numbers of each side's handshake messages. */
+  handshake_types: Record<Side, number[]>;
+  /** Null where none could be read. */
+  app_data: Record<Side, AppData | null>;
+}
+
+export interface Report {
+  schema: 1;
+  /** In order of their first frame. */
+  connections: Connection[];
+  frames: number;
+  verdicts: Record<Verdict, number>;
+  /** Flows that were not analysed. */
+  skipped: { quic: number; dtls: number; other: number };
+  warnings: string[];
+}

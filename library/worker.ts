@@ -1,0 +1,78 @@
+// Answers one request, on the command's own core and helper.
+import { basename } from "node:path";
+import { parentPort, workerData } from "node:worker_threads";
+import { describeError } from "../cli/failure.js";
+import type { SecretOutcome } from "../wasm-core/host/api.js";
+import { loadEngine } from "../wasm-core/host/engine.node.js";
+import { type Source, blobSource } from "../wasm-core/host/source.js";
+import { withFile } from "../wasm-core/host/source.node.js";
+import { InputError } from "./index.js";
+import type { Reply, Request } from "./request.js";
+import type { Connection, Input, Report } from "./types.js";
+
+const PAGE = 500;
+
+const blobOf = (bytes: Uint8Array) => new Blob([bytes as Uint8Array<ArrayBuffer>]);
+
+/** Runs `use` on an input, and names the input in any failure that is the input's. */
+async function using<T>(input: Input, label: string, use: (source: Source, name: string) => Promise<T>): Promise<T> {
+  const isPath = typeof input === "string";
+  try {
+    return await (isPath
+      ? withFile(input, (source) => use(source, basename(input)))
+      : use(blobSource(blobOf(input)), label));
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    const isSystems = error instanceof Error && "syscall" in error;
+    const code = error instanceof InputError ? error.code : isSystems ? "unreadable" : "unusable";
+    throw new InputError(code, `${isPath ? input : label}: ${describeError(error)}`);
+  }
+}
+
+function requireLoaded({ status, message }: SecretOutcome, prefix = ""): void {
+  if (status === "loaded") return;
+  const cause = status === "password-needed" ? 'the key is encrypted. Give the option "password".' : message;
+  throw new InputError(status, prefix + cause);
+}
+
+async function judge(request: Request): Promise<Report> {
+  const engine = loadEngine(new URL("../cli/oracle_bg.wasm", import.meta.url), {
+    digest: request.digest,
+    rereadable: false,
+    helperScript: new URL("../cli/helper.js", import.meta.url),
+  });
+  const whole = async (source: Source) => blobOf(await source.read(0, source.size));
+  const { password } = request;
+  const adders: Record<"keylog" | "key" | "ca", (source: Source, name: string) => Promise<SecretOutcome>> = {
+    keylog: (source, name) => engine.addKeylog(name, source),
+    key: async (source, name) => engine.addSecret({ kind: "key", name, data: await whole(source), password }),
+    ca: async (source, name) => engine.addSecret({ kind: "certificates", name, data: await whole(source) }),
+  };
+  for (const option of ["keylog", "key", "ca"] as const) {
+    for (const [index, input] of request[option].entries()) {
+      await using(input, `${option}[${index}]`, async (...file) => requireLoaded(await adders[option](...file)));
+    }
+  }
+  for (const [index, hex] of request.psk.entries()) {
+    const name = `psk[${index}]`;
+    requireLoaded(await engine.addSecret({ kind: "psk", name, hex }), `${name}: `);
+  }
+
+  const overview = await using(request.capture, "capture", (source) => engine.analyse(source));
+  // Here tsc holds the public types against those that are generated from the core.
+  const connections: Connection[] = [];
+  for (let offset = 0; offset < overview.connections; offset += PAGE) {
+    connections.push(...(await engine.page({ search: "", verdict: null, offset, limit: PAGE })).connections);
+  }
+  const { frames, verdicts, skipped, warnings } = overview;
+  return { schema: 1, connections, frames, verdicts, skipped, warnings };
+}
+
+const reply = (message: Reply) => parentPort?.postMessage(message);
+
+try {
+  reply({ report: await judge(workerData as Request) });
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  reply({ code: error.code, message: error.message });
+}
