@@ -5,7 +5,6 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { whileServing } from "./command.js";
-import { watchForFaults } from "./faults.js";
 import { driveInspect, expect, inProject, test, trace } from "./lab.js";
 
 const [CAPTURE, KEYLOG] = ["pcap", "keys"].map((end) => trace(`openssl/tls13-basic.${end}`));
@@ -94,15 +93,13 @@ export function testInstalled(install) {
     for (const name of ["renegotiation", "ns-pk"]) expect((await json("run", name)).outcome).toBe("completed");
   });
 
-  test("it serves the app, which judges a capture", ({ page, context }) =>
+  test("it serves the app, which judges a capture", ({ page }) =>
     whileServing(command(), async (origin) => {
-      const faults = watchForFaults(context, origin);
       const lab = driveInspect(page);
       await page.goto(origin);
       await lab.add(CAPTURE, KEYLOG);
       await lab.expectVerdict("Conforms");
       await lab.expectStep("ClientHello");
-      expect(faults).toEqual([]);
     }));
 
   test("a strict tsc accepts a use of its exports, which then runs", async () => {

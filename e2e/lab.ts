@@ -1,4 +1,4 @@
-// The built app, served by the built command. Every test also fails on a page error or a request to another origin.
+// The built app, served by the built command. Every test also fails on the faults of faults.ts.
 import { test as base, expect } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -71,10 +71,18 @@ export const test = base.extend({
     { scope: "worker" },
   ],
 
-  lab: async ({ page, context, origin }, use) => {
-    const faults = watchForFaults(context, origin);
+  /** Any that are left at the end fail the test. */
+  faults: [
+    async ({ context }, use) => {
+      const faults = watchForFaults(context);
+      await use(faults);
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  lab: async ({ page, origin }, use) => {
     await page.goto(origin);
     await use(driveInspect(page));
-    expect(faults).toEqual([]);
   },
 });

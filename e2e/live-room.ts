@@ -26,7 +26,7 @@ export function driveLive(page) {
     tab: (name) => main.getByRole("tab", { name }).click(),
     enter: (name = "Live") => page.getByRole("navigation").getByRole("link", { name }).click(),
     async pick(title) {
-      await main.getByRole("region", { name: "Samples" }).getByText(title, { exact: true }).click();
+      await main.getByRole("region", { name: "Samples" }).getByRole("button").getByText(title, { exact: true }).click();
       await expect(live.button("Pause")).toBeVisible();
     },
     async open(title) {
@@ -66,6 +66,6 @@ export function driveLive(page) {
 }
 
 export const test = base.extend({
-  // Asking for `lab` loads the page, and fails the test on an error in it.
+  // Asking for `lab` loads the page.
   live: ({ lab, page }, use) => use({ ...driveLive(page), lab }),
 });

@@ -3,7 +3,6 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { serve } from "../cli/serve.js";
-import { watchForFaults } from "./faults.js";
 import { test as base, expect, inProject } from "./lab.js";
 
 export const offlineStatus = (page) => page.getByTestId("offline-status");
@@ -19,15 +18,17 @@ export async function goOffline(page, host, url = host.url) {
 export const test = base.extend({
   serviceWorkers: "allow",
 
-  /** Any that are left at the end fail the test. */
-  faults: [
-    async ({ context, host }, use) => {
-      const faults = watchForFaults(context, new URL(host.url).origin);
-      await use(faults);
-      expect(faults).toEqual([]);
-    },
-    { auto: true },
-  ],
+  // Fails a test on an error in any tab, and on a request to another origin, the service worker's included.
+  context: async ({ context, host }, use) => {
+    const faults = [];
+    context.on("weberror", (fault) => faults.push(fault.error().message));
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(host.url).origin) faults.push(`request to ${request.url()}`);
+    });
+    context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+    await use(context);
+    expect(faults).toEqual([]);
+  },
 
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   host: async ({}, use) => {

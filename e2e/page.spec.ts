@@ -29,7 +29,7 @@ test("a session asks for the app's own files alone, and stores nothing", async (
   expect(await context.storageState({ indexedDB: true })).toEqual({ cookies: [], origins: [] });
 });
 
-test("on a plain host under a sub-path, the app works and its policy still holds", async ({ page, origin }) => {
+test("on a plain host under a sub-path, the app works and its policy still holds", async ({ page, origin, faults }) => {
   const files = sirv(inProject("dist"));
   const host = createServer(files).listen(0, "127.0.0.1");
   await once(host, "listening");
@@ -37,6 +37,7 @@ test("on a plain host under a sub-path, the app works and its policy still holds
     await page.goto(`http://127.0.0.1:${host.address().port}/web/`);
     await page.getByRole("region", { name: "Samples" }).getByRole("button").first().click();
     await expect(page.getByTestId("step")).toBeVisible();
+    expect(faults).toEqual([]);
     // To this page, the command's server is another origin.
     const attempt = (url) =>
       fetch(url, { mode: "no-cors" }).then(
@@ -45,6 +46,8 @@ test("on a plain host under a sub-path, the app works and its policy still holds
       );
     expect(await page.evaluate(attempt, origin)).toBe("blocked");
     expect(await page.evaluate(attempt, "./icon.svg")).toBe("sent");
+    expect(faults).not.toEqual([]);
+    for (const fault of faults.splice(0)) expect(fault).toContain("Content Security Policy");
   } finally {
     host.closeAllConnections();
     host.close();
