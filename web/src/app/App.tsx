@@ -1,11 +1,15 @@
-import { Suspense, useEffect, useState } from "react";
+import { Suspense, useEffect, useRef, useState } from "react";
 import { Boundary } from "../ui/Boundary";
+import { focusRoom, followWithFocus } from "../ui/focus";
+import { useRoomKeys } from "../ui/keys";
 import { Placeholder } from "../ui/Placeholder";
 import { RoomIsShown } from "../ui/room";
+import { APP_KEYS } from "../ui/shortcuts";
 import { isInRoom, roomAddress, useAddress } from "./navigation";
 import type { OfflineCopy } from "./offline/copy";
 import { OfflineStatus } from "./offline/OfflineStatus";
 import { ROOMS, type Room } from "./rooms";
+import { ShortcutSheet } from "./ShortcutSheet";
 import { supportsWasmSimd } from "./support";
 import { ThemeToggle } from "./ThemeToggle";
 
@@ -17,7 +21,7 @@ function RoomFrame({ room, isShown }: { room: Room; isShown: boolean }) {
   if (isShown && !wasVisited) setWasVisited(true);
   if (!wasVisited) return null;
   return (
-    <main hidden={!isShown} aria-label={room.title}>
+    <main hidden={!isShown} aria-label={room.title} tabIndex={-1}>
       <RoomIsShown value={isShown}>
         <Boundary>
           <Suspense fallback={<Placeholder title="Loading…" />}>{room.view}</Suspense>
@@ -43,16 +47,32 @@ function Unsupported() {
 export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
   const address = useAddress();
   const shown = ROOMS.find(({ id }) => isInRoom(address, id)) ?? ROOMS[0];
+  const previous = useRef(shown);
+  const links = useRef<HTMLElement>(null);
+  const [isSheetOpen, setIsSheetOpen] = useState(false);
   useEffect(() => {
     document.title = `${shown.title} · Handshake Lab`;
+    if (previous.current !== shown) followWithFocus();
+    previous.current = shown;
   }, [shown]);
+  useRoomKeys(APP_KEYS, {
+    sheet: () => setIsSheetOpen(true),
+    room(key) {
+      const room = ROOMS[APP_KEYS.room.keys.findIndex((digit) => digit === key)];
+      // Presenter mode hides the rooms, and a stray key must not end a talk.
+      if (room && room !== shown && links.current?.offsetParent) location.hash = roomAddress(room.id);
+    },
+  });
 
   return (
     <div className="app">
       <header className="app-bar">
+        <button className="button skip" onClick={focusRoom}>
+          Skip to the room
+        </button>
         <img src="./icon.svg" alt="" width={18} height={18} />
         <h1>Handshake Lab</h1>
-        <nav className="app-rooms" aria-label="Rooms">
+        <nav ref={links} className="app-rooms" aria-label="Rooms">
           {ROOMS.map(({ id, title }) => (
             <a key={id} href={roomAddress(id)} aria-current={id === shown.id ? "page" : undefined}>
               {title}
@@ -61,6 +81,7 @@ export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
         </nav>
         <span className="app-promise">Your files stay in this browser</span>
         <OfflineStatus copy={offlineCopy} />
+        <ShortcutSheet isOpen={isSheetOpen} onChange={setIsSheetOpen} />
         <ThemeToggle />
       </header>
       {supported ? (

@@ -1,4 +1,6 @@
 import { useId, type ReactNode } from "react";
+import { createPortal } from "react-dom";
+import { followWithFocus } from "./focus";
 import { useRoomIsShown } from "./room";
 
 interface Props {
@@ -8,8 +10,15 @@ interface Props {
   children: ReactNode;
 }
 
-function showModal(dialog: HTMLDialogElement | null) {
-  if (dialog && !dialog.open) dialog.showModal();
+function showModal(dialog: HTMLDialogElement) {
+  const opener = document.activeElement;
+  if (!dialog.open) dialog.showModal();
+  // A dialog that is removed without being closed would drop the keyboard's focus.
+  return () =>
+    queueMicrotask(() => {
+      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+      followWithFocus();
+    });
 }
 
 export function Dialog({ title, className = "", onClose, children }: Props) {
@@ -22,6 +31,11 @@ export function Dialog({ title, className = "", onClose, children }: Props) {
       {children}
     </dialog>
   );
+}
+
+/** A dialog that owes nothing to the place of its button, which may be styled for a toolbar, or hidden. */
+export function PageDialog(props: Props) {
+  return createPortal(<Dialog {...props} />, document.body);
 }
 
 export function CloseButton({ children }: { children: string }) {

@@ -2,6 +2,7 @@ import type { KeyboardEvent, MouseEvent } from "react";
 import type { Kind } from "../core";
 import { covers, type ByteRange } from "./bytes";
 import { useWidth } from "./hooks";
+import { BYTE_KEYS, pressed } from "./shortcuts";
 import { VirtualList } from "./VirtualList";
 
 const ROW_HEIGHT = 18;
@@ -48,9 +49,9 @@ export function HexView(props: Props) {
   }
 
   function moveCursor(event: KeyboardEvent) {
-    const moves: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns };
-    const move = moves[event.key];
-    if (!onPick || move === undefined || event.altKey || event.metaKey) return;
+    const name = pressed(BYTE_KEYS, event);
+    if (!onPick || !name) return;
+    const move = { previous: -1, next: 1, above: -columns, below: columns }[name];
     event.preventDefault();
     const target = anchor === null ? 0 : anchor + move;
     if (target >= 0 && target < bytes.length) onPick(target);

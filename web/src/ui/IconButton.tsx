@@ -1,9 +1,10 @@
 import type { LucideIcon } from "lucide-react";
+import { withHint, type Shortcut } from "./shortcuts";
 
 interface Props {
   icon: LucideIcon;
   label: string;
-  shortcut?: string;
+  shortcut?: Shortcut;
   disabled?: boolean;
   onClick: () => void;
 }
@@ -15,7 +16,7 @@ export function IconButton({ icon: Icon, label, shortcut, disabled, onClick }: P
       type="button"
       className="icon-button"
       aria-label={label}
-      title={shortcut ? `${label} (${shortcut})` : label}
+      title={shortcut ? withHint(label, shortcut) : label}
       aria-disabled={disabled}
       onClick={disabled ? undefined : onClick}
     >

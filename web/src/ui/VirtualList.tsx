@@ -1,5 +1,6 @@
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useId, useRef, type HTMLAttributes, type KeyboardEvent, type ReactNode } from "react";
+import { LIST_KEYS, pressed } from "./shortcuts";
 
 /** What a row must put on its outermost element. */
 export interface RowProps {
@@ -10,6 +11,8 @@ export interface RowProps {
 interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   count: number;
   rowHeight: number;
+  /** For rows of several heights: where each begins, and then where the last ends. */
+  edges?: number[];
   /** The row that is kept in view, and from which the keys move. */
   active: number | null;
   /** Brings the active row back into view when it changes, even if that row is the same. */
@@ -19,14 +22,17 @@ interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
 }
 
 /** Draws only the rows in view. Focus stays on the list, because a row may vanish at any scroll. */
-export function VirtualList({ count, rowHeight, active, revealKey, onMove, onKeyDown, children, ...rest }: Props) {
+export function VirtualList(props: Props) {
+  const { count, rowHeight, edges, active, revealKey, onMove, onKeyDown, children, ...rest } = props;
+  const topOf = (index: number) => edges?.[index] ?? index * rowHeight;
+  const heightOf = (index: number) => topOf(index + 1) - topOf(index);
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the virtualiser never leaves this component
   const virtualiser = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
+    estimateSize: heightOf,
     overscan: 8,
     // aria-activedescendant must name an element that exists.
     rangeExtractor(range) {
@@ -37,31 +43,36 @@ export function VirtualList({ count, rowHeight, active, revealKey, onMove, onKey
   });
 
   useEffect(() => {
+    if (edges) virtualiser.measure();
+  }, [virtualiser, edges]);
+
+  const [top, height] = active === null ? [null, 0] : [topOf(active), heightOf(active)];
+  useEffect(() => {
     const element = scroller.current;
-    if (!element || active === null) return;
-    const top = active * rowHeight;
+    if (!element || top === null) return;
     const above = element.scrollTop - top;
-    const below = top + rowHeight - element.scrollTop - element.clientHeight;
+    const below = top + height - element.scrollTop - element.clientHeight;
     // A near row slides in; a far one lands high, with room for what follows it.
-    if (Math.max(above, below) > 2 * rowHeight) element.scrollTop = top - Math.round(element.clientHeight / 4);
+    if (Math.max(above, below) > 2 * height) element.scrollTop = top - Math.round(element.clientHeight / 4);
     else if (above > 0) element.scrollTop -= above;
     else if (below > 0) element.scrollTop += below;
-  }, [active, revealKey, rowHeight]);
+  }, [top, height, revealKey]);
 
   function handleKey(event: KeyboardEvent<HTMLDivElement>) {
     onKeyDown?.(event);
     if (!onMove || event.defaultPrevented || count === 0) return;
     const from = active ?? -1;
     const page = Math.max(1, Math.floor(event.currentTarget.clientHeight / rowHeight) - 1);
-    const targets: Record<string, number> = {
-      ArrowDown: from + 1,
-      ArrowUp: from - 1,
-      PageDown: from + page,
-      PageUp: from - page,
-      Home: 0,
-      End: count - 1,
+    const targets: Partial<Record<keyof typeof LIST_KEYS, number>> = {
+      next: from + 1,
+      previous: from - 1,
+      nextPage: from + page,
+      previousPage: from - page,
+      first: 0,
+      last: count - 1,
     };
-    const target = targets[event.key];
+    const name = pressed(LIST_KEYS, event);
+    const target = name && targets[name];
     if (target === undefined) return;
     event.preventDefault();
     onMove(Math.max(0, Math.min(count - 1, target)));
@@ -76,11 +87,11 @@ export function VirtualList({ count, rowHeight, active, revealKey, onMove, onKey
       aria-activedescendant={onMove && active !== null ? `${id}-${active}` : undefined}
       onKeyDown={handleKey}
     >
-      <div role="presentation" style={{ position: "relative", height: count * rowHeight }}>
+      <div role="presentation" style={{ position: "relative", height: topOf(count) }}>
         {virtualiser.getVirtualItems().map(({ index }) =>
           children(index, {
             id: `${id}-${index}`,
-            style: { position: "absolute", top: index * rowHeight, height: rowHeight, width: "100%" },
+            style: { position: "absolute", top: topOf(index), height: heightOf(index), width: "100%" },
           }),
         )}
       </div>

@@ -15,6 +15,7 @@ import { useMemo, useState, type KeyboardEvent } from "react";
 import type { CertificateVerdict, MemberSource, ObjectKind } from "../../core";
 import { formatNumber, plural, visible } from "../../ui/format";
 import { StatusIcon } from "../../ui/Status";
+import { LIST_KEYS, pressed } from "../../ui/shortcuts";
 import { VirtualList } from "../../ui/VirtualList";
 import type { Desk } from "./desk";
 import { judgedLink, linkKey } from "./paths";
@@ -113,7 +114,7 @@ export function ItemList({ desk, state: { entries, trusted }, verdict, selectedK
 
   function removeByKey(event: KeyboardEvent) {
     const entry = listed[active];
-    if (!entry || event.key !== "Delete") return;
+    if (!entry || pressed(LIST_KEYS, event) !== "remove") return;
     const next = listed[active + 1] ?? listed[active - 1];
     desk.remove(entry.key);
     if (next) desk.select(next);

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import type { LinkCheck, PathLink, PathReport, PredicateInfo } from "../../core";
 import { plural, visible } from "../../ui/format";
 import { StatusIcon, statusLabel } from "../../ui/Status";
@@ -7,13 +7,14 @@ import { gravity, linkKey } from "./paths";
 interface Props {
   path: PathReport;
   title: string;
+  tools: ReactNode;
   predicates: ReadonlyMap<string, PredicateInfo>;
   selectedKey: string | undefined;
   onSelect: (link: PathLink, field?: string) => void;
 }
 
 /** What did not pass anywhere in one path, then what its selected certificate passed. */
-export function PathChecks({ path, title, predicates, selectedKey, onSelect }: Props) {
+export function PathChecks({ path, title, tools, predicates, selectedKey, onSelect }: Props) {
   const [chosen, setChosen] = useState<string | null>(null);
   const all = path.certificates.flatMap((link) => link.checks.map((check) => ({ link, check })));
   const troubles = all
@@ -60,10 +61,11 @@ export function PathChecks({ path, title, predicates, selectedKey, onSelect }: P
     <section className="pane path-checks" aria-label="Checks">
       <header className="toolbar">
         <h2>{title}</h2>
-        <span className="soft clip">
+        <span className="soft clip grow">
           {all.length - troubles.length} passed · {failures} failed
           {troubles.length > failures && ` · ${plural(troubles.length - failures, "other")}`}
         </span>
+        {tools}
       </header>
       <div className="pane-body">
         <ul aria-label="Checks not passed">{troubles.map(row)}</ul>

@@ -5,12 +5,13 @@ import type { CertificateVerdict } from "../../core";
 import { plural, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { StatusBadge, StatusIcon } from "../../ui/Status";
+import { TableButton } from "../../ui/TableButton";
 import { Controls } from "./Controls";
 import type { Desk } from "./desk";
 import type { JudgeState } from "./judge";
 import { PathChecks } from "./PathChecks";
 import { PathDrawing } from "./PathDrawing";
-import { judgedLink, linkKey, pathEnding } from "./paths";
+import { judgedLink, linkKey, pathEnding, pathsTable } from "./paths";
 import type { DeskState, Entry } from "./state";
 
 interface Props {
@@ -94,7 +95,12 @@ function Paths({ desk, verdict, selectedKey }: Pick<Props, "desk" | "selectedKey
         onShow={(index) => setChoice({ verdict, path: index })}
       />
 
-      <PathChecks {...shared} path={path} title={`Checks on path ${shown + 1} of ${verdict.paths.length}`} />
+      <PathChecks
+        {...shared}
+        path={path}
+        title={`Checks on path ${shown + 1} of ${verdict.paths.length}`}
+        tools={<TableButton title="Paths tried" table={() => pathsTable(verdict)} />}
+      />
     </>
   );
 }

@@ -1,5 +1,8 @@
 // Reading a verdict, and laying its paths out as a tree that grows from the leaf.
 import type { CertificateVerdict, PathLink, PathOutcome, PathReport } from "../../core";
+import type { Table } from "../../ui/csv";
+import { plural } from "../../ui/format";
+import { statusLabel } from "../../ui/Status";
 import { keyOf } from "./state";
 
 export interface PathNode {
@@ -41,4 +44,20 @@ export function mergePaths(paths: PathReport[]): { nodes: PathNode[]; ends: (Pat
     }, null),
   );
   return { nodes: [...nodes.values()], ends };
+}
+
+/** What the drawing shows: each path from its leaf up, with every check that did not pass. */
+export function pathsTable({ paths }: CertificateVerdict): Table {
+  return [
+    ["Path", "Ending", "Place", "Certificate", "Issuer", "Checks"],
+    ...paths.flatMap((path, index) =>
+      path.certificates.map(({ subject, issuer, checks }, depth) => {
+        const troubles = checks
+          .filter(({ outcome }) => outcome !== "passed")
+          .map(({ outcome, message }) => `${statusLabel(outcome)}: it ${message}.`);
+        const result = troubles.join(" ") || `${plural(checks.length, "check")} passed`;
+        return [index + 1, pathEnding(path), depth + 1, subject, issuer, result];
+      }),
+    ),
+  ];
 }

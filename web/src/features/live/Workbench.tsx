@@ -4,10 +4,11 @@ import type { LiveCatalogue } from "../../core";
 import { Boundary } from "../../ui/Boundary";
 import { visible } from "../../ui/format";
 import { useRoomKeys } from "../../ui/keys";
+import { PLAYBACK_KEYS } from "../../ui/shortcuts";
 import { Split } from "../../ui/Split";
 import { Caption } from "./diagram/Caption";
 import { Diagram } from "./diagram/Diagram";
-import { playbackKeys } from "./diagram/shortcuts";
+import { playbackActions } from "./diagram/shortcuts";
 import { Transport } from "./diagram/Transport";
 import type { Lab, LabState } from "./lab";
 import { MoveBar } from "./MoveBar";
@@ -86,7 +87,7 @@ export function Workbench(props: StageProps) {
   const pane = activePane(stage);
   const { view } = sightOf(pane);
   const division = divisionOf(stage);
-  useRoomKeys({ ...playbackKeys(lab.player), " ": () => lab.player.toggle() });
+  useRoomKeys(PLAYBACK_KEYS, playbackActions(lab.player));
   return (
     <>
       <RunBar lab={lab} stage={stage} />

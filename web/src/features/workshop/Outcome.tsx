@@ -45,7 +45,7 @@ export function Outcome({ report, trial, isOutdated, runner, onShowLine }: Props
   const ended = roles.filter(({ ending }) => ending === "failed" || ending === "rejected");
   const waiting = roles.filter(({ ending, kind }) => ending === "waiting" && kind === "role");
   return (
-    <header className="workshop-outcome" role="status" data-testid="outcome">
+    <div className="workshop-outcome" role="status" data-testid="outcome">
       <h2>
         {outcome === "completed" ? "Completed" : "Aborted"} after {plural(messages.length, "message")}
         {failed > 0 && <span className="badge tone-bad">{plural(failed, "goal")} failed</span>}
@@ -78,7 +78,7 @@ export function Outcome({ report, trial, isOutdated, runner, onShowLine }: Props
           </button>
         </p>
       )}
-    </header>
+    </div>
   );
 }
 

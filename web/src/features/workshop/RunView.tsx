@@ -1,6 +1,7 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { useMemo, useState } from "react";
 import type { ScriptReport } from "../../core";
+import type { Table } from "../../ui/csv";
 import { briefTime, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
@@ -31,7 +32,14 @@ function traceOf({ roles, messages, goals }: ScriptReport) {
     kind: "handshake",
     finding: findings.some(({ step }) => step === index) ? "failed" : null,
   }));
-  return { parties, arrows, source: { rows: [], stepCount: messages.length, findings } };
+  const table = (): Table => [
+    ["Message", "Time", "From", "To", "Content", "Remarks"],
+    ...arrows.map(({ time, from, to, label, caption, finding }, index) => {
+      const remarks = finding ? `${caption} · a goal fails here` : caption;
+      return [index + 1, time, parties[from] ?? null, parties[to] ?? null, label, remarks];
+    }),
+  ];
+  return { parties, arrows, table, source: { rows: [], stepCount: messages.length, findings } };
 }
 
 function Output({ notes, onShowLine }: { notes: ScriptReport["notes"]; onShowLine: ShowLine }) {
@@ -91,7 +99,7 @@ export function RunView({ studio: { runner }, state, run, onShowLine }: Props) {
     chosen?.edition === state.edition && chosen.selection.step <= last ? chosen.selection : { step: Math.max(last, 0) };
   const select = (next: Selection) => setChosen({ edition: state.edition, selection: next });
   return (
-    <Split orientation="horizontal" first="50%" minimum={280} label="Resize the messages and their details">
+    <Split orientation="horizontal" first="53%" minimum={280} label="Resize the messages and their details">
       <section className="pane" aria-label="Run" aria-busy={run.isRunning}>
         <Outcome
           report={report}
@@ -101,7 +109,7 @@ export function RunView({ studio: { runner }, state, run, onShowLine }: Props) {
           onShowLine={onShowLine}
         />
         {last >= 0 && (
-          <Stepper source={trace.source} selection={selection} onSelect={select}>
+          <Stepper source={trace.source} selection={selection} table={trace.table} onSelect={select}>
             <SaveDiagram title={state.name} parties={trace.parties} arrows={trace.arrows} goals={report.goals} />
           </Stepper>
         )}

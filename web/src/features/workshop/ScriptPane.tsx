@@ -12,6 +12,7 @@ import { visible } from "../../ui/format";
 import { useSettled } from "../../ui/hooks";
 import { IconButton } from "../../ui/IconButton";
 import { LinkField } from "../../ui/LinkField";
+import { EDITOR_KEYS, withHint } from "../../ui/shortcuts";
 import { StatusIcon } from "../../ui/Status";
 import { lastingWorker } from "../../ui/worker";
 import type { Draft } from "./drafts";
@@ -115,7 +116,7 @@ export function ScriptPane({ studio, state, run, revealed, onPick, onShowLine }:
       <div className="toolbar workshop-tools">
         <button
           className="button primary"
-          title={run.isRunning ? undefined : "Run (Ctrl+Enter)"}
+          title={run.isRunning ? undefined : withHint("Run", EDITOR_KEYS.run)}
           onClick={() => (run.isRunning ? studio.runner.stop("You stopped the run.") : studio.run())}
         >
           {run.isRunning ? <Square size={13} /> : <Play size={13} />}

@@ -2,6 +2,7 @@ import type { MouseEvent, ReactNode } from "react";
 import { toCsv, type Table } from "../csv";
 import { download, fileStem } from "../files";
 import { useWidth } from "../hooks";
+import { TableButton } from "../TableButton";
 import "./chart.css";
 import { svgFile } from "./svg-file";
 
@@ -10,7 +11,7 @@ interface Props {
   height: number;
   /** What the drawing says, for those who cannot see it. */
   description: string;
-  /** The figures that are drawn. With them, the chart can be saved as SVG and CSV. */
+  /** The figures that are drawn. With them, the chart can be read as a table, and saved as SVG and CSV. */
   table?: () => Table;
   controls?: ReactNode;
   /** A legend, and any remarks. */
@@ -45,6 +46,7 @@ export function Figure({ title, height, description, table, controls, footer, ch
             >
               CSV
             </button>
+            <TableButton title={title} table={table} />
           </span>
         )}
       </figcaption>

@@ -4,6 +4,7 @@ import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import type { Extension, Text } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { EDITOR_KEYS } from "../shortcuts";
 import { theme } from "./theme";
 
 /** Lines and columns count from 1, and columns and lengths count characters. */
@@ -53,7 +54,7 @@ export function CodeEditor({ label, initial, language, problems, revealed, onCha
   const run = useEffectEvent(onRun);
   const start = useEffectEvent(() => ({
     doc: initial,
-    own: [language, EditorView.contentAttributes.of({ "aria-label": label })],
+    own: [language, EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })],
   }));
 
   useEffect(() => {
@@ -68,7 +69,7 @@ export function CodeEditor({ label, initial, language, problems, revealed, onCha
     const extensions = [
       [own, theme, lintGutter(), lineNumbers(), highlightActiveLineGutter(), highlightSpecialChars()],
       [history(), bracketMatching(), indentOnInput(), replaceSelection],
-      keymap.of([{ key: "Mod-Enter", run: runKey }, ...defaultKeymap, ...historyKeymap]),
+      keymap.of([{ key: EDITOR_KEYS.run.keys[0], run: runKey }, ...defaultKeymap, ...historyKeymap]),
       EditorView.updateListener.of((update) => update.docChanged && change(update.state.doc.toString())),
     ];
     const created = (view.current = new EditorView({ doc, extensions, root, parent: root }));

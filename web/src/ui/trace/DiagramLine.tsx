@@ -10,6 +10,9 @@ import { arrowOf, describeFold, type Arrow } from "./arrows";
 
 export const LINE_HEIGHT = 38;
 
+/** What each further line of a label adds. It follows the line height in trace.css. */
+export const LABEL_LINE = 16;
+
 const ARROW_Y = 19.5;
 const INSET = 11;
 const GUTTER = { left: 70, right: 40 };
@@ -26,6 +29,9 @@ export function lanesOf(count: number, width: number): Lanes {
   return parties.map((party) => Math.round(scale(party) ?? 0) + 0.5) as Lanes;
 }
 
+/** The width that a label can have. */
+export const labelRoom = (lanes: Lanes): number => lastOf(lanes) - lanes[0] - 2 * INSET;
+
 export function DiagramHead({ corner, names, lanes }: { corner: string; names: string[]; lanes: Lanes }) {
   return (
     <svg className="diagram-head" width="100%" height={22} aria-hidden>
@@ -41,20 +47,26 @@ export function DiagramHead({ corner, names, lanes }: { corner: string; names: s
   );
 }
 
-export function Lifelines({ lanes, shaded, children }: { lanes: Lanes; shaded?: boolean; children?: ReactNode }) {
+interface LineProps {
+  lanes: Lanes;
+  height?: number;
+  children?: ReactNode;
+}
+
+export function Lifelines({ lanes, height = LINE_HEIGHT, shaded, children }: LineProps & { shaded?: boolean }) {
   return (
-    <svg width="100%" height={LINE_HEIGHT} aria-hidden>
-      {shaded && <rect className="epoch" x={lanes[0]} width={lastOf(lanes) - lanes[0]} height={LINE_HEIGHT} />}
-      <path className="lifeline" d={lanes.map((x) => `M${x} 0v${LINE_HEIGHT}`).join("")} />
+    <svg width="100%" height={height} aria-hidden>
+      {shaded && <rect className="epoch" x={lanes[0]} width={lastOf(lanes) - lanes[0]} height={height} />}
+      <path className="lifeline" d={lanes.map((x) => `M${x} 0v${height}`).join("")} />
       {children}
     </svg>
   );
 }
 
 /** Text goes in as HTML, which can shorten itself to fit. SVG text cannot. */
-function Between({ left, right, children }: { left: number; right: number; children: ReactNode }) {
+function Between({ lanes, height = LINE_HEIGHT, children }: LineProps) {
   return (
-    <foreignObject x={Math.floor(left) + INSET} width={Math.max(0, right - left - 2 * INSET)} height={LINE_HEIGHT}>
+    <foreignObject x={Math.floor(lanes[0]) + INSET} width={Math.max(0, labelRoom(lanes))} height={height}>
       {children}
     </foreignObject>
   );
@@ -70,27 +82,44 @@ function FromSender({ behind, children }: { behind: number; children: ReactNode 
   );
 }
 
-export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
+/** `lines` is the label, where it is broken into several. */
+export function ArrowLine({
+  arrow,
+  lanes,
+  lines = [visible(arrow.label)],
+}: {
+  arrow: Arrow;
+  lanes: Lanes;
+  lines?: string[];
+}) {
+  const drop = (lines.length - 1) * LABEL_LINE;
+  const [height, y] = [LINE_HEIGHT + drop, ARROW_Y + drop];
   const { encrypted, finding } = arrow;
   const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
   const direction = to > from || arrow.from === 0 ? 1 : -1;
   const behindSender = direction > 0 ? from - lanes[0] : lastOf(lanes) - from;
   return (
-    <Lifelines lanes={lanes} shaded={encrypted}>
-      <text className="caption" x={GUTTER.left - 10} y={17} textAnchor="end">
+    <Lifelines lanes={lanes} height={height} shaded={encrypted}>
+      <text className="caption" x={GUTTER.left - 10} y={17 + drop} textAnchor="end">
         {arrow.number}
       </text>
-      <text className="caption" x={GUTTER.left - 10} y={30} textAnchor="end">
+      <text className="caption" x={GUTTER.left - 10} y={30 + drop} textAnchor="end">
         {arrow.time}
       </text>
       <g className="arrow" data-kind={arrow.kind} data-finding={finding ?? undefined}>
-        <circle cx={from} cy={ARROW_Y} r={2.5} />
-        <line x1={from} x2={to - 4 * direction} y1={ARROW_Y} y2={ARROW_Y} />
-        <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${ARROW_Y}) rotate(${90 * direction})`} />
-        <Between left={lanes[0]} right={lastOf(lanes)}>
+        <circle cx={from} cy={y} r={2.5} />
+        <line x1={from} x2={to - 4 * direction} y1={y} y2={y} />
+        <path d={ARROW_HEAD} transform={`translate(${to - 5 * direction} ${y}) rotate(${90 * direction})`} />
+        <Between lanes={lanes} height={height}>
           <div className="arrow-text" data-from={direction > 0 ? "left" : "right"}>
             <FromSender behind={behindSender}>
-              <p className="arrow-label clip">{visible(arrow.label)}</p>
+              <p className="arrow-label">
+                {lines.map((line, index) => (
+                  <span key={index} className="clip">
+                    {line}
+                  </span>
+                ))}
+              </p>
             </FromSender>
             <FromSender behind={behindSender}>
               <p className="caption">
@@ -101,7 +130,7 @@ export function ArrowLine({ arrow, lanes }: { arrow: Arrow; lanes: Lanes }) {
           </div>
         </Between>
       </g>
-      {finding && <StatusIcon status={finding} x={lastOf(lanes) + 8} y={12} />}
+      {finding && <StatusIcon status={finding} x={lastOf(lanes) + 8} y={12 + drop} />}
     </Lifelines>
   );
 }
@@ -113,7 +142,7 @@ export function StepLine({ step, lanes }: { step: Step; lanes: Lanes }) {
 function Pill({ lanes, icon: Icon, text }: { lanes: Lanes; icon: LucideIcon; text: string }) {
   return (
     <Lifelines lanes={lanes}>
-      <Between left={lanes[0]} right={lastOf(lanes)}>
+      <Between lanes={lanes}>
         <p className="pill">
           <Icon className="soft" size={13} />
           <span className="clip">{text}</span>

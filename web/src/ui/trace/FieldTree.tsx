@@ -3,6 +3,7 @@ import { useMemo, useState, type KeyboardEvent } from "react";
 import type { FieldNode } from "../../core";
 import { formatSize, visible } from "../format";
 import type { Flag } from "../HexView";
+import { LIST_KEYS, pressed } from "../shortcuts";
 import { StatusIcon } from "../Status";
 import { VirtualList } from "../VirtualList";
 import { ancestors, flatten, type FieldLine } from "./fields";
@@ -48,15 +49,16 @@ export function FieldTree({ fields, selected, flags, opened = [], revealKey, onS
 
   function handleKey(event: KeyboardEvent) {
     const line = lines[active];
-    if (!line || event.altKey || event.metaKey) return;
-    if (event.key === "ArrowRight") {
+    const name = pressed(LIST_KEYS, event);
+    if (!line) return;
+    if (name === "open") {
       if (line.open) select(lines[active + 1]);
       else toggle(line);
-    } else if (event.key === "ArrowLeft") {
+    } else if (name === "close") {
       const parent = ancestors(line.path).at(-1);
       if (line.open) toggle(line);
       else select(lines.find(({ path }) => path === parent));
-    } else if (event.key === "Enter") toggle(line);
+    } else if (name === "toggle") toggle(line);
     else return;
     event.preventDefault();
   }

@@ -1,9 +1,29 @@
+import { useMemo } from "react";
 import { visible } from "../format";
 import { useWidth } from "../hooks";
 import { statusLabel } from "../Status";
 import { VirtualList } from "../VirtualList";
 import type { Arrow } from "./arrows";
-import { ArrowLine, DiagramHead, lanesOf, LINE_HEIGHT } from "./DiagramLine";
+import { ArrowLine, DiagramHead, LABEL_LINE, labelRoom, lanesOf, LINE_HEIGHT } from "./DiagramLine";
+import { wrap } from "./wrap";
+
+const MOST_LABEL_LINES = 6;
+
+/** Each label in lines that fit, and the edges of the rows that hold them. */
+function layOut(arrows: Arrow[], room: number): { labels: string[][]; edges: number[] } {
+  const ruler = document.createElement("canvas").getContext("2d");
+  if (ruler) ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+  const widths = new Map<string, number>();
+  function widthOf(character: string): number {
+    if (!widths.has(character)) widths.set(character, ruler?.measureText(character).width ?? 0);
+    return widths.get(character)!;
+  }
+  // Some room is spared: the page's digits are all of one width, which a canvas cannot be told.
+  const labels = arrows.map(({ label }) => wrap(visible(label), 0.96 * room, room > 0 ? MOST_LABEL_LINES : 1, widthOf));
+  const edges = [0];
+  for (const { length } of labels) edges.push(edges.at(-1)! + LINE_HEIGHT + (length - 1) * LABEL_LINE);
+  return { labels, edges };
+}
 
 interface Props {
   parties: string[];
@@ -16,6 +36,8 @@ interface Props {
 export function PartyDiagram({ parties, arrows, step, onSelect }: Props) {
   const [measure, width] = useWidth();
   const lanes = lanesOf(parties.length, width);
+  const room = labelRoom(lanes);
+  const { labels, edges } = useMemo(() => layOut(arrows, room), [arrows, room]);
   return (
     <div ref={measure} className="diagram">
       <DiagramHead corner="" names={parties.map(visible)} lanes={lanes} />
@@ -24,6 +46,7 @@ export function PartyDiagram({ parties, arrows, step, onSelect }: Props) {
         aria-label="Messages"
         count={arrows.length}
         rowHeight={LINE_HEIGHT}
+        edges={edges}
         active={step}
         onMove={onSelect}
       >
@@ -48,7 +71,7 @@ export function PartyDiagram({ parties, arrows, step, onSelect }: Props) {
               data-active={index === step}
               onClick={() => onSelect(index)}
             >
-              <ArrowLine arrow={arrow} lanes={lanes} />
+              <ArrowLine arrow={arrow} lanes={lanes} lines={labels[index]} />
             </div>
           );
         }}

@@ -3,6 +3,7 @@ import { useMemo, useState, type HTMLAttributes, type KeyboardEvent } from "reac
 import type { Step } from "../../core";
 import { describeError, visible } from "../format";
 import { useWidth } from "../hooks";
+import { LIST_KEYS, pressed } from "../shortcuts";
 import { statusLabel } from "../Status";
 import { VirtualList } from "../VirtualList";
 import { describeFold } from "./arrows";
@@ -94,8 +95,9 @@ export function SequenceDiagram({ source, step, onSelect }: Props) {
   }
 
   function handleKey(event: KeyboardEvent) {
-    if (event.key === "Enter") toggle(lines[active]);
-    if (event.key !== "End") return;
+    const name = pressed(LIST_KEYS, event);
+    if (name === "toggle") toggle(lines[active]);
+    if (name !== "last") return;
     // The last step may lie inside a fold.
     event.preventDefault();
     onSelect(source.stepCount - 1);

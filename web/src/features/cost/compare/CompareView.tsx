@@ -99,7 +99,7 @@ export function CompareView({ desk }: { desk: Desk }) {
         </button>
       </div>
       <div className="pane-body">
-        <Split orientation="horizontal" first="54%" minimum={320} label="Resize the table and the charts">
+        <Split orientation="horizontal" first="58%" minimum={320} label="Resize the table and the charts">
           <section className="pane" aria-label="Estimates">
             <div className="pane-body">
               {failure && (

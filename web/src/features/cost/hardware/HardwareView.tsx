@@ -73,7 +73,7 @@ export function HardwareView({ desk }: { desk: Desk }) {
           Remove
         </button>
       </div>
-      <div className="pane-body cost-page">
+      <div className="pane-body cost-page" role="group" aria-label="Rates" tabIndex={0}>
         {progress && (
           <p className="cost-progress" role="status" data-testid="measuring">
             <progress aria-label="Measuring" value={progress.done} max={progress.total} />

@@ -1,7 +1,7 @@
 export function CaseStudy() {
   return (
     <section className="cost-aside" aria-label="About the case study">
-      <h3>The paper gives 42.86 s with compression, and 5.79 s without</h3>
+      <h2>The paper gives 42.86 s with compression, and 5.79 s without</h2>
       <p>Its listings do not give those totals as they are printed. They follow from two readings:</p>
       <ol>
         <li>Compression saves a tenth of the file. The paper's table says that it leaves a tenth.</li>

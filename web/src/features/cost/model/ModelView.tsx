@@ -7,6 +7,7 @@ import { CodeEditor } from "../../../ui/editor/CodeEditor";
 import { download } from "../../../ui/files";
 import { describeError, visible } from "../../../ui/format";
 import { useSettled } from "../../../ui/hooks";
+import { EDITOR_KEYS, withHint } from "../../../ui/shortcuts";
 import { Split } from "../../../ui/Split";
 import { StatusIcon } from "../../../ui/Status";
 import type { Desk } from "../desk";
@@ -85,7 +86,7 @@ function Workspace({ desk, state, onPick }: Props & { state: BenchState }) {
     <Split orientation="horizontal" first="52%" minimum={320} label="Resize the model and its results">
       <section className="pane" aria-label="Model">
         <div className="toolbar cost-tools">
-          <button className="button primary" title="Run (Ctrl+Enter)" onClick={() => void bench.run()}>
+          <button className="button primary" title={withHint("Run", EDITOR_KEYS.run)} onClick={() => void bench.run()}>
             <Play size={13} />
             Run
           </button>

@@ -1,8 +1,9 @@
 import { useId, useMemo, type CSSProperties } from "react";
 import type { Actor, LiveView } from "../../../core";
 import { useWidth } from "../../../ui/hooks";
+import { LIST_KEYS, pressed } from "../../../ui/shortcuts";
 import { isSide } from "../legs";
-import { epochBands, epochTones, marginNotes } from "./annotations";
+import { epochBands, epochTones, marginNotes, stoppedSteps } from "./annotations";
 import { Arrow } from "./Arrow";
 import { breaksOf } from "./breaks";
 import { geometryOf, leftOf, type Places } from "./geometry";
@@ -35,12 +36,6 @@ function crossedSteps({ steps }: LiveView): boolean[] {
   return steps.map(
     ({ from, to, sent_ms, arrived_ms }) => arrived_ms > sent_ms && departures.has(`${to} ${from} ${sent_ms}`),
   );
-}
-
-function stoppedSteps({ steps, remarks }: LiveView): Set<number> {
-  const relayed = new Set(steps.map(({ relays }) => relays));
-  const tampered = remarks.filter(({ kind }) => kind === "tampered").map(({ step }) => step);
-  return new Set(tampered.filter((step) => !isSide(steps[step]!.to) && !relayed.has(step)));
 }
 
 /** Each remark's row on its actor's lifeline, pushed down where two would overlap. */
@@ -113,9 +108,10 @@ export function RunDrawing(props: Props) {
         aria-label={label}
         aria-activedescendant={selected < 0 ? undefined : `${id}-${selected}`}
         onKeyDown={(event) => {
-          if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+          const name = pressed(LIST_KEYS, event);
+          if (name !== "next" && name !== "previous") return;
           event.preventDefault();
-          onMove(event.key === "ArrowDown" ? 1 : -1);
+          onMove(name === "next" ? 1 : -1);
         }}
       >
         {view.steps.map((live, index) => {

@@ -1,9 +1,12 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
 import { IconButton } from "../../../ui/IconButton";
+import { PLAYBACK_KEYS as KEYS } from "../../../ui/shortcuts";
+import { TableButton } from "../../../ui/TableButton";
 import { activePane, sightOf, type Stage } from "../stage";
 import { formatClock } from "./annotations";
 import { currentStep, progressOf, type Player } from "./player";
 import { usePlayback } from "./position";
+import { runTable } from "./run-table";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 
@@ -41,28 +44,28 @@ export function Transport({ player, stage }: { player: Player; stage: Stage }) {
   const speed = usePlayback(player, (playback) => playback.speed);
   return (
     <div className="toolbar transport" role="group" aria-label="Playback">
-      <IconButton icon={ChevronFirst} label="Rewind" shortcut="Home" onClick={() => player.select({ step: 0 })} />
+      <IconButton icon={ChevronFirst} label="Rewind" shortcut={KEYS.first} onClick={() => player.select({ step: 0 })} />
       <IconButton
         icon={ChevronLeft}
         label="Previous step"
-        shortcut="←"
+        shortcut={KEYS.previous}
         disabled={step === 0}
         onClick={() => player.previous()}
       />
       <IconButton
         icon={isPlaying ? Pause : Play}
         label={isPlaying ? "Pause" : "Play"}
-        shortcut="P"
+        shortcut={KEYS.play}
         onClick={() => player.toggle()}
       />
       <IconButton
         icon={ChevronRight}
         label="Next step"
-        shortcut="→"
+        shortcut={KEYS.next}
         disabled={step >= count - 1}
         onClick={() => player.next()}
       />
-      <IconButton icon={ChevronLast} label="Last step" shortcut="End" onClick={() => player.toEnd()} />
+      <IconButton icon={ChevronLast} label="Last step" shortcut={KEYS.last} onClick={() => player.toEnd()} />
       <span className="soft step-count" data-testid="step-count">
         Step {Math.min(step + 1, count)} of {count}
       </span>
@@ -79,6 +82,7 @@ export function Transport({ player, stage }: { player: Player; stage: Stage }) {
           </option>
         ))}
       </select>
+      <TableButton title="Records" table={() => runTable(sightOf(activePane(stage)).view)} />
     </div>
   );
 }

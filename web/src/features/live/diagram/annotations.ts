@@ -112,3 +112,10 @@ export function marginNotes(view: LiveView, track: Track): Note[] {
       return { ...note, row };
     });
 }
+
+/** The steps that a tampering keeps from going on. */
+export function stoppedSteps({ steps, remarks }: LiveView): Set<number> {
+  const relayed = new Set(steps.map(({ relays }) => relays));
+  const tampered = remarks.filter(({ kind }) => kind === "tampered").map(({ step }) => step);
+  return new Set(tampered.filter((step) => !isSide(steps[step]!.to) && !relayed.has(step)));
+}

@@ -1,14 +1,14 @@
 import type { KeyActions } from "../../../ui/keys";
+import type { PLAYBACK_KEYS } from "../../../ui/shortcuts";
 import type { Player } from "./player";
 
-/** The keys that mean the same in the room and in presenter mode. */
-export function playbackKeys(player: Player): KeyActions {
+/** What the keys do, in the room and in presenter mode alike. */
+export function playbackActions(player: Player): KeyActions<keyof typeof PLAYBACK_KEYS> {
   return {
-    ArrowLeft: () => player.previous(),
-    ArrowRight: () => player.next(),
-    Home: () => player.select({ step: 0 }),
-    End: () => player.toEnd(),
-    p: () => player.toggle(),
-    P: () => player.toggle(),
+    previous: () => player.previous(),
+    next: () => player.next(),
+    first: () => player.select({ step: 0 }),
+    last: () => player.toEnd(),
+    play: () => player.toggle(),
   };
 }

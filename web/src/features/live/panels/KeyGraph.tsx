@@ -5,7 +5,7 @@ import type { LiveKey } from "../../../core";
 import { useWidth } from "../../../ui/hooks";
 import { KEY_COLUMNS, layOutKeys, type KeyCell } from "./key-layout";
 
-const LEAST_WIDTH = 600;
+const LEAST_WIDTH = 580;
 const EDGE = 20;
 const GAP = 34;
 const TOP = 28;

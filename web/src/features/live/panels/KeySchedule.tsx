@@ -1,8 +1,10 @@
 import { useState } from "react";
 import type { KeyRole, LiveKey, LiveView } from "../../../core";
 import { CopyButton } from "../../../ui/CopyButton";
+import type { Table } from "../../../ui/csv";
 import { plural } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
+import { TableButton } from "../../../ui/TableButton";
 import { hasMet, type Position } from "../diagram/position";
 import { handshakeNumber, hasThirdParty, legName } from "../legs";
 import { KeyGraph } from "./KeyGraph";
@@ -73,6 +75,14 @@ export function KeySchedule({ view, position, onSelect }: Props) {
     onSelect(keys.findLast((key) => key.handshake === wanted)?.step ?? view.handshakes[wanted]!.first_step);
   }
 
+  const table = (): Table => [
+    ["Step", "Name", "Kind", "Formula", "Inputs", "Value"],
+    ...own.map(({ step, name, role, formula, inputs, hex }) => {
+      const names = inputs.map((input) => keys[input]!.name).join(", ");
+      return [step + 1, name, ROLES[role], formula, names, hex ?? "not on the wire"];
+    }),
+  ];
+
   if (!view.handshakes[handshake]) return <Placeholder title="No handshake is shown for this connection" />;
   return (
     <>
@@ -93,10 +103,11 @@ export function KeySchedule({ view, position, onSelect }: Props) {
             ))}
           </select>
         )}
-        <span className="soft clip">
+        <span className="soft clip grow">
           {own.filter(isKnown).length} of the {owner}'s {plural(own.length, "value")} so far. Select one to go to its
           step.
         </span>
+        <TableButton title="Key schedule" table={table} />
       </header>
       {own.length === 0 ? (
         <Placeholder title="No values to show for this handshake">

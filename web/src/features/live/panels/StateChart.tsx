@@ -1,7 +1,9 @@
 import { linkVertical } from "d3-shape";
-import { useId } from "react";
+import { useId, type KeyboardEvent } from "react";
 import type { Chart, ChartEdge, ChartNode, LiveView, Side } from "../../../core";
+import type { Table } from "../../../ui/csv";
 import { capitalise } from "../../../ui/format";
+import { TableButton } from "../../../ui/TableButton";
 import type { Position } from "../diagram/position";
 import { SIDES } from "../scenario";
 import { branchesOf, standingOf, type Standing } from "./standing";
@@ -108,11 +110,27 @@ function SideChart({ chart, view, position, side, onSelect }: Props & { side: Si
     return index < Math.max(lastPassed, awaited) ? "skipped" : "ahead";
   }
 
+  const verbOf = ({ sender }: ChartNode) => sender && (sender === side ? "send" : "await");
+  const nameOf = (node: ChartNode) => `${verbOf(node) ?? ""} ${node.label}`.trim();
+  const title = `${capitalise(side)} state machine`;
+  const ways = [...links, ...chart.edges.map(({ from, to }) => [from, to])];
+  const table = (): Table => [
+    ["State", "Status", "Passed at step", "May lead to"],
+    ...nodes.map((node, index) => {
+      const step = standing.passed.get(node.id);
+      const next = nodes.filter(({ id }) => ways.some(([from, to]) => from === node.id && to === id));
+      return [nameOf(node), statusOf(node, index), step === undefined ? null : step + 1, next.map(nameOf).join(", ")];
+    }),
+  ];
+
   return (
-    <section className="state-chart" aria-label={`${capitalise(side)} state machine`}>
-      <h3>
-        {capitalise(side)} <span className="soft">{standing.words}</span>
-      </h3>
+    <section className="state-chart" aria-label={title}>
+      <header>
+        <h3>
+          {capitalise(side)} <span className="soft">{standing.words}</span>
+        </h3>
+        <TableButton title={title} table={table} />
+      </header>
       <svg viewBox={`0 0 ${WIDTH} ${height}`} preserveAspectRatio="xMidYMin">
         <marker id={markerId} viewBox="0 0 6 6" refX={6} refY={3} markerWidth={5} markerHeight={5} orient="auto">
           <path className="chart-tip" d="M0 0L6 3L0 6z" />
@@ -140,19 +158,23 @@ function SideChart({ chart, view, position, side, onSelect }: Props & { side: Si
           const box = boxes.get(node.id)!;
           const status = statusOf(node, index);
           const step = standing.passed.get(node.id);
-          const verb = node.sender && (node.sender === side ? "send" : "await");
+          const verb = verbOf(node);
           const control = step !== undefined && {
             role: "button",
             tabIndex: 0,
             onClick: () => onSelect(step),
-            onKeyDown: ({ key }: { key: string }) => key === "Enter" && onSelect(step),
+            onKeyDown(event: KeyboardEvent) {
+              if (event.key !== "Enter" && event.key !== " ") return;
+              event.preventDefault();
+              onSelect(step);
+            },
           };
           return (
             <g
               key={node.id}
               className="chart-node"
               role="img"
-              aria-label={`${verb ?? ""} ${node.label}, ${status}`.trim()}
+              aria-label={`${nameOf(node)}, ${status}`}
               aria-current={status === "current" ? "step" : undefined}
               data-status={status}
               {...control}

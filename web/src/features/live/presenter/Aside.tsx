@@ -1,5 +1,6 @@
 import type { Chart, LiveView } from "../../../core";
 import { capitalise } from "../../../ui/format";
+import { keyName, PRESENTER_KEYS } from "../../../ui/shortcuts";
 import { Ledger } from "../attack/Ledger";
 import type { Player } from "../diagram/player";
 import { usePosition } from "../diagram/position";
@@ -10,13 +11,13 @@ import { Win } from "../pinata/Win";
 import { SIDES } from "../scenario";
 
 /** The keys of presenter mode, with those that only this kind of run has. */
-export function KeyHelp({ own }: { own: Record<string, string> }) {
-  const keys = { "→": "next", "←": "back", P: "play", ...own, B: "blank", Esc: "leave" };
+export function KeyHelp({ own }: { own: Partial<Record<keyof typeof PRESENTER_KEYS, string>> }) {
+  const uses = { next: "next", previous: "back", play: "play", ...own, blank: "blank", leave: "leave" };
   return (
     <ul className="soft presenter-keys" aria-label="Keys">
-      {Object.entries(keys).map(([key, use]) => (
-        <li key={key}>
-          <b>{key}</b> {use}
+      {Object.entries(uses).map(([name, use]) => (
+        <li key={name}>
+          <b>{keyName(PRESENTER_KEYS[name as keyof typeof uses].keys[0])}</b> {use}
         </li>
       ))}
     </ul>
@@ -32,7 +33,7 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
     return (
       <aside className="presenter-aside attack-aside">
         <Ledger player={player} view={view} />
-        {position.step === 0 && <KeyHelp own={{ E: "viewpoint" }} />}
+        {position.step === 0 && <KeyHelp own={{ viewpoint: "viewpoint" }} />}
       </aside>
     );
   }
@@ -62,7 +63,7 @@ export function Aside({ player, view, chart }: { player: Player; view: LiveView;
           <p className="presenter-state">{standingOf(chart, view, position, side).words}</p>
         </section>
       ))}
-      {position.step === 0 && <KeyHelp own={{ R: "renegotiate", E: "eavesdropper" }} />}
+      {position.step === 0 && <KeyHelp own={{ renegotiate: "renegotiate", viewpoint: "eavesdropper" }} />}
       {view.remarks.length > 0 && <Ledger player={player} view={view} />}
       {isDone && handshake?.terms && (
         <section className="presenter-card">

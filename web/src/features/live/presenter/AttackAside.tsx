@@ -39,7 +39,7 @@ export function AttackAside({ player, pane, attack, catalogue }: Props) {
           <p>{visible(attack.cure)}</p>
         </section>
       )}
-      {step === 0 && <KeyHelp own={{ F: "flawed or fixed", C: "side by side", E: "viewpoint" }} />}
+      {step === 0 && <KeyHelp own={{ flaws: "flawed or fixed", compare: "side by side", viewpoint: "viewpoint" }} />}
     </aside>
   );
 }

@@ -1,12 +1,14 @@
 import { X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState, type MouseEvent } from "react";
+import { followWithFocus } from "../../../ui/focus";
 import { visible } from "../../../ui/format";
 import { IconButton } from "../../../ui/IconButton";
 import { useRoomKeys, type KeyActions } from "../../../ui/keys";
+import { PRESENTER_KEYS, pressed } from "../../../ui/shortcuts";
 import { compareWithFixed, hasFlaws, setFixed } from "../attack/flaws";
 import { Caption } from "../diagram/Caption";
 import { Diagram } from "../diagram/Diagram";
-import { playbackKeys } from "../diagram/shortcuts";
+import { playbackActions } from "../diagram/shortcuts";
 import { Transport } from "../diagram/Transport";
 import { MoveBar } from "../MoveBar";
 import { StepRemarks } from "../Remarks";
@@ -22,14 +24,23 @@ import { useFullScreen, useSlideEm } from "./screen";
 const COMPARED_SCALE = 0.9;
 const THIRD_PARTY_SCALE = 0.9;
 
-/** Binds keys that no text field or menu needs, so that a clicker works wherever the focus was left. */
-function useClickerKeys(actions: KeyActions, onAnyKey: (() => void) | null): void {
+type Actions = KeyActions<keyof typeof PRESENTER_KEYS>;
+
+/** A clicker's "start the show" button sends F5, which would reload the page and lose the run. */
+const CLICKER_KEYS = ["PageDown", "PageUp", "Escape", "F5"];
+
+/** Binds the keys that no text field or menu needs, so that a clicker works wherever the focus was left. */
+function useClickerKeys(actions: Actions, onAnyKey: (() => void) | null): void {
   const handleKey = useEffectEvent((event: KeyboardEvent) => {
-    const action = onAnyKey ?? actions[event.key];
-    if (!action || event.altKey || event.ctrlKey || event.metaKey || event.key === "Shift") return;
+    const { key, target } = event;
+    if (event.altKey || event.ctrlKey || event.metaKey || key === "Shift") return;
+    const isInDialog = target instanceof Element && target.closest("dialog") !== null;
+    if (!onAnyKey && (!CLICKER_KEYS.includes(key) || (isInDialog && key !== "F5"))) return;
     event.preventDefault();
     event.stopPropagation();
-    action();
+    const name = pressed(PRESENTER_KEYS, event);
+    if (onAnyKey) onAnyKey();
+    else if (name) actions[name](key);
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent) => handleKey(event);
@@ -44,15 +55,12 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
   const { scenario } = pane.run;
   const { view } = sightOf(pane);
   const isCompared = stage.panes.length > 1;
-  const em = useSlideEm();
-  const scale = (isCompared ? COMPARED_SCALE : 1) * (stage.panes.some(showsThirdParty) ? THIRD_PARTY_SCALE : 1);
+  const hasThirdParty = stage.panes.some(showsThirdParty);
+  const em = useSlideEm(isCompared || hasThirdParty);
+  const scale = (isCompared ? COMPARED_SCALE : 1) * (hasThirdParty ? THIRD_PARTY_SCALE : 1);
   const slide = useRef<HTMLDivElement>(null);
   const [isBlank, setIsBlank] = useState(false);
   const leave = () => lab.present(false);
-  const next = () => player.next();
-  const previous = () => player.previous();
-  const renegotiate = () => void lab.act("renegotiate");
-  const switchFlaws = () => hasFlaws(scenario) && void setFixed(lab, !scenario.fixed);
 
   function switchViewpoint() {
     const offered = viewpointsOf(scenario);
@@ -70,29 +78,21 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
   }
 
   useFullScreen(leave);
-  useEffect(() => slide.current?.focus(), []);
-  // A clicker's "start the show" button sends F5, which would reload the page and lose the run.
-  useClickerKeys(
-    { PageDown: next, PageUp: previous, Escape: leave, F5: () => undefined },
-    isBlank ? () => setIsBlank(false) : null,
-  );
-  useRoomKeys({
-    ...playbackKeys(player),
-    ArrowDown: next,
-    ArrowUp: previous,
-    " ": next,
-    ".": blank,
-    b: blank,
-    B: blank,
-    r: renegotiate,
-    R: renegotiate,
-    e: switchViewpoint,
-    E: switchViewpoint,
-    f: switchFlaws,
-    F: switchFlaws,
-    c: switchComparison,
-    C: switchComparison,
-  });
+  useEffect(() => {
+    slide.current?.focus();
+    return followWithFocus;
+  }, []);
+  const actions: Actions = {
+    ...playbackActions(player),
+    renegotiate: () => void lab.act("renegotiate"),
+    viewpoint: switchViewpoint,
+    flaws: () => hasFlaws(scenario) && void setFixed(lab, !scenario.fixed),
+    compare: switchComparison,
+    blank,
+    leave,
+  };
+  useClickerKeys(actions, isBlank ? () => setIsBlank(false) : null);
+  useRoomKeys(PRESENTER_KEYS, actions);
 
   /** After a mouse press, Space must go to the next step and not press that button again. */
   function releaseButton({ detail, target }: MouseEvent) {
@@ -113,7 +113,7 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
         <h2 className="clip">{isCompared ? "Two runs, one clock" : visible(titleOf(scenario))}</h2>
         <Transport player={player} stage={stage} />
         {!isCompared && <ViewpointSwitch pane={pane} onChange={(viewpoint) => lab.look(0, viewpoint)} />}
-        <IconButton icon={X} label="Leave presenter mode" shortcut="Esc" onClick={leave} />
+        <IconButton icon={X} label="Leave presenter mode" shortcut={PRESENTER_KEYS.leave} onClick={leave} />
       </header>
       <div className="presenter-stage">
         <Diagram lab={lab} stage={stage} catalogue={catalogue} em={scale * em} />

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 
-/** The type is 20 px at 1280 by 720, and grows with the screen. */
-const SLIDE_EMS = { width: 64, height: 36 };
+/** The type is 20 px at 1280 by 720, and grows with the screen. Two lifelines need less width than more do. */
+const SLIDE_EMS = { wide: 64, narrow: 57, height: 36 };
 const LEAST_EM = 13;
 
 function subscribeToSize(notify: () => void): () => void {
@@ -9,9 +9,10 @@ function subscribeToSize(notify: () => void): () => void {
   return () => removeEventListener("resize", notify);
 }
 
-export function useSlideEm(): number {
+export function useSlideEm(isWide: boolean): number {
+  const width = isWide ? SLIDE_EMS.wide : SLIDE_EMS.narrow;
   return useSyncExternalStore(subscribeToSize, () =>
-    Math.max(LEAST_EM, Math.min(innerWidth / SLIDE_EMS.width, innerHeight / SLIDE_EMS.height)),
+    Math.max(LEAST_EM, Math.min(innerWidth / width, innerHeight / SLIDE_EMS.height)),
   );
 }
 
