@@ -9,7 +9,7 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
   projects: [
-    { name: "chromium", testIgnore: "package-git.spec.ts" },
+    { name: "e2e", testIgnore: "package-git.spec.ts" },
     // It compiles the core from nothing, so it runs only when it is named.
     { name: "git-install", testMatch: "package-git.spec.ts", default: false, timeout: 60 * 60_000 },
   ],

@@ -1,5 +1,6 @@
 // For tests that need another program. Where it is missing they are skipped, but never in CI.
 import { spawnSync } from "node:child_process";
+import { findFirefox } from "../../scripts/lib/firefox.mjs";
 
 const runs = (program: string, flag: string) => spawnSync(program, [flag]).status === 0;
 const compiles = (header: string) => spawnSync("cc", ["-E", "-"], { input: `#include <${header}>` }).status === 0;
@@ -12,6 +13,7 @@ const PROBES = {
   nginx: () => runs("nginx", "-v"),
   tinyproxy: () => runs("tinyproxy", "-v"),
   rspamd: () => runs("rspamd", "--version"),
+  firefox: () => findFirefox() !== undefined,
   tshark: () => runs("tshark", "--version"),
 };
 

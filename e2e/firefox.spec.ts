@@ -1,0 +1,113 @@
+// One real piece of work in each room, in stock Firefox and with the server stopped.
+// Puppeteer drives it, by WebDriver BiDi. Playwright needs its own build, or commands that Firefox ESR lacks.
+import { expect, test } from "@playwright/test";
+import { isAvailable } from "../cli/interop/available.ts";
+import { serve } from "../cli/serve.js";
+import { findFirefox } from "../scripts/lib/firefox.mjs";
+import { recordDownloads } from "../traces/recorder/bulk.ts";
+import { inProject } from "./lab.js";
+
+test.skip(!isAvailable("firefox"), "Firefox is not installed.");
+
+const ROOM = "main:not([hidden])";
+
+function drive(page) {
+  const textOf = (selector) => page.$$eval(selector, (all) => all.map(({ textContent }) => textContent).join("\n"));
+  const user = {
+    sees: (selector, text) => expect.poll(() => textOf(`${ROOM} ${selector}`)).toMatch(text),
+    /** Clicks the control whose label or text begins so. */
+    async clicks(name, within = ROOM) {
+      const find = (selector, wanted) =>
+        [...document.querySelectorAll(selector)].find(
+          (control) => !control.disabled && (control.ariaLabel ?? control.textContent).trim().startsWith(wanted),
+        );
+      const control = await page.waitForFunction(find, { polling: 50 }, `${within} :is(button, a)`, name);
+      await control.click();
+    },
+    enters: (room) => user.clicks(room, "nav"),
+    async holdsControlAndPresses(key) {
+      await page.keyboard.down("Control");
+      await page.keyboard.press(key);
+      await page.keyboard.up("Control");
+    },
+    isReadyOffline: () => expect.poll(() => textOf("[data-testid=offline-status]")).toBe("Ready offline"),
+  };
+  return user;
+}
+
+async function visitEachRoom(page, user, folder) {
+  const [capturePath, keylogPath] = [folder("a.pcap"), folder("a.keys")];
+  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA" };
+  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: 3 * 2 ** 20, ...cbc });
+  const workers = [];
+  page.on("workercreated", (worker) => workers.push(worker.url()));
+  await (await page.waitForSelector("[data-testid=file-input]")).uploadFile(capturePath, keylogPath);
+  await user.sees("[data-testid=connection] .badge", "Conforms");
+  await user.sees("[role=tree]", "cipher_suites");
+  // Records of CBC go to a helper thread, and one that fails leaves a warning.
+  await user.sees("[data-testid=overview]", /^(?!.*helper).*match 1 of 1/s);
+  const hasSecondCore = await page.evaluate(() => navigator.hardwareConcurrency > 1);
+  expect(workers.some((url) => url.includes("helper"))).toBe(hasSecondCore);
+
+  await user.enters("Live");
+  await user.clicks("TLS 1.2Two");
+  await user.clicks("Present");
+  await user.clicks("Renegotiate");
+  await user.sees("[data-testid=step-count]", "of 24");
+  await page.keyboard.press("End");
+  await user.sees("[data-testid=caption]", "The renegotiation is complete");
+  await user.clicks("Leave presenter mode");
+
+  await user.enters("Certificates");
+  await user.clicks("The wrong host");
+  await user.sees("[aria-label=Verdict]", /Rejected.*pay\.eu\.shop\.example/);
+
+  await user.enters("Cost");
+  await user.sees("figure", "C beats A above");
+  await user.clicks("Model");
+  await user.sees("[aria-label=Versions]", "42.869053 s");
+
+  await user.enters("Workshop");
+  await user.sees("[data-testid=outcome]", "Completed after 2 messages");
+  await page.click(`${ROOM} .code-editor`);
+  await user.holdsControlAndPresses("a");
+  await page.keyboard.type("print(hash(1).length)");
+  await user.holdsControlAndPresses("Enter");
+  await user.clicks("Output");
+  await user.sees("[aria-label=Output]", "32");
+}
+
+// eslint-disable-next-line no-empty-pattern -- Playwright reads a test's needs from this pattern
+test("every room works in Firefox", async ({}, testInfo) => {
+  test.slow();
+  const { launch } = await import("puppeteer-core");
+  const browser = await launch({
+    browser: "firefox",
+    executablePath: findFirefox(),
+    defaultViewport: { width: 1280, height: 720 },
+    timeout: 120_000,
+  });
+  let server = await serve(inProject("dist/web"), 0);
+  try {
+    const page = await browser.newPage();
+    const user = drive(page);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    // Firefox does not pass a breach of the security policy on by itself.
+    await page.evaluateOnNewDocument(() =>
+      addEventListener("securitypolicyviolation", (event) => console.error(`Blocked: ${event.blockedURI}`)),
+    );
+    await page.goto(server.url);
+    await user.isReadyOffline();
+    await server.close();
+    server = undefined;
+    await page.reload();
+    await user.isReadyOffline();
+    await visitEachRoom(page, user, (name) => testInfo.outputPath(name));
+    expect(faults).toEqual([]);
+  } finally {
+    await browser.close();
+    await server?.close();
+  }
+});
