@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { join } from "node:path";
 import sirv from "sirv";
 import { CONTENT_SECURITY_POLICY } from "../web/security-policy.js";
@@ -41,6 +41,9 @@ export async function serve(root: string, port: number): Promise<{ url: string; 
       response.writeHead(404, { "Content-Type": "text/plain" }).end("Not found\n");
     });
   });
+  // `close` waits for every socket. These are all of them, whether or not they have sent a request.
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   try {
     await once(server.listen(port, LOOPBACK), "listening");
   } catch (cause) {
@@ -50,7 +53,7 @@ export async function serve(root: string, port: number): Promise<{ url: string; 
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
     async close() {
       const closed = once(server.close(), "close");
-      server.closeAllConnections();
+      for (const socket of sockets) socket.destroy();
       await closed;
     },
   };

@@ -1,5 +1,6 @@
 // Copies of the built app, on a server that a test can really stop. Its tests run with service workers allowed.
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { serve } from "../cli/serve.js";
@@ -14,6 +15,12 @@ export async function goOffline(page, host, url = host.url) {
   await expectReadyOffline(page);
   await host.stop();
 }
+
+const knock = (port) =>
+  new Promise((resolve) => {
+    const socket = connect(port, "127.0.0.1", () => resolve(socket.destroy() && "open"));
+    socket.on("error", ({ code }) => resolve(code));
+  });
 
 export const test = base.extend({
   serviceWorkers: "allow",
@@ -46,9 +53,10 @@ export const test = base.extend({
         return url + path;
       },
       async stop() {
-        await server.close();
+        await base.step("stop the server", () => server.close(), { timeout: 20_000 });
         server = undefined;
-        await expect(fetch(url)).rejects.toThrow();
+        // Another test's server may have taken the port since, so only its being free at some moment is asked for.
+        await expect.poll(() => knock(Number(new URL(url).port))).toBe("ECONNREFUSED");
       },
       async restart() {
         server = await serve(root, Number(new URL(url).port));
