@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadEngine } from "./engine.node.ts";
+import { helperOn } from "./helper.ts";
 import { nodePlatform } from "./platform.node.ts";
 import { webPlatform } from "./platform.ts";
 import { solve } from "./solve.ts";
@@ -68,4 +69,11 @@ test("threads that cannot start cost no verdict", async () => {
   const { overview, connections } = await judge({ cores: 2, helperScript: inProject("dist/cli/missing.js") });
   expect(connections).toEqual(alone.connections);
   expect(overview.warnings.join()).toContain("a helper thread failed");
+});
+
+test("a helper that has died while idle refuses its next batch", async () => {
+  let hear;
+  const helper = helperOn((listener) => ((hear = listener), { post() {}, stop() {} }), undefined);
+  hear("it ran out of memory");
+  await expect(helper.solve(new Uint8Array(1))).rejects.toThrow("it ran out of memory");
 });

@@ -22,14 +22,17 @@ export interface Thread {
 /** `start` is given what to call with each message, and with the cause if the thread ends. */
 export function helperOn(start: (hear: (message: FromHelper) => void) => Thread, module: WebAssembly.Module): Helper {
   const waiting: { resolve: (solutions: Uint8Array) => void; reject: (error: Error) => void }[] = [];
+  let failure: Error | undefined;
   const thread = start((message) => {
-    if (typeof message !== "string") waiting.shift()?.resolve(message);
-    else for (const { reject } of waiting.splice(0)) reject(new Error(message));
+    if (typeof message !== "string") return waiting.shift()?.resolve(message);
+    failure ??= new Error(message);
+    for (const { reject } of waiting.splice(0)) reject(failure);
   });
   thread.post(module);
   return {
     solve: (jobs) =>
       new Promise((resolve, reject) => {
+        if (failure) throw failure;
         waiting.push({ resolve, reject });
         thread.post(jobs);
       }),

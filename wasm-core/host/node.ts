@@ -6,9 +6,9 @@ import { cost } from "./cost.js";
 import { live } from "./live.js";
 
 /** Makes the classes and functions of the WASM module usable. */
-export async function loadCore(wasm: URL): Promise<WebAssembly.Memory> {
+export async function loadCore(wasm: URL): Promise<void> {
   // The asynchronous loader looks at `Response`, which makes Node load all of fetch.
-  return initSync({ module: await readFile(wasm) }).memory;
+  initSync({ module: await readFile(wasm) });
 }
 
 export async function loadCertificates(wasm: URL): Promise<CertificateCalls> {

@@ -36,7 +36,7 @@ export function rememberingKeys<Key>(
     const spelling = spellings.get(bytes) ?? String.fromCharCode(...bytes);
     spellings.set(bytes, spelling);
     const name = `${scheme} ${hashBits} ${curve} ${spelling}`;
-    if (keys.size === REMEMBERED_KEYS) keys.clear();
+    if (keys.size === REMEMBERED_KEYS && !keys.has(name)) keys.clear();
     const key = keys.get(name) ?? load(asJwk(claim), claim);
     keys.set(name, key);
     return key;

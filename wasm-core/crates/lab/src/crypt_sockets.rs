@@ -64,8 +64,9 @@ impl CryptKeys {
         let public = x509::find_objects(file)?.into_iter().find_map(|object| match object.kind {
             ObjectKind::PublicKey => x509::parse_public_key(&object.der).ok(),
             ObjectKind::Certificate => x509::key_in_certificate(&object.der).ok(),
-            _ => x509::load_signing_key(file, None).ok().map(|key| key.public_key()),
+            _ => None,
         });
+        let public = public.or_else(|| x509::load_signing_key(file, None).ok().map(|key| key.public_key()));
         self.trusted = public.filter(|key| matches!(key, crypto::PublicKey::Ed25519(_)));
         self.trusted.as_ref().map(drop).ok_or_else(|| "it holds no Ed25519 public key".to_owned())
     }

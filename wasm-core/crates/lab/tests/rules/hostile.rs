@@ -104,3 +104,12 @@ fn lengths_that_lie() {
     let (verdict, report) = claim(finished(Client));
     assert!(verdict == Verdict::Violates && report.contains("which no such message can have"), "{report}");
 }
+
+#[test]
+fn a_file_of_many_pem_blocks_is_read_once_for_a_trusted_key() {
+    let file = "-----BEGIN m".repeat(2000);
+    let read = allocation_counter::measure(|| {
+        assert!(lab::crypt_sockets::CryptKeys::default().set_trusted(file.as_bytes()).is_err())
+    });
+    assert!(read.bytes_total < 1000 * file.len() as u64, "{} bytes", read.bytes_total);
+}

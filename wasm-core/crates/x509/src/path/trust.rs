@@ -70,10 +70,6 @@ impl Trust {
         self.additions += 1;
     }
 
-    pub fn has_added(&self) -> bool {
-        !self.added.0.is_empty()
-    }
-
     /// It only ever grows, so it tells whether an earlier judgement still stands.
     pub fn added_count(&self) -> usize {
         self.additions
@@ -92,7 +88,7 @@ impl Trust {
 
     /// Says in a phrase what is trusted.
     pub(super) fn describe(&self) -> &'static str {
-        match (self.has_mozilla, self.has_added()) {
+        match (self.has_mozilla, self.added_count() > 0) {
             (true, false) => "Mozilla's current roots",
             (true, true) => "Mozilla's current roots or those that were added",
             (false, _) => "the given roots",
