@@ -213,3 +213,20 @@ fn what_is_read_after_a_gap_is_what_was_sent() {
     }
     assert!(read > 500, "only {read} records were read");
 }
+
+#[test]
+fn a_record_that_only_a_search_found_is_no_bad_change_cipher_spec_in_either_order() {
+    let case = crate::support::trace("openssl/tls13-basic");
+    let (mut conversations, _) = take_apart(&case.capture);
+    // The client's hello now looks like a long ChangeCipherSpec, in a stream whose start was not seen.
+    conversations[0].writes[0].bytes[0] = 20;
+    for first in [0, 1] {
+        let capture = rewrite(&conversations, |conversation| {
+            let mut packets = conversation.packets(20_000, &mut Chance::new(0));
+            packets.retain(|packet| !packet.payload.is_empty());
+            packets.sort_by_key(|packet| packet.from != first);
+            packets
+        });
+        assert_eq!(verdicts(&case.with_capture(capture)), [Verdict::Inconclusive]);
+    }
+}

@@ -80,10 +80,22 @@ impl Oracle {
         } else if self.has_altered_type(side, &chunk, secrets) {
             let header = Header { content_type: content::APPLICATION_DATA, ..header };
             self.on_protected(side, header, chunk, answer, secrets)
+        } else if self.may_be_misframed(side, header, &chunk) {
+            let stage = self.session.stage(side);
+            self.emit_record(side, chunk, stage, Caption::unreadable(header.content_type, true))
         } else {
             self.check_header(side, header, &chunk, false);
             self.on_plain(side, header, chunk)
         }
+    }
+
+    /// After a gap, such a record is not read before the ServerHello either, and only frame numbers say which came first.
+    fn may_be_misframed(&self, side: Side, header: Header, chunk: &Chunk) -> bool {
+        let direction = &self.directions[side];
+        self.session.stage(side) != Stage::Plain
+            && direction.has_gap
+            && direction.lost_framing
+            && !looks_plain(header.content_type, &chunk.bytes[HEADER_LEN..])
     }
 
     /// Whether a TLS 1.3 record that claims to be unprotected was sealed as application data.
