@@ -29,7 +29,16 @@ export function curlThrough(scheme: "http" | "socks5h"): Program {
   return (port) => execute("curl", [...common, "--proxy", `${scheme}://${LOOPBACK}:${port}`, "https://lab.example/"]);
 }
 
-export const chromium: Program = async (port) => {
+/** Two TLS 1.2 connections, of which the second resumes the first. */
+export const curlTwice: Program = (port) => {
+  const common = ["-q", "--silent", "--show-error", "--noproxy", "*", "--cacert", pkiFile("ca.pem"), "--http1.1"];
+  const old = ["--tls-max", "1.2", "--ciphers", "AES128-SHA"];
+  const page = "https://lab.example/health";
+  return execute("curl", [...common, ...old, "--connect-to", `::${LOOPBACK}:${port}`, page, page]);
+};
+
+/** It stays until the page has the title, if one is given. */
+export async function chromium(port: number, title?: string): Promise<void> {
   const { publicKey } = new X509Certificate(readFileSync(identity("rsa").cert));
   const pin = createHash("sha256").update(publicKey.export({ type: "spki", format: "der" }));
   const browser = await playwright.launch({
@@ -45,7 +54,8 @@ export const chromium: Program = async (port) => {
     // While it starts, the browser reloads its certificate verifier and drops every connection.
     await page.waitForTimeout(3000);
     await page.goto("https://lab.example/");
+    if (title) await page.waitForFunction((wanted) => document.title === wanted, title);
   } finally {
     await browser.close();
   }
-};
+}

@@ -21,7 +21,7 @@ export function condaPackage(name: string): string {
 }
 
 /** A plain `openssl` or `gnutls` is the system's. */
-export type Stack = "boringssl" | "go" | "java" | "node" | `${"openssl" | "gnutls"}${"" | `-${string}`}`;
+export type Stack = "boringssl" | "go" | "java" | "node" | "website" | `${"openssl" | "gnutls"}${"" | `-${string}`}`;
 
 const commands = new Map<Stack, string[]>();
 
@@ -37,7 +37,8 @@ function build(stack: Stack): string[] {
   const output = join(BUILD, stack);
   switch (stack) {
     case "node":
-      return [process.execPath, ...process.execArgv, join(PEERS, "node.ts")];
+    case "website":
+      return [process.execPath, ...process.execArgv, join(PEERS, `${stack}.ts`)];
     case "go":
       run("go", ["build", "-o", output, "peer.go"], PEERS);
       return [output];

@@ -1,13 +1,17 @@
 // What the app and the command may ask of the core. Value types are generated from Rust.
 import type {
   Axis,
+  Census,
   CertificateVerdict,
   Claim,
   Configuration,
+  Conversation,
+  Decoded,
   Diagnostic,
   Estimate,
   FieldNode,
   FileKind,
+  Found,
   Hardware,
   Item,
   LiveCatalogue,
@@ -60,6 +64,11 @@ export interface Progress {
   connections: number;
 }
 
+/** A body without its framing, and without the content codings that could be undone. */
+export interface HttpBody extends Decoded {
+  data: Blob;
+}
+
 /** One capture and its secrets. A worker holds one engine, and is replaced to cancel work or to close the file. */
 export interface Engine {
   /** Recognises a file by its content, looking inside gzip. It never answers "gzip". */
@@ -72,12 +81,24 @@ export interface Engine {
   page(query: Query): Promise<Page>;
   /** The page's connections as JSON in UTF-8, each on a line of its own that a comma precedes. */
   pageAsJson(query: Query): Promise<Uint8Array>;
+  /** The totals of the connections that match, whatever the query's offset and limit. */
+  census(query: Query): Promise<Census>;
   /** Rereads one connection. `steps`, `detail` and `plaintext` then speak of it. */
   inspect(id: number): Promise<Trace>;
   steps(first: number, count: number): Promise<Step[]>;
   detail(step: number): Promise<StepDetail>;
   /** What one side sent as authenticated application data: all of it, or the part from `start` to `end`. */
   plaintext(side: Side, start?: number, end?: number): Promise<Blob>;
+  /** This and the calls below name their connection, and leave the inspected one as it is. */
+  http(id: number, ticket?: number): Promise<Conversation>;
+  httpBody(id: number, exchange: number, side: Side, ticket?: number): Promise<HttpBody>;
+  searchPlaintext(id: number, text: string, matchCase: boolean, ticket?: number): Promise<Found>;
+  /** Makes the call that was given this ticket reject with an AbortError. */
+  abandon(ticket: number): Promise<void>;
+  /** A key log that opens just this connection. It is empty for HTTPCrypt, which has no such secret. */
+  secretsOf(id: number): Promise<string>;
+  /** Its frames as pcapng, with that key log inside if it is asked for. */
+  excerpt(id: number, withSecrets: boolean): Promise<Blob>;
   rules(): Promise<RuleInfo[]>;
 }
 

@@ -1,5 +1,6 @@
 import { Core, identify, rules } from "../pkg/oracle.js";
 import type * as Api from "./api.js";
+import { Content } from "./content.js";
 import { Crew, type Staffing } from "./crew.js";
 import { inflate, inflateHead } from "./gzip.js";
 import { breathe, later } from "./later.js";
@@ -38,6 +39,7 @@ export class CoreEngine implements Api.Engine {
   readonly #options: EngineOptions;
   #source: Source = blobSource(new Blob());
   #rereader: Rereader | undefined;
+  #content: Content | undefined;
   #work: Promise<unknown> = Promise.resolve();
 
   constructor(memory: WebAssembly.Memory, options: EngineOptions = {}) {
@@ -105,7 +107,7 @@ export class CoreEngine implements Api.Engine {
 
   async #analyse(source: Source, onProgress: OnProgress, gzipWarning?: string): Promise<Api.Overview> {
     const { digest = false, rereadable = true, platform = {} } = this.#options;
-    [this.#source, this.#rereader] = [source, undefined];
+    [this.#source, this.#rereader, this.#content] = [source, undefined, undefined];
     const crew = new Crew(this.#core, this.#options);
     this.#core.begin(digest, rereadable, crew.hasHelpers || !!platform.verifier, crew.hasHelpers || !!platform.gcm);
     try {
@@ -116,6 +118,7 @@ export class CoreEngine implements Api.Engine {
     }
     if (gzipWarning) this.#core.warn(gzipWarning);
     if (crew.failure) this.#core.warn(`a helper thread failed (${crew.failure}); its work was done again`);
+    this.#content = new Content(this.#core, source, this.#fill);
     return this.#core.overview();
   }
 
@@ -152,6 +155,10 @@ export class CoreEngine implements Api.Engine {
     return later(() => this.#core.page(JSON.stringify(query)));
   }
 
+  census(query: Api.Query): Promise<Api.Census> {
+    return later(() => this.#core.census(JSON.stringify(query)));
+  }
+
   pageAsJson(query: Api.Query): Promise<Uint8Array> {
     return later(() => this.#core.pageAsJson(JSON.stringify(query)));
   }
@@ -182,6 +189,35 @@ export class CoreEngine implements Api.Engine {
 
   plaintext(side: Api.Side, start = 0, end = Number.MAX_SAFE_INTEGER): Promise<Blob> {
     return this.#reread((rereader) => rereader.plaintext(side, start, end));
+  }
+
+  async #read<T>(question: (content: Content) => Promise<T>): Promise<T> {
+    if (!this.#content) throw new Error("No capture has been judged.");
+    return question(this.#content);
+  }
+
+  http(id: number, ticket?: number): Promise<Api.Conversation> {
+    return this.#read((content) => content.http(id, ticket));
+  }
+
+  httpBody(id: number, exchange: number, side: Api.Side, ticket?: number): Promise<Api.HttpBody> {
+    return this.#read((content) => content.httpBody(id, exchange, side, ticket));
+  }
+
+  searchPlaintext(id: number, text: string, matchCase: boolean, ticket?: number): Promise<Api.Found> {
+    return this.#read((content) => content.search(id, text, matchCase, ticket));
+  }
+
+  abandon(ticket: number): Promise<void> {
+    return later(() => this.#content?.abandon(ticket));
+  }
+
+  secretsOf(id: number): Promise<string> {
+    return this.#read((content) => content.secretsOf(id));
+  }
+
+  excerpt(id: number, withSecrets: boolean): Promise<Blob> {
+    return this.#read((content) => content.excerpt(id, withSecrets));
   }
 
   rules(): Promise<Api.RuleInfo[]> {

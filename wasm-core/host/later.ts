@@ -15,3 +15,7 @@ export function breathe(): Promise<void> {
     port2.postMessage(null);
   });
 }
+
+export function abortError(): Error {
+  return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
+}

@@ -1,4 +1,5 @@
 import { proxy, wrap } from "comlink";
+import { abortError } from "./later.js";
 
 export interface Remote<Calls> {
   calls: Calls;
@@ -10,10 +11,6 @@ export interface Remote<Calls> {
 
 /** A trap, an overflowed stack or a failed allocation leaves the core's memory in an unknown state. */
 const FATAL = ["RuntimeError", "RangeError", "InternalError"];
-
-function abortError(): Error {
-  return Object.assign(new Error("The work was cancelled."), { name: "AbortError" });
-}
 
 /** The worker exposes one function, of a method's name and its arguments. */
 export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
@@ -30,7 +27,7 @@ export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
   let report: (cause: Error) => void;
   const crashed = new Promise<Error>((resolve) => (report = resolve));
   function crash(message: string): void {
-    const cause = Object.assign(new Error(message), { name: "CrashError" });
+    const cause = new Error(message);
     if (!failure) report(cause);
     end(cause);
   }

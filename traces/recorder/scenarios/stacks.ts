@@ -2,7 +2,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import type { Options, Peer } from "../peers.ts";
 import { type Identity, identity } from "../pki.ts";
-import { chromium } from "../programs.ts";
+import { chromium, curlTwice } from "../programs.ts";
 import type { Scenario } from "../scenario.ts";
 import {
   closes,
@@ -306,6 +306,16 @@ const clientScenarios: Scenario[] = [
     server: pair({ ...tls12(), alpn: "yes" }).server,
     serverDelayMs: 300,
     shows: ["http.request && frame.number < 14"],
+  },
+  {
+    name: "node/website",
+    title: "A small site's traffic",
+    description: "An old monitor polls twice over HTTP/1.1 and resumes its session. Then Chromium logs in over HTTP/2.",
+    sample: true,
+    client: (port) => curlTwice(port).then(() => chromium(port, "Done")),
+    server: peer("website", identity("rsa")),
+    scripts: [sequence(), sequence(), sequence()],
+    shows: ['http2.headers.path == "/missing"', "tcp.stream == 1 && tls.resumed"],
   },
 ];
 

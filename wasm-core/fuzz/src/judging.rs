@@ -1,7 +1,7 @@
 //! Takes a capture through the analysis as a host does, in each of the ways that must agree.
 
 use crate::invariants::spans_fit_buffers;
-use lab::{Analysis, BatchSolver, Connection, Focus, Inspection, Options, Pass, Query, Vault};
+use lab::{Analysis, BatchSolver, Connection, Errand, Focus, Inspection, Options, Pass, Query, Vault};
 use wire::{Finding, Row, Side};
 
 fn connections(analysis: &mut Analysis) -> Vec<Connection> {
@@ -57,6 +57,13 @@ fn inspect(analysis: &Analysis, listed: &Connection, in_focus: usize, capture: &
             None => assert!(has_leapt && step >= in_focus, "step {step} has no detail"),
         }
     }
+    for errand in
+        [Errand::Search { text: "e".into(), match_case: false }, Errand::Keylog].into_iter().take(in_focus % 3)
+    {
+        let mut reading = analysis.read(listed.id, errand, vault).unwrap();
+        reading.supply(0, capture, vault);
+        reading.finish(vault);
+    }
     let mut inspected = trace.connection;
     let findings = std::mem::take(&mut inspected.report.findings).into_iter();
     inspected.report.findings = findings.map(|finding| Finding { step: None, span: None, ..finding }).collect();
@@ -83,7 +90,11 @@ pub fn judge(capture: &[u8], choices: u8, new_vault: impl Fn() -> Vault) {
     let Ok(mut analysis) = lab::analyse(capture, &mut vault, options) else { return };
     let listed = connections(&mut analysis);
     assert_eq!(analysis.overview(&vault).connections, listed.len());
+    assert_eq!(analysis.census(&Query::default()).all.connections, listed.len());
     if choices & INSPECTS != 0 {
+        if let Some(last) = listed.last() {
+            analysis.excerpt(last.id, "").unwrap().push(capture).unwrap();
+        }
         let capture = inflated(capture);
         listed.iter().for_each(|connection| inspect(&analysis, connection, size, &capture, &mut vault));
     }

@@ -2,6 +2,7 @@
 
 use crate::container::{Container, Item};
 use crate::datagrams::DatagramFlows;
+use crate::excerpt::Copier;
 use crate::packet::{Dissector, Transport};
 use crate::tcp::Reassembler;
 use crate::{CaptureError, Events, Format, Gunzip, Lookalike, SNIFF_LENGTH, sniff};
@@ -31,11 +32,20 @@ pub struct Decoder {
     dissector: Dissector,
     tcp: Reassembler,
     datagrams: DatagramFlows,
+    copier: Option<Copier>,
 }
 
 impl Decoder {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(crate) fn copying(copier: Copier) -> Self {
+        Self { copier: Some(copier), ..Self::default() }
+    }
+
+    pub(crate) fn copier(&mut self) -> Option<&mut Copier> {
+        self.copier.as_mut()
     }
 
     pub fn push(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
@@ -97,7 +107,12 @@ impl Decoder {
         container.push(bytes, &mut |item| match item {
             Item::Secrets(text, source) => events.secrets(text, source),
             Item::Frame(frame) => self.dissector.dissect(&frame, &mut |transport| match transport {
-                Transport::Tcp(segment) => self.tcp.accept(&segment, events),
+                Transport::Tcp(segment) => {
+                    let flow = self.tcp.accept(&segment, events);
+                    if let Some(copier) = self.copier.as_mut().filter(|copier| Some(copier.flow) == flow) {
+                        copier.copy(&frame, &segment);
+                    }
+                }
                 Transport::Other(datagram) => self.datagrams.count(&datagram),
             }),
         })

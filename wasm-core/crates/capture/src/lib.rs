@@ -8,6 +8,7 @@ mod container;
 mod datagrams;
 mod decoder;
 mod events;
+mod excerpt;
 mod format;
 mod gzip;
 pub mod limits;
@@ -17,6 +18,7 @@ pub mod write;
 
 pub use decoder::{Decoder, Summary};
 pub use events::{Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
+pub use excerpt::Excerpt;
 pub use format::{CaptureError, Format, Lookalike, SNIFF_LENGTH, sniff};
 pub use gzip::Gunzip;
 

@@ -10,7 +10,9 @@ pub const ACK: u8 = 0x10;
 
 /// The most that one IPv4 packet can carry over TCP.
 pub const MAX_PAYLOAD: usize = 65_535 - 40;
-const LINK_ETHERNET: u32 = 1;
+pub(crate) const LINK_ETHERNET: u32 = 1;
+const INTERFACE: u32 = 1;
+const ENHANCED_PACKET: u32 = 6;
 /// A protocol's number, and where its header has the checksum.
 const TCP: (u8, usize) = (6, 16);
 const UDP: (u8, usize) = (17, 6);
@@ -75,7 +77,7 @@ impl Pcap {
     }
 }
 
-/// A little-endian pcapng file of one Ethernet interface, with microsecond times.
+/// A little-endian pcapng file. Its first interface is Ethernet, with microsecond times.
 pub struct PcapNg {
     bytes: Vec<u8>,
 }
@@ -83,7 +85,6 @@ pub struct PcapNg {
 impl Default for PcapNg {
     fn default() -> Self {
         const SECTION: u32 = 0x0a0d_0d0a;
-        const INTERFACE: u32 = 1;
         let mut file = Self { bytes: Vec::new() };
         // The byte order, version 1.0, and a section length that is not stated.
         file.block(SECTION, &[0x1a2b_3c4d, 1, u32::MAX, u32::MAX], &[]);
@@ -113,9 +114,37 @@ impl PcapNg {
     }
 
     fn frame(&mut self, time_us: u64, frame: &[u8]) {
-        const ENHANCED_PACKET: u32 = 6;
         let length = frame.len() as u32;
         self.block(ENHANCED_PACKET, &[0, (time_us >> 32) as u32, time_us as u32, length, length], frame);
+    }
+
+    /// Adds the next interface, which has nanosecond times.
+    pub(crate) fn interface(&mut self, link_type: u32) {
+        const RESOLUTION_OPTION: u32 = 0x0001_0009;
+        self.block(INTERFACE, &[link_type, 0, RESOLUTION_OPTION, 9, 0], &[]);
+    }
+
+    /// Adds the saved bytes of a frame that was `length` long, on such an interface.
+    pub(crate) fn commented_frame(&mut self, interface: u32, time_ns: u64, saved: &[u8], length: u32, comment: &str) {
+        const COMMENT_OPTION: u32 = 1;
+        let padding = |bytes: &[u8]| &[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()];
+        let (option, comment) = ((COMMENT_OPTION | (comment.len() as u32) << 16).to_le_bytes(), comment.as_bytes());
+        let data = [saved, padding(saved), &option, comment, padding(comment), &[0; 4]].concat();
+        self.block(
+            ENHANCED_PACKET,
+            &[interface, (time_ns >> 32) as u32, time_ns as u32, saved.len() as u32, length],
+            &data,
+        );
+    }
+
+    pub(crate) fn keylog(&mut self, text: &[u8]) {
+        const SECRETS: u32 = 10;
+        self.block(SECRETS, &[u32::from_be_bytes(*b"TLSK"), text.len() as u32], text);
+    }
+
+    /// What has been written since the last call.
+    pub(crate) fn take_bytes(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes)
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -2,8 +2,8 @@
 
 const MIB: usize = 1 << 20;
 
-/// An HTTP start line with its headers, or one line of chunk framing.
-pub const HEAD: usize = 64 << 10;
+pub use hypertext::limits::HEAD;
+
 /// One encrypted chunk. This one is part of the format.
 pub const CHUNK: usize = MIB;
 /// What is held of one message until it is authenticated. Rspamd's own default is 50 MiB.

@@ -13,7 +13,9 @@ pub mod sockets;
 pub mod starttls;
 mod view;
 
-pub use analysis::{Analysis, Batch, BatchSolver, Focus, Inspection, Options, Pass, Recording, limits};
+pub use analysis::{
+    Analysis, Batch, BatchSolver, Errand, Focus, Haul, Inspection, Options, Pass, Reading, Recording, limits,
+};
 pub use files::{KeylogFile, Vault, identify};
 pub use view::*;
 

@@ -16,6 +16,32 @@ pub struct Connection {
     pub start_time: f64,
     #[serde(flatten)]
     pub report: tls::Report,
+    /// The fingerprints of its first ClientHello.
+    pub ja3: Option<String>,
+    pub ja4: Option<String>,
+    /// Known once the whole capture is judged.
+    pub related: Vec<Related>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Relation {
+    /// It issued the session that this one resumes.
+    Parent,
+    SameRandom,
+    SameKeyShare,
+    /// It resumes a session that this one issued.
+    Child,
+}
+
+/// Another connection of the capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Related {
+    pub relation: Relation,
+    pub first_frame: u64,
+    pub id: u64,
 }
 
 /// Flows that were not analysed.
@@ -35,6 +61,16 @@ pub struct VerdictCounts {
     pub inconclusive: usize,
 }
 
+impl VerdictCounts {
+    pub(crate) fn add(&mut self, verdict: Verdict) {
+        *match verdict {
+            Verdict::Conforms => &mut self.conforms,
+            Verdict::Violates => &mut self.violates,
+            Verdict::Inconclusive => &mut self.inconclusive,
+        } += 1;
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Overview {
@@ -49,12 +85,74 @@ pub struct Overview {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// What connections are counted and filtered by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Facet {
+    Rule,
+    /// The name that the client asked for, or else the address and port.
+    Server,
+    Version,
+    Suite,
+    Group,
+    Ja4,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Condition {
+    pub facet: Facet,
+    /// None picks the connections that have no such value.
+    pub value: Option<String>,
+}
+
+/// How many connections have a finding of each kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct KindCounts {
+    pub violation: usize,
+    pub policy: usize,
+    pub note: usize,
+}
+
+/// The connections that share a value. A rule's tally counts only that rule's findings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Tally {
+    pub value: Option<String>,
+    pub connections: usize,
+    pub verdicts: VerdictCounts,
+    pub findings: KindCounts,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Breakdown {
+    pub facet: Facet,
+    /// The gravest first, and among those the commonest.
+    pub tallies: Vec<Tally>,
+    /// Further values, for which there was no room.
+    pub omitted: usize,
+}
+
+/// The totals of the connections that match a query.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Census {
+    pub all: Tally,
+    pub breakdowns: Vec<Breakdown>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Query {
-    /// Words that must all occur in a connection's endpoints, name, version, suite, verdict or findings' rule ids.
+    /// Words that must all occur in a connection's endpoints, name, version, suite, verdict, fingerprints or rule ids.
     pub search: String,
     pub verdict: Option<Verdict>,
+    /// All of them must hold.
+    #[serde(default)]
+    pub conditions: Vec<Condition>,
     pub offset: usize,
     pub limit: usize,
 }

@@ -1,6 +1,7 @@
 //! The boundary of the module that judges captures. It converts values and holds objects; it decides nothing.
 //! It is a module of its own, so that a first verdict loads no endpoint, simulator or cost model.
 
+mod content;
 mod solver;
 
 use boundary::{Value, from_json, missing, or_throw, to_js};
@@ -10,6 +11,14 @@ use wire::Side;
 
 fn side(is_client: bool) -> Side {
     if is_client { Side::Client } else { Side::Server }
+}
+
+fn ends(range: Option<std::ops::Range<u64>>) -> Vec<f64> {
+    range.map(|range| vec![range.start as f64, range.end as f64]).unwrap_or_default()
+}
+
+fn require_used(is_used: bool) -> Result<(), JsError> {
+    is_used.then_some(()).ok_or_else(|| JsError::new("The capture has changed since it was opened. Open it again."))
 }
 
 #[wasm_bindgen(unchecked_return_type = "FileKind")]
@@ -166,7 +175,12 @@ impl Core {
         to_js(&self.analysis.page(&from_json(query)?))
     }
 
-    /// The same connections as JSON in UTF-8, each on a line of its own that a comma precedes.
+    #[wasm_bindgen(unchecked_return_type = "Census")]
+    pub fn census(&mut self, query: &str) -> Value {
+        to_js(&self.analysis.census(&from_json(query)?))
+    }
+
+    /// A page's connections as JSON in UTF-8, each on a line of its own that a comma precedes.
     #[wasm_bindgen(js_name = pageAsJson)]
     pub fn page_as_json(&mut self, query: &str) -> Result<Vec<u8>, JsError> {
         let mut json = Vec::new();
@@ -197,8 +211,7 @@ impl Core {
 
     /// The start and end of the part of the capture that the inspection needs next, or nothing.
     pub fn wanted(&self) -> Vec<f64> {
-        let range = self.inspection.as_ref().and_then(Inspection::wanted);
-        range.map(|range| vec![range.start as f64, range.end as f64]).unwrap_or_default()
+        ends(self.inspection.as_ref().and_then(Inspection::wanted))
     }
 
     pub fn supply(&mut self, start: f64) -> Result<(), JsError> {
@@ -206,7 +219,7 @@ impl Core {
             .inspection
             .as_mut()
             .is_some_and(|inspection| inspection.supply(start as u64, &self.input, &mut self.vault));
-        is_used.then_some(()).ok_or_else(|| JsError::new("The capture has changed since it was opened. Open it again."))
+        require_used(is_used)
     }
 
     #[wasm_bindgen(js_name = takePlaintext)]

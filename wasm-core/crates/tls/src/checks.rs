@@ -169,6 +169,10 @@ impl Checks {
         self.about = None;
     }
 
+    pub fn is_detailed(&self) -> bool {
+        self.detailed
+    }
+
     pub fn derive(&mut self, name: impl FnOnce() -> String, value: &[u8], origin: &'static str) {
         if self.detailed && !value.is_empty() {
             self.derived.push(Derived { name: name(), value: value.to_vec(), origin });

@@ -4,6 +4,7 @@
 mod checks;
 pub mod codes;
 pub mod endpoint;
+mod fingerprint;
 pub mod limits;
 pub mod message;
 mod oracle;
@@ -17,8 +18,13 @@ mod suite;
 pub mod tamper;
 pub mod wiretap;
 
-pub use oracle::{Ending, GapCause, Moment, OpenedRecords, Options, Oracle, RecordJob, Recording, Start, Stretch};
+pub use fingerprint::Offer;
+pub use oracle::{
+    Ending, GapCause, Mark, Moment, OpenedRecords, Options, Oracle, RecordJob, Recording, Repeat, Start, Stretch,
+    Traits,
+};
 pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
 pub use rules::Rule;
 pub use secrets::{KeylogReader, KeylogSummary, Secrets, SessionKey, looks_like_keylog};
+pub use session::MarkKind;
 pub use suite::{Cipher, DHE_RSA_EXPORT, KeyExchange, Suite};

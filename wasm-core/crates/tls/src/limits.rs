@@ -22,3 +22,5 @@ pub const FINDINGS_PER_RULE: usize = 5;
 pub const INSPECTED_BYTES: usize = 128 * MIB;
 /// Steps that an inspection records.
 pub const INSPECTED_STEPS: usize = 200_000;
+/// Randoms, key shares, session ids and tickets of one connection that are compared with those of others.
+pub const MARKS: usize = 64;

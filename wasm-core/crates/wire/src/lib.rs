@@ -1,6 +1,7 @@
 //! What every protocol in the lab shares: a bounded reader and writer, field trees, findings and trace events.
 
 mod finding;
+mod plaintext;
 mod reader;
 mod report;
 mod rules;
@@ -10,6 +11,7 @@ mod tree;
 mod writer;
 
 pub use finding::{Check, Finding, Kind, Outcome, RuleInfo, Side, Sides, Verdict};
+pub use plaintext::{Plaintext, Standing};
 pub use reader::{At, Error, Field, LENGTH, Problem, Reader, field};
 pub use report::{AppData, Decryption, DecryptionState, Ending, Moment, Reason, Report, Unchecked, judge};
 pub use rules::RuleEntry;

@@ -280,7 +280,7 @@ fn conversation(setup: [u8; 3]) -> Option<Vec<u8>> {
                 for (sender, wire) in [(Side::Client, &request), (Side::Server, &answer)] {
                     oracle.data(sender, wire, Moment::default());
                     oracle.run(&mut keyring);
-                    parts.push(unsealed(sender, wire, &oracle.recording()?.take_plaintext(sender), mode));
+                    parts.push(unsealed(sender, wire, &oracle.recording()?.plaintext[sender].take(), mode));
                 }
                 answer
             }

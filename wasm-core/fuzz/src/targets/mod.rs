@@ -3,6 +3,7 @@
 mod captures;
 mod certificates;
 mod endpoints;
+mod http;
 mod httpcrypt;
 mod keylogs;
 mod keys;
@@ -28,6 +29,7 @@ pub const ALL: &[Target] = &[
     keys::TARGET,
     messages::TARGET,
     endpoints::TARGET,
+    http::TARGET,
     httpcrypt::TARGET,
     models::TARGET,
     scenarios::TARGET,

@@ -1,4 +1,5 @@
 import { keepPreviousData, queryOptions, skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
+import { X } from "lucide-react";
 import { useRef, useState, type HTMLAttributes } from "react";
 import type { Verdict } from "../../core";
 import { Choice } from "../../ui/Choice";
@@ -6,7 +7,8 @@ import { describeError, formatNumber, plural, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { StatusBadge, StatusIcon, statusLabel, VERDICTS } from "../../ui/Status";
 import { VirtualList } from "../../ui/VirtualList";
-import { locate, type Filter } from "./locate";
+import { FACETS, isFiltering, toggled, type Filter } from "./filter";
+import { locate } from "./locate";
 import type { ConnectionRef, Run } from "./session";
 
 const PAGE_SIZE = 100;
@@ -53,18 +55,28 @@ function ConnectionRow({ run, filter, index, selected, ...props }: RowProps) {
 
 interface Props {
   run: Run;
+  filter: Filter;
   selected: ConnectionRef | null;
   onSelect: (connection: ConnectionRef) => void;
 }
 
-function Rows({ run, filter, selected, onSelect }: Props & { filter: Filter }) {
+interface Move {
+  index: number;
+  filter: Filter;
+  state: Run["state"];
+  /** It holds while this is selected. A link may select another. */
+  selected: number | undefined;
+}
+
+function Rows({ run, filter, selected, onSelect }: Props) {
   const queries = useQueryClient();
   const first = useQuery({ ...pageQuery(run, filter, 0), placeholderData: keepPreviousData });
   const total = first.data?.total ?? 0;
 
   // A row that the user moved to is known at once. Any other selection has to be looked for.
-  const [moved, setMoved] = useState<{ index: number; filter: Filter; state: Run["state"] } | null>(null);
-  const known = moved?.filter === filter && moved.state === run.state ? moved.index : null;
+  const [moved, setMoved] = useState<Move | null>(null);
+  const known =
+    moved?.filter === filter && moved.state === run.state && moved.selected === selected?.id ? moved.index : null;
   const located = useQuery({
     queryKey: [run.id, "place", filter, selected?.id],
     queryFn:
@@ -75,18 +87,21 @@ function Rows({ run, filter, selected, onSelect }: Props & { filter: Filter }) {
   const latestMove = useRef(0);
   function move(index: number) {
     const turn = ++latestMove.current;
-    setMoved({ index, filter, state: run.state });
+    const made = { index, filter, state: run.state };
+    setMoved({ ...made, selected: selected?.id });
     queries.fetchQuery(pageQuery(run, filter, index)).then(
       ({ connections }) => {
         const connection = connections[index % PAGE_SIZE];
-        if (connection && turn === latestMove.current) onSelect(connection);
+        if (!connection || turn !== latestMove.current) return;
+        setMoved({ ...made, selected: connection.id });
+        onSelect(connection);
       },
       () => setMoved(null),
     );
   }
 
   if (first.error) return <Placeholder title={describeError(first.error)} alert />;
-  const filtered = filter.search !== "" || filter.verdict !== null;
+  const filtered = isFiltering(filter);
   if (first.data && total === 0 && filtered) return <Placeholder title="No connection matches" />;
   return (
     <>
@@ -120,9 +135,8 @@ function Rows({ run, filter, selected, onSelect }: Props & { filter: Filter }) {
   );
 }
 
-export function ConnectionList(props: Props) {
-  const { run } = props;
-  const [filter, setFilter] = useState<Filter>({ search: "", verdict: null });
+export function ConnectionList({ onFilter: setFilter, ...props }: Props & { onFilter: (filter: Filter) => void }) {
+  const { run, filter } = props;
   const overview = run.state === "done" ? run.overview : null;
   const count = (value: number | undefined) => (value === undefined ? "" : formatNumber(value));
   return (
@@ -156,8 +170,23 @@ export function ConnectionList(props: Props) {
             })),
           ]}
         />
+        {filter.conditions.map((condition) => {
+          const words = `${FACETS[condition.facet].one}: ${condition.value ?? FACETS[condition.facet].none}`;
+          return (
+            <button
+              key={words}
+              className="condition"
+              aria-label={`Remove the filter ${words}`}
+              title={words}
+              onClick={() => setFilter(toggled(filter, condition))}
+            >
+              <span className="clip">{words}</span>
+              <X size={12} />
+            </button>
+          );
+        })}
       </div>
-      <Rows key={run.id} {...props} filter={filter} />
+      <Rows key={run.id} {...props} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { lazy, Suspense, useMemo, useState } from "react";
-import type { Connection, RuleInfo, Trace } from "../../core";
+import type { Connection, Hit, RuleInfo, Trace } from "../../core";
 import { Boundary } from "../../ui/Boundary";
 import { describeError, formatNumber, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
@@ -17,16 +17,20 @@ import { VerdictPanel } from "../../ui/trace/VerdictPanel";
 import { ChainSection } from "./ChainSection";
 import { ExplainPanel } from "./explain/ExplainPanel";
 import { useExplanationRequest } from "./explain/request";
-import type { Run } from "./session";
+import { KinSection } from "./KinSection";
+import { rulesQuery } from "./queries";
+import type { ConnectionRef, Run } from "./session";
 import { StreamView } from "./StreamView";
 
 const ConnectionCost = lazy(() => import("../cost/ConnectionCost"));
+const HttpView = lazy(() => import("./http/HttpView"));
 
 interface Props {
   run: Run;
-  id: number;
+  selected: ConnectionRef;
   /** The files of roots that the user added. */
   roots: File[];
+  onOpen: (other: ConnectionRef) => void;
   onRestart: () => void;
 }
 
@@ -72,13 +76,17 @@ function askingAbout(
   };
 }
 
+const tabOf = (hit: Hit | undefined): string => (!hit ? "message" : hit.place.in === "stream" ? "stream" : "http");
+
 /** Its panes outlast a change of connection, since building them anew takes longer than rereading one. */
 function LoadedConnection({
   run,
   trace,
   rules,
   roots,
-}: Pick<Props, "run" | "roots"> & { trace: Trace; rules: RuleInfo[] }) {
+  selected,
+  onOpen,
+}: Omit<Props, "onRestart"> & { trace: Trace; rules: RuleInfo[] }) {
   const { connection, keys } = trace;
   const { id: runId, inspector } = run;
   const source = useMemo((): TraceSource => {
@@ -92,11 +100,14 @@ function LoadedConnection({
     };
   }, [runId, inspector, trace, rules]);
   const [selection, setSelection] = useState(() => initialSelection(connection.findings));
-  const [tab, setTab] = useState("message");
+  const hit = selected.id === connection.id ? selected.hit : undefined;
+  const [tab, setTab] = useState(() => tabOf(hit));
   const [shown, setShown] = useState(connection.id);
   if (shown !== connection.id) {
     setShown(connection.id);
-    select(initialSelection(connection.findings));
+    setSelection(initialSelection(connection.findings));
+    // A reviewer who goes down the list keeps looking at the same thing, unless there is a violation to see.
+    if (tab === "cost" || (tab !== "explain" && connection.verdict === "violates")) setTab("message");
   }
 
   function select(next: Selection) {
@@ -127,6 +138,7 @@ function LoadedConnection({
               onSelect={select}
             >
               <ChainSection chains={trace.chains} roots={roots} />
+              <KinSection connection={connection} onOpen={onOpen} />
             </VerdictPanel>
             {noMessages || (
               <div className="pane">
@@ -150,6 +162,7 @@ function LoadedConnection({
                 Keys <span className="soft">{formatNumber(keys.length)}</span>
               </Tabs.Trigger>
               <Tabs.Trigger value="stream">Decrypted stream</Tabs.Trigger>
+              <Tabs.Trigger value="http">HTTP</Tabs.Trigger>
               {trace.likeness && <Tabs.Trigger value="cost">Cost</Tabs.Trigger>}
             </Tabs.List>
             <Tabs.Content className="pane pane-body" value="message" tabIndex={-1}>
@@ -168,7 +181,14 @@ function LoadedConnection({
               )}
             </Tabs.Content>
             <Tabs.Content className="pane pane-body" value="stream" tabIndex={-1}>
-              <StreamView run={run} connection={connection} />
+              <StreamView key={source.key} run={run} connection={connection} hit={hit} />
+            </Tabs.Content>
+            <Tabs.Content className="pane pane-body" value="http" tabIndex={-1}>
+              <Boundary>
+                <Suspense>
+                  <HttpView key={source.key} run={run} connection={connection} hit={hit} />
+                </Suspense>
+              </Boundary>
             </Tabs.Content>
             <Tabs.Content className="pane pane-body" value="cost" tabIndex={-1}>
               <Boundary>
@@ -182,7 +202,9 @@ function LoadedConnection({
   );
 }
 
-export function ConnectionView({ run, id, roots, onRestart }: Props) {
+export function ConnectionView({ onRestart, ...props }: Props) {
+  const { run } = props;
+  const { id } = props.selected;
   const queries = useQueryClient();
   const trace = useQuery({
     queryKey: [run.id, id, "trace"],
@@ -194,7 +216,7 @@ export function ConnectionView({ run, id, roots, onRestart }: Props) {
     },
     placeholderData: keepPreviousData,
   });
-  const rules = useQuery({ queryKey: [run.id, "rules"], queryFn: () => run.engine.rules() });
+  const rules = useQuery(rulesQuery(run));
   const error = trace.error ?? rules.error;
   if (error) {
     return (
@@ -209,7 +231,7 @@ export function ConnectionView({ run, id, roots, onRestart }: Props) {
   if (!trace.data || !rules.data) return <Placeholder title="Rereading the connection…" />;
   return (
     <div className="pane rereadable">
-      <LoadedConnection run={run} trace={trace.data} rules={rules.data} roots={roots} />
+      <LoadedConnection {...props} trace={trace.data} rules={rules.data} />
       {trace.isPlaceholderData && (
         <div className="rereading">
           <Placeholder title="Rereading the connection…" />

@@ -1,75 +1,22 @@
-import { ClipboardPaste, KeyRound, Plus } from "lucide-react";
+import { ChartBar, ClipboardPaste, KeyRound, Plus, TextSearch, type LucideIcon } from "lucide-react";
 import { useRef, useState, useSyncExternalStore } from "react";
-import { Boundary } from "../../ui/Boundary";
-import { visible } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { Intake } from "../../ui/Intake";
 import { Notices } from "../../ui/Notices";
-import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
 import { ConnectionList } from "./ConnectionList";
-import { ConnectionView } from "./ConnectionView";
 import { FileList } from "./FileList";
 import "./inspect.css";
 import { RunSummary } from "./RunSummary";
 import { SecretDialog, type SecretForm } from "./SecretDialog";
-import type { ConnectionRef, LoadedSecret, Run, Session } from "./session";
+import type { Session, View } from "./session";
 import { Welcome } from "./Welcome";
+import { Workbench } from "./Workbench";
 
-interface WorkbenchProps {
-  run: Run;
-  selected: ConnectionRef | null;
-  isWithheld: boolean;
-  secrets: LoadedSecret[];
-  session: Session;
-}
-
-function Workbench({ run, selected, isWithheld, secrets, session }: WorkbenchProps) {
-  const restart = () => session.judge();
-  if (run.state === "running") {
-    return (
-      <Placeholder title="Judging the capture…">
-        <p>{selected ? "The selected connection opens when that is done." : "Connections are listed as they end."}</p>
-      </Placeholder>
-    );
-  }
-  if (run.state !== "done") {
-    const failed = run.state === "failed";
-    return (
-      <Placeholder title={failed ? "The capture could not be read" : "Cancelled"} alert={failed}>
-        <p>{failed ? visible(run.message) : "Your files are still loaded."}</p>
-        <button className="button" onClick={restart}>
-          Judge again
-        </button>
-      </Placeholder>
-    );
-  }
-  if (!selected) {
-    return (
-      <Placeholder title="This capture holds no TLS or HTTPCrypt connection">
-        <p>Both are recognised over TCP, on any port. QUIC and DTLS are counted, but not judged.</p>
-      </Placeholder>
-    );
-  }
-  if (isWithheld) {
-    return (
-      <Placeholder title="The engine stopped while this connection was shown">
-        <p>Every verdict in the list stands.</p>
-        <button className="button" onClick={() => session.select(selected)}>
-          Open it again
-        </button>
-      </Placeholder>
-    );
-  }
-  const roots = secrets.flatMap(({ secret, outcome }) =>
-    secret.kind === "certificates" && outcome?.status === "loaded" ? [new File([secret.data], secret.name)] : [],
-  );
-  return (
-    <Boundary key={run.id} resetKey={selected.id}>
-      <ConnectionView run={run} id={selected.id} roots={roots} onRestart={restart} />
-    </Boundary>
-  );
-}
+const VIEWS: { view: View; icon: LucideIcon; label: string }[] = [
+  { view: "overview", icon: ChartBar, label: "Overview" },
+  { view: "search", icon: TextSearch, label: "Search plaintext" },
+];
 
 export function InspectRoom({ session }: { session: Session }) {
   const state = useSyncExternalStore(session.subscribe, session.getState);
@@ -97,17 +44,32 @@ export function InspectRoom({ session }: { session: Session }) {
               </header>
               {files}
               <RunSummary run={run} onCancel={() => session.cancel()} />
+              {run.state === "done" && selected && (
+                <div className="capture-tools">
+                  {VIEWS.map(({ view, icon: Icon, label }) => (
+                    <button
+                      key={view}
+                      className="button"
+                      aria-pressed={state.view === view}
+                      onClick={() => session.show(state.view === view ? "connection" : view)}
+                    >
+                      <Icon size={13} />
+                      {label}
+                    </button>
+                  ))}
+                </div>
+              )}
               {(run.state === "running" || run.state === "done") && (
-                <ConnectionList run={run} selected={selected} onSelect={(connection) => session.select(connection)} />
+                <ConnectionList
+                  run={run}
+                  filter={state.filter}
+                  selected={selected}
+                  onFilter={(filter) => session.filterBy(filter)}
+                  onSelect={(connection) => session.select(connection)}
+                />
               )}
             </aside>
-            <Workbench
-              run={run}
-              selected={selected}
-              isWithheld={state.isWithheld}
-              secrets={state.secrets}
-              session={session}
-            />
+            <Workbench run={run} state={state} session={session} />
           </Split>
         ) : (
           <Welcome session={session} adding={state.adding} onPick={pick} onType={setForm}>

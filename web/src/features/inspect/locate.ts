@@ -1,7 +1,6 @@
-import type { Engine, Query } from "../../core";
+import type { Engine } from "../../core";
+import type { Filter } from "./filter";
 import type { ConnectionRef } from "./session";
-
-export type Filter = Pick<Query, "search" | "verdict">;
 
 /** A connection's place in the filtered list, or null if it is not in it. The list is ordered by first frame. */
 export async function locate(

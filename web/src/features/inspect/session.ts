@@ -1,8 +1,9 @@
 // The room's files, and the judging that follows each change to them. It knows nothing of React.
-import type { Connection, Engine, Overview, Progress, Secret, SecretOutcome } from "../../core";
+import type { Connection, Engine, Hit, Overview, Progress, Secret, SecretOutcome } from "../../core";
 import { describeError } from "../../ui/format";
 import type { Notice } from "../../ui/Notices";
 import { Store } from "../../ui/store";
+import { NO_FILTER, type Filter } from "./filter";
 import { Inspector } from "./inspector";
 
 /** Up to this size a secret is copied: a browser keeps appending to its key log, and a changed File is unreadable. */
@@ -29,7 +30,11 @@ export type RunStatus =
 /** One judging of the capture, by one engine. */
 export type Run = { id: number; engine: Engine; inspector: Inspector } & RunStatus;
 
-export type ConnectionRef = Pick<Connection, "id" | "first_frame">;
+/** `hit` is a match of the search, to open the connection at. */
+export type ConnectionRef = Pick<Connection, "id" | "first_frame"> & { hit?: Hit };
+
+/** What fills the room beside the list. */
+export type View = "connection" | "overview" | "search";
 
 export interface SessionState {
   capture: File | null;
@@ -37,6 +42,8 @@ export interface SessionState {
   notices: Notice[];
   run: Run | null;
   selected: ConnectionRef | null;
+  view: View;
+  filter: Filter;
   /** Set if the engine stopped while that connection was shown. It is then not reread until it is selected again. */
   isWithheld: boolean;
   /** Whether files are being recognised. */
@@ -49,6 +56,8 @@ const EMPTY: SessionState = {
   notices: [],
   run: null,
   selected: null,
+  view: "connection",
+  filter: NO_FILTER,
   isWithheld: false,
   adding: false,
 };
@@ -132,7 +141,15 @@ export class Session extends Store<SessionState> {
   }
 
   select(selected: ConnectionRef): void {
-    this.update({ selected, isWithheld: false });
+    this.update({ selected, view: "connection", isWithheld: false });
+  }
+
+  show(view: View): void {
+    this.update({ view });
+  }
+
+  filterBy(filter: Filter): void {
+    this.update({ filter });
   }
 
   notify(status: Notice["status"], text: string): void {
@@ -210,7 +227,7 @@ export class Session extends Store<SessionState> {
       this.notify("note", `${capture.name} replaced ${displaced.join(", ")}: one capture is open at a time.`);
     }
     this.#replaced ??= before && { capture: before, selected };
-    this.update({ capture, selected: null });
+    this.update({ capture, selected: null, view: "connection", filter: NO_FILTER });
   }
 
   async #run(handle: EngineHandle) {

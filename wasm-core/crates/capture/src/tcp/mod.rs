@@ -50,9 +50,11 @@ pub(crate) struct Reassembler {
 }
 
 impl Reassembler {
-    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut dyn Events) {
+    /// Returns the segment's connection.
+    pub fn accept(&mut self, segment: &Segment<'_>, events: &mut dyn Events) -> Option<FlowId> {
         let now = segment.payload.origin;
-        if let Some(id) = self.latest_if_owner(segment).or_else(|| self.find_or_add(segment, events)) {
+        let owner = self.latest_if_owner(segment).or_else(|| self.find_or_add(segment, events));
+        if let Some(id) = owner {
             let mut has_ended = false;
             self.update(id, |connection| {
                 connection.accept(segment, events);
@@ -64,6 +66,7 @@ impl Reassembler {
         }
         self.close_due(now, events);
         self.keep_within_limits(events);
+        owner
     }
 
     pub fn finish(&mut self, events: &mut dyn Events) {

@@ -1,12 +1,9 @@
-//! As much of HTTP/1 as carries sealed messages: heads, and the framing of bodies.
+//! As much of HTTP/1 as carries sealed messages.
 
-mod framer;
-mod head;
 mod parcel;
 mod splitter;
 
-pub use framer::{Framer, Piece};
-pub(crate) use head::place;
-pub use head::{Head, Header, host_of};
+pub(crate) use hypertext::place;
+pub use hypertext::{Framer, Head, Header, Piece, host_of};
 pub use parcel::{Framing, Parcel, join};
 pub use splitter::Splitter;

@@ -182,7 +182,8 @@ impl Ledger {
         let read = &mut self.read[side];
         *read.bytes.get_or_insert(0) += plaintext.len() as u64;
         read.digest.iter_mut().for_each(|digest| digest.update(plaintext));
-        self.recording.iter_mut().for_each(|recording| recording.add_plaintext(side, plaintext));
+        let standing = if read.hindrance.is_some() { wire::Standing::AfterLoss } else { wire::Standing::Delivered };
+        self.recording.iter_mut().for_each(|recording| recording.plaintext[side].add(plaintext, standing));
     }
 
     pub fn show_key(&mut self, name: &str, value: &[u8], origin: &str) {

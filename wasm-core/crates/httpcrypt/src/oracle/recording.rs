@@ -147,7 +147,7 @@ pub struct Recording {
     pub(super) steps: Vec<Recorded>,
     start_ns: i64,
     keys: Vec<DerivedKey>,
-    plaintext: Sides<Vec<u8>>,
+    pub plaintext: Sides<wire::Plaintext>,
     /// Each side's latest step, unless that was past the limit.
     latest: Sides<Option<usize>>,
     kept_bytes: usize,
@@ -226,15 +226,6 @@ impl Recording {
         if self.keys.len() < MOST_KEYS && self.keys.iter().all(|key| key.hex != hex) {
             self.keys.push(DerivedKey { name: name.to_owned(), hex, origin: origin.to_owned(), step });
         }
-    }
-
-    pub(super) fn add_plaintext(&mut self, side: Side, bytes: &[u8]) {
-        self.plaintext[side].extend_from_slice(bytes);
-    }
-
-    /// The inner messages that have been read since the last call.
-    pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
-        std::mem::take(&mut self.plaintext[side])
     }
 
     pub fn step_count(&self) -> usize {

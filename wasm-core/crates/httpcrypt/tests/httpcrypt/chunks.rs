@@ -68,7 +68,7 @@ fn any_rechunking_gives_the_same_plaintext() {
         let (report, mut recording) = judge(&cut, pair.server.key_pairs().cloned().collect()).unwrap();
         assert_eq!(report.verdict, Verdict::Conforms, "seed {seed}: {}", report.summary);
         for (side, message) in [(Side::Client, &request), (Side::Server, &pair.response)] {
-            let read = recording.take_plaintext(side);
+            let read = recording.plaintext[side].take();
             assert_eq!(read[head_len(&read)..], message[head_len(message)..], "seed {seed}");
         }
     }

@@ -91,6 +91,10 @@ impl Flow {
         self.add(from, Happening::Conflict { frame }, &[]);
     }
 
+    pub fn keeps_bytes(&self) -> bool {
+        self.keeps_log && !matches!(self.state, State::Other)
+    }
+
     /// From here on the connection is judged, but cannot be reread.
     pub fn drop_log(&mut self) {
         self.keeps_log = false;

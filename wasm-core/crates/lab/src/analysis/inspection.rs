@@ -25,6 +25,8 @@ pub enum Focus {
     Steps(Range<usize>),
     /// This part of one side's application data, and nothing else.
     Data(Side, Range<u64>),
+    /// All the application data, and nothing else.
+    AllData,
 }
 
 /// While `wanted` names a range of the capture, `supply` it. Then take its trace or its plaintext.
@@ -57,24 +59,27 @@ impl Analysis {
     }
 
     pub fn inspect_with(&self, id: u64, focus: Focus, vault: &mut Vault) -> Result<Inspection, String> {
-        let judged = self.progress.results.find(id).ok_or("There is no such connection.")?;
+        let judged = self.judged(id)?;
         let log = judged.log.clone().ok_or_else(|| {
             let limit = limits::REASSEMBLED_BYTES >> 20;
             format!("It came in IP fragments, past the limit of {limit} MiB that are kept. Its verdict stands.")
         })?;
         let mut oracle =
             judged.terms.oracle(tls::Options { digest: self.options.digest, record: true, ..Default::default() });
-        if let (Focus::Data(..), Some(recording)) = (&focus, oracle.tls().and_then(tls::Oracle::recording)) {
-            recording.keep_only_plaintext();
+        if let Some(oracle) = oracle.tls() {
+            oracle.recall(judged.kin.as_ref().map(|kin| kin.repeats.clone()).unwrap_or_default());
+            if let (Focus::Data(..) | Focus::AllData, Some(recording)) = (&focus, oracle.recording()) {
+                recording.keep_only_plaintext();
+            }
         }
         let mut inspection = Inspection {
             connection: judged.connection(),
             terms: judged.terms,
+            next_stretch: if matches!(focus, Focus::AllData) { log.stretches.len() } else { 0 },
             log,
             focus,
             oracle,
             playback: Playback::default(),
-            next_stretch: 0,
             is_inside: false,
             conflicts_told: 0,
             data_offsets: Sides::default(),
@@ -88,7 +93,7 @@ impl Analysis {
 
     /// Ends an inspection of steps that wants nothing more.
     pub fn trace(&self, inspection: Inspection) -> Option<(Trace, Recording)> {
-        let (report, recording) = inspection.oracle.finish()?;
+        let (report, recording, _) = inspection.oracle.finish()?;
         let recording = recording?;
         let connection = self.progress.results.present(Connection { report, ..inspection.connection });
         let rows = recording.rows();
@@ -189,6 +194,7 @@ impl Inspection {
                     overlap(&(steps.start as u64..steps.end as u64), &(first..first + stretch.steps()))
                 }
                 Focus::Data(side, data) => overlap(data, &stretch.data(*side)),
+                Focus::AllData => true,
             };
             if self.is_inside {
                 return oracle.enter(stretch);
@@ -205,10 +211,12 @@ impl Inspection {
 
     fn gather_plaintext(&mut self) {
         for side in Side::BOTH {
-            let (bytes, start) = (self.oracle.take_plaintext(side), self.data_offsets[side]);
+            let bytes = self.oracle.plaintext(side).map(wire::Plaintext::take).unwrap_or_default();
+            let start = self.data_offsets[side];
             self.data_offsets[side] += bytes.len() as u64;
             match &self.focus {
                 Focus::Steps(_) if !self.has_leapt => self.plaintext[side].extend(bytes),
+                Focus::AllData => self.plaintext[side].extend(bytes),
                 Focus::Data(wanted, data) if *wanted == side => {
                     let clipped = |offset: u64| offset.saturating_sub(start).min(bytes.len() as u64) as usize;
                     self.plaintext[side].extend(bytes.get(clipped(data.start)..clipped(data.end)).unwrap_or_default());
@@ -222,6 +230,23 @@ impl Inspection {
     /// The application data that has been read since the last call. With steps in focus it stops at the first leap.
     pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
         std::mem::take(&mut self.plaintext[side])
+    }
+
+    /// The offsets of the data that the peer received, up to the first that follows a loss.
+    pub(super) fn unbroken(&mut self, side: Side) -> Range<u64> {
+        self.oracle.plaintext(side).map_or(0..0, |plaintext| plaintext.unbroken())
+    }
+
+    pub(super) fn report(&self) -> &wire::Report {
+        &self.connection.report
+    }
+
+    /// Ends an inspection of steps. HTTPCrypt has no secret that opens one connection alone.
+    pub(super) fn keylog(self, vault: &Vault) -> String {
+        match self.oracle.finish() {
+            Some((_, Some(Recording::Tls(recording)), _)) => recording.keylog(&vault.secrets),
+            _ => String::new(),
+        }
     }
 
     pub fn has_leapt(&self) -> bool {

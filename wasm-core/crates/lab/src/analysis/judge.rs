@@ -2,8 +2,8 @@
 
 use crate::files::Vault;
 use std::ops::Range;
-use tls::{GapCause, PresentedChain};
-use wire::{DerivedKey, Ending, Moment, Report, Row, Side, Sides, Step, StepDetail};
+use tls::{GapCause, PresentedChain, Traits};
+use wire::{DerivedKey, Ending, Moment, Plaintext, Report, Row, Side, Sides, Step, StepDetail};
 
 pub enum Judge {
     Tls(Box<tls::Oracle>),
@@ -60,8 +60,9 @@ impl Judge {
         either!(self, oracle => oracle.is_done())
     }
 
-    pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
-        either!(self, oracle => oracle.recording().map(|recording| recording.take_plaintext(side))).unwrap_or_default()
+    /// None unless it records.
+    pub fn plaintext(&mut self, side: Side) -> Option<&mut Plaintext> {
+        either!(self, oracle => oracle.recording().map(|recording| &mut recording.plaintext[side]))
     }
 
     pub fn weight(&self) -> usize {
@@ -73,14 +74,15 @@ impl Judge {
     }
 
     /// None for what only looked like HTTPCrypt.
-    pub fn finish(self) -> Option<(Report, Option<Recording>)> {
+    pub fn finish(self) -> Option<(Report, Option<Recording>, Traits)> {
         match self {
             Self::Tls(oracle) => {
-                Some(oracle.finish()).map(|(report, recording)| (report, recording.map(Recording::Tls)))
+                let (report, recording, traits) = oracle.finish();
+                Some((report, recording.map(Recording::Tls), traits))
             }
-            Self::HttpCrypt(oracle) => {
-                oracle.finish().map(|(report, recording)| (report, recording.map(Recording::HttpCrypt)))
-            }
+            Self::HttpCrypt(oracle) => oracle
+                .finish()
+                .map(|(report, recording)| (report, recording.map(Recording::HttpCrypt), Traits::default())),
         }
     }
 }

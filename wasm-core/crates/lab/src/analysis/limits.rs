@@ -12,3 +12,13 @@ pub const UNDECIDED_BYTES: usize = MIB;
 pub const UNDECIDED_BYTES_WHEN_SHORT: usize = 192 << 10;
 /// Bytes put together from IP fragments, which stand nowhere in the file and so are kept for rereading.
 pub const REASSEMBLED_BYTES: usize = 64 * MIB;
+/// Other connections that one lists under each relation.
+pub const RELATED: usize = 16;
+/// Values that a census lists for each facet.
+pub const TALLIES: usize = 200;
+/// An HTTP body once its content coding is undone.
+pub const DECODED_BODY: usize = 64 * MIB;
+/// What one connection's bodies may decode to in a search.
+pub const SEARCHED_BODIES: usize = 1024 * MIB;
+/// Matches that are quoted for one connection. All are counted.
+pub const QUOTED_MATCHES: usize = 8;

@@ -4,9 +4,13 @@
 //! those with a signature that was wrongly taken on trust, and those that resumed a session which turned up later.
 
 mod batch;
+mod census;
+mod content;
 mod flow;
 mod inspection;
 mod judge;
+mod judged;
+mod kinship;
 pub mod limits;
 mod locate;
 mod log;
@@ -16,6 +20,7 @@ mod results;
 mod tape;
 
 pub use batch::{Batch, BatchSolver};
+pub use content::{Errand, Haul, Reading};
 pub use inspection::{Focus, Inspection};
 pub use judge::Recording;
 

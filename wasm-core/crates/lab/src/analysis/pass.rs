@@ -2,7 +2,8 @@
 
 use super::batch::{Batch, Job, Solution};
 use super::flow::Flow;
-use super::results::{Judged, Results};
+use super::judged::Judged;
+use super::results::Results;
 use super::{Options, limits};
 use crate::files::Vault;
 use capture::{Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
@@ -137,7 +138,8 @@ impl Receiver<'_> {
         let Some(mut flow) = self.flows.remove(id) else { return };
         let sought = flow.tls().map(tls::Oracle::take_sought).filter(|sought| !sought.is_empty());
         self.progress.seekers.extend(sought.map(|sought| (id, sought)));
-        let judged = flow.into_judged().and_then(|(info, judging)| self.progress.results.pack(id, info, *judging));
+        let judged =
+            flow.into_judged().and_then(|(info, judging)| self.progress.results.packer.pack(id, info, *judging));
         match (judged, self.flows.unconfirmed.get_mut(&id)) {
             (None, _) => self.progress.other_flows += 1,
             (judged, Some(unconfirmed)) => unconfirmed.judged = judged,
@@ -197,7 +199,7 @@ impl Events for Receiver<'_> {
     fn data(&mut self, id: FlowId, from: usize, bytes: &[u8], origin: Origin) {
         let kept = &mut self.progress.reassembled_bytes;
         if origin.file_offset.is_none()
-            && let Some(open) = self.flows.open.get_mut(&id)
+            && let Some(open) = self.flows.open.get_mut(&id).filter(|open| open.flow.keeps_bytes())
         {
             *kept = kept.saturating_add(bytes.len());
             if *kept > limits::REASSEMBLED_BYTES {

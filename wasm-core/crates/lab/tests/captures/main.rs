@@ -1,5 +1,6 @@
 //! The whole analysis on real traffic: our recordings, a public corpus, and both after damage in transit.
 
+mod across;
 mod chains;
 mod corpus;
 mod damage;

@@ -2,11 +2,13 @@
 
 mod alterations;
 mod catalogue;
+mod content;
 mod forge;
 mod headline;
 mod hostile;
 mod jobs;
 mod judge;
+mod kinship;
 mod leaps;
 mod names;
 mod ordinary;

@@ -32,7 +32,8 @@ pub fn inflate(algorithm: u16, data: &[u8], length: usize) -> Inflated<Vec<u8>> 
 
 // Both decoders would fill their whole window before giving out a byte, and the stream says how large that is.
 
-fn brotli(data: &[u8], most: usize) -> Option<Vec<u8>> {
+/// The first `most` bytes.
+pub fn brotli(data: &[u8], most: usize) -> Option<Vec<u8>> {
     /// The low seven bits that announce a window of up to 1 GiB, which RFC 7932 does not have.
     const LARGE_WINDOW: u8 = 0x11;
     let (&first, rest) = data.split_first().filter(|(first, _)| *first & 0x7f != LARGE_WINDOW)?;
@@ -44,7 +45,8 @@ fn brotli(data: &[u8], most: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn zstd(mut data: &[u8], most: usize) -> Option<Vec<u8>> {
+/// None also if there are more than about `most` bytes.
+pub fn zstd(mut data: &[u8], most: usize) -> Option<Vec<u8>> {
     let mut decoder = FrameDecoder::new();
     decoder.init(&mut data).ok()?;
     let is_whole = decoder.decode_blocks(&mut data, BlockDecodingStrategy::UptoBytes(most)).ok()?;

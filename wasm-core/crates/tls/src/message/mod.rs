@@ -13,7 +13,7 @@ pub use certificate::{CertificateEntry, CertificateRequest, Certificates, Compre
 pub use control::{Alert, Heartbeat, parse_alert, parse_change_cipher_spec, parse_heartbeat};
 pub use extension::{Body, Extension, Extensions, Host, KeyShare, PskIdentity, PskOffer};
 pub use hello::{ClientHello, DOWNGRADE_MARKER, RETRY_RANDOM, ServerHello};
-pub use inflate::Failure as InflateFailure;
+pub use inflate::{Failure as InflateFailure, brotli, zstd};
 pub use key_exchange::{ClientKeyExchange, NAMED_CURVE, Params, ServerKeyExchange, Signature};
 pub use ssl2::parse_ssl2;
 pub use words::{explain_handshake, summarise};

@@ -33,6 +33,7 @@ pub struct Ledger {
     unchecked: Vec<Unchecked>,
     earlier: Vec<(Earlier, Locus)>,
     latest: Locus,
+    pub first_frame: u64,
     /// Counts what was filed, apart from repeats of a check that was not made.
     pub changes: u64,
 }
@@ -44,6 +45,7 @@ impl Ledger {
             unchecked: Vec::new(),
             earlier: Vec::new(),
             latest: Locus { ordinal: 0, frame: first_frame, step: None },
+            first_frame,
             changes: 0,
         }
     }
@@ -54,6 +56,10 @@ impl Ledger {
 
     pub fn leap_to(&mut self, latest: Locus) {
         self.latest = latest;
+    }
+
+    pub fn findings_up_to(&self, locus: Locus) -> usize {
+        self.entries.iter().filter(|entry| entry.ordinal <= locus.ordinal).count()
     }
 
     pub fn remember(&mut self, message: Earlier, locus: Locus) {
@@ -192,6 +198,7 @@ impl Oracle {
         let locus = Locus { ordinal: self.ledger.latest.ordinal + 1, frame, step };
         (self.ledger.latest, self.directions[side].last) = (locus, Some(locus));
         self.ledger.file(results, Some(side), locus, self.recording.as_mut());
+        self.keep_sightings(locus);
         locus
     }
 

@@ -161,7 +161,14 @@ impl Oracle {
             let direction = &mut self.directions[side];
             *direction.data_bytes.get_or_insert(0) += body.len() as u64;
             direction.digest.iter_mut().for_each(|digest| digest.update(body));
-            self.recording.iter_mut().for_each(|recording| recording.add_plaintext(side, body));
+            if let Some(recording) = &mut self.recording {
+                let standing = match direction.hindrance {
+                    _ if piece.stage == Stage::Early && self.session.refused_early_data() => wire::Standing::Refused,
+                    Some(_) => wire::Standing::AfterLoss,
+                    None => wire::Standing::Delivered,
+                };
+                recording.plaintext[side].add(body, standing);
+            }
             self.turn = Turn::Routine(side, body.len() as u64);
         } else if syntax != Syntax::Data {
             self.message_bytes = self.message_bytes.saturating_add(body.len());

@@ -15,22 +15,24 @@ mod opener;
 mod recording;
 mod records;
 mod stretches;
+mod traits;
 mod verdict;
 
 pub use jobs::{OpenedRecords, RecordJob};
 pub use recording::Recording;
 pub use stretches::Stretch;
+pub use traits::{Mark, Repeat, Traits};
 pub use wire::{Ending, Moment};
 
 use crate::checks::Checks;
 use crate::limits::{REMEMBERED_VALUES, TRANSCRIPT, WAITING_BYTES};
 use crate::rules::Rule;
 use crate::secrets::{Secrets, SessionKey};
-use crate::session::Session;
+use crate::session::{Session, Sighting};
 use crypto::Claim;
 use direction::Direction;
 use framer::Item;
-use ledger::Ledger;
+use ledger::{Ledger, Locus};
 use stretches::{Finder, Turn};
 use wire::{Side, Sides};
 
@@ -93,6 +95,8 @@ pub struct Oracle {
     /// What the framers had set aside when `run` last ended.
     buffered: usize,
     sought: Vec<SessionKey>,
+    sightings: Vec<(Sighting, Locus)>,
+    repeats: Vec<Repeat>,
     has_preamble: bool,
     /// Set when foreign bytes around and inside the handshake show that TLS travels in another protocol's packets.
     is_wrapped: bool,
@@ -115,6 +119,8 @@ impl Oracle {
             message_bytes: 0,
             buffered: 0,
             sought: Vec::new(),
+            sightings: Vec::new(),
+            repeats: Vec::new(),
             has_preamble: false,
             is_wrapped: false,
         }
@@ -148,9 +154,10 @@ impl Oracle {
     }
 
     pub fn awaits_host(&self) -> bool {
-        let awaits = |side| self.directions[side].awaits_host(self.needs_data());
+        // The status says it all, but this runs for every segment, and the first test is much cheaper.
+        let may_wait = |side| self.directions[side].awaits_host(self.needs_data());
         self.options.hands_out_records
-            && Side::BOTH.iter().any(|&side| awaits(side) && matches!(self.status(side), Status::AwaitsHost(_)))
+            && Side::BOTH.iter().any(|&side| may_wait(side) && matches!(self.status(side), Status::AwaitsHost(_)))
     }
 
     /// The signatures taken on trust since the last call. Unless all of them hold, the report is void.

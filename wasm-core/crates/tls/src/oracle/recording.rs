@@ -6,6 +6,7 @@ use crate::codes::{alert, content, heartbeat, level};
 use crate::limits::{INSPECTED_BYTES, INSPECTED_STEPS};
 use crate::message::Context;
 use crate::rules::Rule;
+use crate::secrets::{LogEntry, Secrets};
 use crate::session::Stage;
 use std::ops::Range;
 use wire::text::{count, first_line, hex};
@@ -155,7 +156,8 @@ pub struct Recording {
     start_ns: i64,
     keys: Vec<DerivedKey>,
     pub(super) chains: Vec<crate::PresentedChain>,
-    plaintext: Sides<Vec<u8>>,
+    pub plaintext: Sides<wire::Plaintext>,
+    pub(super) keylog: Vec<LogEntry>,
     kept_bytes: usize,
     unrecorded: u64,
 }
@@ -174,6 +176,7 @@ impl Recording {
             keys: Vec::new(),
             chains: Vec::new(),
             plaintext: Sides::default(),
+            keylog: Vec::new(),
             kept_bytes: 0,
             unrecorded: 0,
         }
@@ -281,15 +284,6 @@ impl Recording {
         checks.filter(|check| check.rule == rule.id()).for_each(|check| check.kind = Kind::Note);
     }
 
-    pub(super) fn add_plaintext(&mut self, side: Side, bytes: &[u8]) {
-        self.plaintext[side].extend_from_slice(bytes);
-    }
-
-    /// The application data that has been read since the last call.
-    pub fn take_plaintext(&mut self, side: Side) -> Vec<u8> {
-        std::mem::take(&mut self.plaintext[side])
-    }
-
     /// Puts the steps in the order in which they are drawn, and renumbers what refers to them. A step that had to
     /// wait for its peer but changed no state, such as early data, goes back to where it was captured.
     pub(super) fn close(&mut self, findings: &mut [Finding]) {
@@ -375,6 +369,11 @@ impl Recording {
 
     pub fn keys(&self) -> &[DerivedKey] {
         &self.keys
+    }
+
+    /// A key log that opens this connection, whichever of `secrets` did.
+    pub fn keylog(&self, secrets: &Secrets) -> String {
+        secrets.write_keylog(&self.keylog)
     }
 
     /// The diagram's rows, with long runs of data folded.

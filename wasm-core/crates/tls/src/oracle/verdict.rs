@@ -2,7 +2,7 @@
 
 use super::direction::Direction;
 use super::ledger::Locus;
-use super::{Oracle, Recording};
+use super::{Oracle, Recording, Traits};
 use crate::codes::{group, handshake};
 use crate::report::{AppData, Decryption, DecryptionState, Hindrance, Reason, Report, Unchecked};
 use crate::rules::Rule;
@@ -31,7 +31,7 @@ fn sentence(clause: &str) -> String {
 }
 
 impl Oracle {
-    pub fn finish(mut self) -> (Report, Option<Recording>) {
+    pub fn finish(mut self) -> (Report, Option<Recording>, Traits) {
         self.session.end(&mut self.checks);
         self.file_at_end(None);
         self.convict_by_peers_keys();
@@ -40,6 +40,7 @@ impl Oracle {
         self.excuse_unseen_retry();
         self.note_unfinished();
         self.list_unread_checks();
+        let (traits, keylog) = (self.close_traits(), self.session.take_keylog());
 
         let obstacle = self.obstacle();
         let (session, directions) = (&self.session, &self.directions);
@@ -48,7 +49,7 @@ impl Oracle {
         not_checked.iter_mut().for_each(|unchecked| unchecked.reason = sentence(&unchecked.reason));
         if let Some(recording) = &mut self.recording {
             recording.close(&mut findings);
-            recording.chains = session.presented_chains();
+            (recording.chains, recording.keylog) = (session.presented_chains(), keylog);
         }
         let obstacle = obstacle.or_else(|| {
             let blocking = not_checked.iter().find(|unchecked| unchecked.blocks_verdict)?;
@@ -81,7 +82,7 @@ impl Oracle {
                 Some(AppData { bytes, sha256: direction.digest.clone().map(|digest| hex(&digest.finish())) })
             }),
         };
-        (report, self.recording)
+        (report, self.recording, traits)
     }
 
     fn file_at_end(&mut self, side: Option<Side>) {

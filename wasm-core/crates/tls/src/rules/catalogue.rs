@@ -228,6 +228,10 @@ wire::catalogue! {
         "The client says that it fell back, and the server's marker says that it has a later version. Someone may have broken the first try.";
     EarlyDataReplayed "early-data-replayed" Policy V13 ["RFC 8446 8"] "Early data is accepted once"
         "Two connections of the capture have one ClientHello, and both accept its early data. The request may have been carried out twice.";
+    RandomRepeated "random-repeated" Policy ALL ["RFC 5246 7.4.1.2", "RFC 8446 4.1.2"] "A random is used for one connection"
+        "An earlier connection of the capture has the same random, and another answer to it. The sender's generator is broken, or someone copied its hello.";
+    KeyShareRepeated "key-share-repeated" Policy ALL ["RFC 9325 7.4", "RFC 9846 4.3.8"] "A key share is used for one connection"
+        "An earlier connection of the capture has the same ephemeral public key. Whoever learns its private key reads both. RFC 9846 forbids this, which RFC 8446 did not.";
     EarlyDataAccepted "early-data-accepted" Policy V13 ["RFC 8446 8"] "No replayable data is accepted"
         "0-RTT data can be replayed, and has no forward secrecy.";
     CloseNotifyLevel "close-notify-level" Policy V13 ["RFC 9846 6.1"] "close_notify is a warning"

@@ -10,7 +10,8 @@ pub use keylog::{KeylogReader, KeylogSummary, looks_like_keylog};
 
 use crypto::{HashAlg, RsaPrivateKey};
 use logged::Logged;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use wire::text::hex;
 
 /// A session that a later connection may resume.
 #[derive(Clone, Debug)]
@@ -27,6 +28,15 @@ pub(crate) struct TicketTerms {
     pub suite: u16,
     /// The server's ALPN extension.
     pub protocol: Option<Vec<u8>>,
+}
+
+/// A line of the key log of one connection.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LogEntry {
+    pub label: Label,
+    pub random: Vec<u8>,
+    /// None where only a later secret opened a record, as after a KeyUpdate.
+    pub secret: Option<Vec<u8>>,
 }
 
 /// The digest of a session id or a ticket.
@@ -85,6 +95,20 @@ impl Secrets {
 
     pub(crate) fn logged(&self, label: Label, id: &[u8]) -> Vec<&[u8]> {
         self.logged.find(label, id)
+    }
+
+    pub(crate) fn write_keylog(&self, entries: &[LogEntry]) -> String {
+        let (mut written, mut text) = (HashSet::new(), String::new());
+        for entry in entries.iter().filter(|entry| written.insert((entry.label, &entry.random))) {
+            let secrets = match &entry.secret {
+                Some(secret) => vec![&secret[..]],
+                None => self.logged(entry.label, &entry.random),
+            };
+            let lines =
+                secrets.iter().map(|secret| format!("{} {} {}\n", entry.label.name(), hex(&entry.random), hex(secret)));
+            text.extend(lines);
+        }
+        text
     }
 
     pub(crate) fn rsa_keys(&self) -> &[RsaPrivateKey] {

@@ -40,9 +40,10 @@ impl Session {
             secret.zip(self.shake.suite).map(|(secret, suite)| {
                 let hash = suite.handshake_hash();
                 let origin = "HKDF-Expand-Label(handshake traffic secret, \"finished\")";
-                let key = tls13::finished_key(hash, &secret);
-                checks.derive(|| format!("{sender} finished key"), &key, origin);
-                hash.hmac(&key, &[&self.shake.transcript.digest(hash)])
+                if checks.is_detailed() {
+                    checks.derive(|| format!("{sender} finished key"), &tls13::finished_key(hash, &secret), origin);
+                }
+                tls13::verify_data(hash, &secret, &self.shake.transcript.digest(hash))
             })
         } else {
             let master = secret.filter(|_| self.stage(sender) == Stage::Negotiated(self.renegotiations));

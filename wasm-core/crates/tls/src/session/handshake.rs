@@ -39,6 +39,7 @@ impl Session {
 
     fn absorb(&mut self, sender: Side, code: u8, message: HandshakeMessage, world: &mut World) {
         use Side::*;
+        message.parsed.iter().for_each(|parsed| self.sight(sender, parsed));
         match (sender, message.parsed) {
             (Client, Ok(Handshake::ClientHello(hello))) => self.on_client_hello(hello, message, world),
             (Server, Ok(Handshake::ServerHello(hello))) => self.on_server_hello(hello, world),

@@ -10,7 +10,7 @@ use crate::report::{Hindrance, Reason};
 use crate::rules::Rule;
 use crate::schedule::legacy::{self, MASTER_SECRET_LEN, Schedule};
 use crate::schedule::tls13;
-use crate::secrets::{Label, Secrets, unpadded};
+use crate::secrets::{Label, LogEntry, Secrets, unpadded};
 use crate::suite::{KeyExchange, Suite};
 use crypto::HashAlg;
 use wire::{Side, Sides};
@@ -135,6 +135,14 @@ impl Session {
         self.parties[side].proven_secret = Some(keys.secret.clone());
         self.parties[side].application_secrets.retain(|(secret, _)| *secret == keys.secret);
         self.shake.keyed_by_given_psk |= keys.origin == FROM_PSK && stage == Stage::Handshake;
+        let is_current = !matches!(stage, Stage::Negotiated(round) if round != self.renegotiations);
+        if let Some(hello) = self.shake.client_hello.as_ref().filter(|_| checks.is_detailed() && is_current) {
+            let secret = (!matches!(stage, Stage::Application(1..))).then(|| keys.secret.clone());
+            let entry = LogEntry { label: stage.label(side), random: hello.random.value.clone(), secret };
+            if self.keylog.last() != Some(&entry) {
+                self.keylog.push(entry);
+            }
+        }
         let prefix = || format!("{side} {}", stage.name().replace(" keys", ""));
         let origins = if let Stage::Negotiated(round) = stage {
             if round == self.renegotiations && self.shake.master.replace(keys.secret.clone()).is_none() {

@@ -9,6 +9,7 @@ mod finished;
 mod handshake;
 mod key_exchange;
 mod keys;
+mod marks;
 mod negotiation;
 mod order;
 mod policy;
@@ -20,6 +21,7 @@ mod trust;
 mod viewpoint;
 
 pub use keys::Stage;
+pub use marks::{MarkKind, Sighting};
 pub use negotiation::{Credential, Negotiation};
 pub use order::{Await, Flow};
 pub use server_hello::signals_secure_renegotiation;
@@ -28,9 +30,10 @@ pub use viewpoint::Viewpoint;
 
 use crate::checks::Checks;
 use crate::codes::{self, Version, alert, extension as ext, handshake as kind, heartbeat};
+use crate::fingerprint::Offer;
 use crate::message::{Context, Handshake};
 use crate::rules::Rule;
-use crate::secrets::{Lessons, Secrets};
+use crate::secrets::{Lessons, LogEntry, Secrets};
 use order::Order;
 use post_handshake::PostHandshake;
 use wire::{Side, Sides};
@@ -128,6 +131,10 @@ pub struct Session {
     agreed: Agreed,
     chains: Vec<trust::Chain>,
     lessons: Lessons,
+    sightings: Vec<Sighting>,
+    first_offer: Option<Offer>,
+    /// The secrets that have opened records, in an inspection.
+    keylog: Vec<LogEntry>,
     key_changes: Sides<Option<Stage>>,
 }
 
@@ -148,6 +155,9 @@ impl Session {
             agreed: Agreed::default(),
             chains: Vec::new(),
             lessons: Lessons::default(),
+            sightings: Vec::new(),
+            first_offer: None,
+            keylog: Vec::new(),
             key_changes: Sides::default(),
         }
     }
@@ -284,6 +294,11 @@ impl Session {
         self.shake.agreed(ext::EARLY_DATA)
     }
 
+    pub fn refused_early_data(&self) -> bool {
+        let is_answered = self.shake.encrypted_extensions.is_some() || self.version.is_some_and(|v| v < Version::TLS13);
+        self.was_retried() || (is_answered && !self.accepted_early_data())
+    }
+
     /// Whether an alert ended a handshake before it was complete.
     pub fn was_aborted(&self) -> bool {
         self.aborted
@@ -323,6 +338,10 @@ impl Session {
 
     pub fn take_lessons(&mut self) -> Lessons {
         std::mem::take(&mut self.lessons)
+    }
+
+    pub(crate) fn take_keylog(&mut self) -> Vec<LogEntry> {
+        std::mem::take(&mut self.keylog)
     }
 
     /// A side's state, in words.

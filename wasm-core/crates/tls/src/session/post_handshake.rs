@@ -79,7 +79,10 @@ impl Session {
         self.check_answer_uninterrupted(sender, checks);
         check_syntax(sender, code, message, checks);
         match (sender, message.parsed) {
-            (Server, Ok(Handshake::NewSessionTicket(ticket))) => self.on_ticket(ticket, checks),
+            (Server, Ok(parsed @ Handshake::NewSessionTicket(ticket))) => {
+                self.sight(sender, parsed);
+                self.on_ticket(ticket, checks)
+            }
             (Server, Ok(Handshake::CertificateRequest(request))) => {
                 self.on_late_request(request, message.bytes, checks)
             }

@@ -337,7 +337,7 @@ fn open_with<'a>(pairs: impl IntoIterator<Item = &'a KeyPair>, request: &[u8]) -
     oracle.data(Side::Client, request, Default::default());
     oracle.end(Sides::default());
     oracle.run(&mut keyring);
-    Some(oracle.recording()?.take_plaintext(Side::Client)).filter(|plaintext| !plaintext.is_empty())
+    Some(oracle.recording()?.plaintext.client.take()).filter(|plaintext| !plaintext.is_empty())
 }
 
 struct Tunnel<'a> {

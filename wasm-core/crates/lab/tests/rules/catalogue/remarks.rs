@@ -59,6 +59,10 @@ fn weak_choices(table: &mut Table) {
         [SERVER_HELLO, it, SERVER_HELLO.nth(1)].into_iter().for_each(|hello| t.remove_extension(hello, info))
     });
     table.recorded(EarlyDataAccepted, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(ext::EARLY_DATA));
+    let after_copy = |t: &mut crate::forge::Talk, _| t.precede_with_copy(|first| first.set_server_random(&[7; 32]));
+    table.edit(RandomRepeated, BASIC_13, CLIENT_HELLO, Random, after_copy);
+    table.edit(KeyShareRepeated, BASIC_13, SERVER_HELLO, ExtensionBytes(ext::KEY_SHARE, 4, 36), after_copy);
+    table.edit(KeyShareRepeated, BASIC_12, SERVER_KEY_EXCHANGE, Vector(3, 1), after_copy);
     table.edit(EarlyDataReplayed, ZERO_RTT, ENCRYPTED_EXTENSIONS, Extension(ext::EARLY_DATA), |t, _| {
         t.precede_with_copy(|first| first.set_server_random(&[7; 32]))
     });

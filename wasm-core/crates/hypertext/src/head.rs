@@ -16,16 +16,16 @@ pub struct Head {
     /// Up to and including the blank line.
     pub bytes: Vec<u8>,
     /// These two are empty in a response.
-    pub(crate) method: Range<usize>,
-    pub(crate) target: Range<usize>,
+    pub method: Range<usize>,
+    pub target: Range<usize>,
     /// Zero in a request.
     pub status: u16,
     pub is_http_1_0: bool,
-    pub(crate) headers: Vec<Header>,
+    pub headers: Vec<Header>,
 }
 
 /// Where `part`, a slice of `whole`, stands in it.
-pub(crate) fn place(whole: &[u8], part: &[u8]) -> Range<usize> {
+pub fn place(whole: &[u8], part: &[u8]) -> Range<usize> {
     let start = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr()).min(whole.len() - part.len());
     start..start + part.len()
 }
@@ -126,12 +126,12 @@ impl Head {
         self.values(name).next()
     }
 
-    pub(crate) fn place_of(&self, name: &str) -> Option<Range<usize>> {
+    pub fn place_of(&self, name: &str) -> Option<Range<usize>> {
         self.value(name).map(|value| place(&self.bytes, value))
     }
 
     /// The items of a header that is a comma-separated list.
-    pub(crate) fn items<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a [u8]> {
+    pub fn items<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a [u8]> {
         self.values(name).flat_map(|value| value.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
     }
 

@@ -1,7 +1,6 @@
 //! Cuts one direction of a connection into messages (RFC 9112 6 and 7), wherever its segments are cut.
 
-use super::Head;
-use crate::limits;
+use crate::{Head, limits};
 use wire::Side;
 use wire::text::first_line;
 
@@ -34,6 +33,7 @@ pub struct Framer {
     held: Vec<u8>,
     /// The method of the request that the next response answers.
     answered: Vec<u8>,
+    trailer: Option<Vec<u8>>,
 }
 
 fn is_blank(line: &[u8]) -> bool {
@@ -46,7 +46,7 @@ fn number(digits: &[u8], radix: u32) -> Option<u64> {
 
 impl Framer {
     pub fn new(sender: Side) -> Self {
-        Self { sender, awaited: Awaited::Head, held: Vec::new(), answered: Vec::new() }
+        Self { sender, awaited: Awaited::Head, held: Vec::new(), answered: Vec::new(), trailer: None }
     }
 
     /// Some methods' responses have no body, whatever their headers say.
@@ -56,6 +56,15 @@ impl Framer {
 
     pub fn is_between_messages(&self) -> bool {
         self.awaited == Awaited::Head && self.held.is_empty()
+    }
+
+    pub fn is_inside_head(&self) -> bool {
+        self.awaited == Awaited::Head && !self.held.is_empty()
+    }
+
+    /// The latest piece of framing, if it was a trailer field.
+    pub fn take_trailer(&mut self) -> Option<Vec<u8>> {
+        self.trailer.take()
     }
 
     /// Whether only the end of the connection ends this body.
@@ -168,7 +177,10 @@ impl Framer {
             Awaited::ChunkEnd if is_blank(&line) => Awaited::ChunkSize,
             Awaited::ChunkEnd => return Err("an HTTP chunk is longer than its size says".to_owned()),
             _ if is_blank(&line) => Awaited::Bytes(0),
-            _ => Awaited::Trailer,
+            _ => {
+                self.trailer = Some(line);
+                Awaited::Trailer
+            }
         };
         Ok(Some(Piece::Framing { opens: matches!(self.awaited, Awaited::ChunkBytes(_)) }))
     }

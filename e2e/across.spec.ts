@@ -1,0 +1,59 @@
+// A capture as a whole: its overview, the ties between its connections, their HTTP, and the search through them.
+import { expect, test, trace } from "./lab.js";
+
+const rows = (lab) => lab.connections.getByRole("option");
+const region = (page, name) => page.getByRole("region", { name });
+
+async function search(page, lab, text) {
+  await lab.button("Search plaintext").click();
+  await page.getByLabel("Text to find").fill(text);
+  await page.keyboard.press("Enter");
+  const status = region(page, "Search in plaintext").getByRole("status");
+  await expect(status).toHaveAttribute("aria-busy", "false");
+  return status;
+}
+
+test("each line of the overview filters the list, and a link leads from a resumption to its parent", async ({
+  page,
+  lab,
+}) => {
+  await lab.open("node/website");
+  await lab.button("Overview").click();
+  await region(page, "Findings by rule").getByRole("button", { name: "no-forward-secrecy" }).click();
+  await expect(rows(lab)).toHaveCount(2);
+  await expect(region(page, "Versions").getByRole("rowheader")).toHaveText(["TLS 1.2"]);
+  await lab.button(/^Remove the filter Rule/).click();
+  await region(page, "Clients by JA4").getByRole("button", { name: /^t13/ }).click();
+  await expect(rows(lab)).toHaveText([/TLS 1\.3/]);
+  await page.getByRole("group", { name: "Verdicts" }).getByRole("button", { name: "Violates" }).click();
+  await expect(rows(lab)).toHaveCount(0);
+  await lab.button("Clear filters").click();
+
+  await rows(lab).nth(1).click();
+  await expect(region(page, "Related connections")).toContainText("Resumes the session of");
+  await lab.button("the connection at frame 1").click();
+  await expect(region(page, "Related connections")).toContainText("Its session is resumed by");
+  await expect(rows(lab).first()).toHaveAttribute("data-active", "true");
+});
+
+test("a match in a compressed body opens at its request, marked, and markup in it stays text", async ({
+  page,
+  lab,
+}) => {
+  await lab.open("node/website");
+  await expect(await search(page, lab, "<H1>the lab")).toHaveText("1 match in 1 of 3 connections.");
+  await page.getByRole("list", { name: "Matches" }).getByRole("button").click();
+  await expect(page.getByRole("listbox", { name: "Requests" }).getByRole("option", { selected: true })).toContainText(
+    "text/html",
+  );
+  await expect(page.getByRole("group", { name: "Stream text" }).locator("mark")).toHaveText("<h1>The Lab");
+  await expect(page.getByRole("heading", { name: "The Lab Shop" })).toHaveCount(0);
+  await page.getByRole("option", { name: "/api/login" }).click();
+  await lab.button("Headers").click();
+  await expect(page.getByRole("group", { name: "Headers" })).toContainText("session=opensesame");
+});
+
+test("a search says what it could not see", async ({ page, lab }) => {
+  await lab.add(trace("node/website.pcap"));
+  await expect(await search(page, lab, "alice")).toContainText(/No match.*3 connections could not be decrypted/);
+});

@@ -1,0 +1,15 @@
+//! HTTP/1 heads and framing, and a reader that turns the two streams of a connection, in HTTP/1 or HTTP/2, into
+//! requests and responses. It knows no TLS.
+
+mod exchanges;
+mod framer;
+mod head;
+mod http1;
+mod http2;
+pub mod limits;
+mod reader;
+
+pub use exchanges::{Body, Conversation, Exchange, Keep, Message};
+pub use framer::{Framer, Piece};
+pub use head::{Head, Header, host_of, place};
+pub use reader::Reader;

@@ -1,0 +1,17 @@
+//! What is not read past these is named. `docs/limits.md` lists them.
+
+const MIB: usize = 1 << 20;
+
+/// An HTTP/1 start line with its headers, or one line of chunk framing.
+pub const HEAD: usize = 64 << 10;
+/// An HTTP/2 header block.
+pub const HEADER_BLOCK: usize = 256 << 10;
+/// HPACK's dynamic table.
+pub const HEADER_TABLE: usize = 256 << 10;
+/// The headers of one connection, once they are decoded.
+pub const HEADER_BYTES: usize = 32 * MIB;
+pub const EXCHANGES: usize = 10_000;
+/// The bodies that are held at once.
+pub const BODY_BYTES: usize = 64 * MIB;
+/// What the server may send while the request that it answers has not been read.
+pub const UNASKED_BYTES: usize = MIB;

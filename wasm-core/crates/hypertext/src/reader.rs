@@ -1,0 +1,140 @@
+//! Tells the version by each stream's first bytes, and reads the two side by side.
+
+use crate::exchanges::{Body, Conversation, Exchange, Exchanges, Keep};
+use crate::{http1, http2, limits};
+use wire::{Side, Sides};
+
+enum State {
+    Unknown,
+    One(Box<http1::Direction>),
+    Two(Box<http2::Direction>),
+    Stopped,
+}
+
+struct Stream {
+    state: State,
+    /// Bytes that wait for their version to show, or for a request.
+    waiting: Vec<u8>,
+    remark: Option<String>,
+}
+
+pub struct Reader {
+    sides: Sides<Stream>,
+    exchanges: Exchanges,
+    streams: http2::Streams,
+    version: Option<&'static str>,
+}
+
+impl Reader {
+    pub fn new(keep: Keep) -> Self {
+        let sides = Sides::from_fn(|_| Stream { state: State::Unknown, waiting: Vec::new(), remark: None });
+        Self { sides, exchanges: Exchanges::new(keep), streams: http2::Streams::default(), version: None }
+    }
+
+    pub fn push(&mut self, side: Side, bytes: &[u8]) {
+        if !matches!(self.sides[side].state, State::Stopped) {
+            self.sides[side].waiting.extend_from_slice(bytes);
+            self.advance(side, false);
+            if side == Side::Client {
+                self.advance(Side::Server, false);
+            }
+        }
+    }
+
+    /// Nothing more comes from `side`. `loss` is a clause, if that is not because it had no more to say.
+    pub fn end(&mut self, side: Side, loss: Option<&str>) {
+        self.advance(side, true);
+        let outcome = match (&mut self.sides[side].state, loss) {
+            (State::Stopped, _) => return,
+            (_, Some(loss)) => Err(loss.to_owned()),
+            (State::One(direction), None) => direction.end(&mut self.exchanges),
+            (State::Two(direction), None) => direction.end(),
+            (State::Unknown, None) => Ok(()),
+        };
+        self.stop(side, outcome.err());
+    }
+
+    pub fn exchanges(&self) -> &[Exchange] {
+        &self.exchanges.list
+    }
+
+    /// A body that has ended. When both sides have, so have all bodies.
+    pub fn take_body(&mut self) -> Option<Body> {
+        if self.is_done() {
+            self.exchanges.close();
+        }
+        self.exchanges.take_body()
+    }
+
+    pub fn is_done(&self) -> bool {
+        Side::BOTH.iter().all(|&side| matches!(self.sides[side].state, State::Stopped))
+    }
+
+    pub fn finish(self) -> Conversation {
+        let is_whole = self.sides.client.remark.is_none() && self.sides.server.remark.is_none();
+        let remarks = [self.sides.client.remark, self.sides.server.remark, self.streams.farewell];
+        Conversation {
+            version: self.version,
+            exchanges: self.exchanges.list,
+            is_whole,
+            remarks: remarks.into_iter().flatten().collect(),
+        }
+    }
+
+    fn stop(&mut self, side: Side, why: Option<String>) {
+        let remark = why.map(|why| format!("The {side}'s data was not read to its end: {why}."));
+        self.sides[side] = Stream { state: State::Stopped, waiting: Vec::new(), remark };
+    }
+
+    fn recognise(&mut self, side: Side, is_last: bool) {
+        let stream = &mut self.sides[side];
+        let is_too_short = match side {
+            Side::Client => stream.waiting.len() < http2::PREFACE.len() && http2::PREFACE.starts_with(&stream.waiting),
+            Side::Server => stream.waiting.len() < http2::HEADER_LEN,
+        };
+        if is_too_short && !is_last {
+            return;
+        }
+        let preface = match side {
+            Side::Client => stream.waiting.starts_with(http2::PREFACE).then_some(http2::PREFACE.len()),
+            Side::Server => http2::is_server_preface(&stream.waiting).then_some(0),
+        };
+        stream.state = match preface {
+            Some(length) => {
+                stream.waiting.drain(..length);
+                self.version = Some("HTTP/2");
+                State::Two(Box::new(http2::Direction::new(side)))
+            }
+            None => State::One(Box::new(http1::Direction::new(side))),
+        };
+    }
+
+    fn advance(&mut self, side: Side, is_last: bool) {
+        if matches!(self.sides[side].state, State::Unknown) {
+            self.recognise(side, is_last);
+        }
+        let has_client = !matches!(self.sides.client.state, State::Stopped);
+        let Stream { state, waiting, .. } = &mut self.sides[side];
+        let mut has_switched = false;
+        let outcome = match state {
+            State::One(direction) => {
+                let (may_wait, mut input) =
+                    (has_client && !is_last && waiting.len() <= limits::UNASKED_BYTES, &waiting[..]);
+                let outcome = direction.read(&mut input, may_wait, &mut self.exchanges);
+                waiting.drain(..waiting.len() - input.len());
+                self.version = self.version.or(direction.has_begun.then_some("HTTP/1"));
+                has_switched = direction.has_switched;
+                outcome
+            }
+            State::Two(direction) => direction.read(&std::mem::take(waiting), &mut self.streams, &mut self.exchanges),
+            State::Unknown | State::Stopped => Ok(()),
+        };
+        if has_switched {
+            Side::BOTH.into_iter().for_each(|side| self.stop(side, None));
+            self.sides.server.remark =
+                Some("After the last response the connection carries another protocol.".to_owned());
+        } else if let Err(why) = outcome {
+            self.stop(side, Some(why));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+use hypertext::{Body, Conversation, Keep, Reader};
+use wire::Side::{self, Client, Server};
+use wire::text::from_hex;
+
+fn read_in_slices(turns: &[(Side, &[u8])], slice: usize) -> (Conversation, Vec<Body>) {
+    let mut reader = Reader::new(Keep::All);
+    turns.iter().for_each(|(side, bytes)| bytes.chunks(slice).for_each(|part| reader.push(*side, part)));
+    Side::BOTH.into_iter().for_each(|side| reader.end(side, None));
+    let mut bodies: Vec<Body> = std::iter::from_fn(|| reader.take_body()).collect();
+    bodies.sort_by_key(|body| (body.exchange, body.side == Server));
+    (reader.finish(), bodies)
+}
+
+fn read(turns: &[(Side, &[u8])]) -> (Conversation, Vec<Vec<u8>>) {
+    let (conversation, bodies) = read_in_slices(turns, usize::MAX);
+    let bytewise = read_in_slices(turns, 1);
+    assert_eq!((&conversation, &bodies), (&bytewise.0, &bytewise.1));
+    (conversation, bodies.into_iter().map(|body| body.bytes).collect())
+}
+
+fn outline(conversation: &Conversation) -> Vec<String> {
+    let text = |part: &Option<String>| part.clone().unwrap_or_default();
+    conversation
+        .exchanges
+        .iter()
+        .map(|one| format!("{} {} {}", text(&one.method), text(&one.target), one.status.unwrap_or(0)))
+        .collect()
+}
+
+#[test]
+fn each_response_is_framed_by_its_own_request_in_either_order() {
+    let requests = b"HEAD /a HTTP/1.1\r\n\r\nPOST /b HTTP/1.1\r\nContent-Length: 2\r\n\r\nhiGET /c HTTP/1.0\r\n\r\n";
+    let responses = b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n\
+        HTTP/1.1 201 Made\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1;x\r\nc\r\n0\r\nSum: 7\r\n\r\nHTTP/1.0 404 No\r\n\r\nrest";
+    for turns in [[(Client, &requests[..]), (Server, responses)], [(Server, &responses[..]), (Client, requests)]] {
+        let (conversation, bodies) = read(&turns);
+        assert_eq!(outline(&conversation), ["HEAD /a 200", "POST /b 201", "GET /c 404"]);
+        assert_eq!(bodies, [&b"hi"[..], b"abc", b"rest"]);
+        let second = &conversation.exchanges[1];
+        assert_eq!(second.interim[0].start_line.as_deref(), Some("HTTP/1.1 100 Continue"));
+        assert_eq!(second.response.as_ref().unwrap().trailers, [("Sum".into(), "7".into())]);
+        assert!(
+            conversation.is_whole
+                && conversation.exchanges.iter().all(|one| one.response.as_ref().unwrap().is_complete)
+        );
+    }
+}
+
+#[test]
+fn what_goes_through_a_tunnel_is_not_taken_for_requests() {
+    let (conversation, _) = read(&[
+        (Client, b"CONNECT a:80 HTTP/1.1\r\n\r\nGET /inner HTTP/1.1\r\n\r\n\x81\x05"),
+        (Server, b"HTTP/1.1 200 OK\r\n\r\nHTTP/1.1 404 No\r\n\r\n"),
+    ]);
+    assert_eq!(outline(&conversation), ["CONNECT a:80 200"]);
+    assert_eq!(conversation.remarks, ["After the last response the connection carries another protocol."]);
+}
+
+#[test]
+fn another_protocol_is_no_http_and_two_lengths_are_not_guessed_at() {
+    assert_eq!(read_in_slices(&[(Server, b"220 mail\r\n"), (Client, b"EHLO me\r\n")], 3).0.version, None);
+    let (conversation, _) =
+        read(&[(Client, b"GET / HTTP/1.1\r\n\r\nPOST / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab")]);
+    assert!(!conversation.is_whole && conversation.remarks[0].contains("Content-Length is not one number"));
+}
+
+const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
+/// RFC 7541 C.4, in which each request builds on the table of those before it.
+const REQUESTS: [&str; 3] = [
+    "828684418cf1e3c2e5f23a6ba0ab90f4ff",
+    "828684be5886a8eb10649cbf",
+    "828785bf408825a849e95ba97d7f8925a849e95bb8e8b4bf",
+];
+
+fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
+    [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+#[test]
+fn http2_is_read_through_padding_continuations_pushes_and_resets() {
+    let [first, second, third] = REQUESTS.map(|block| from_hex(block.as_bytes()).unwrap());
+    let client = [
+        PREFACE.to_vec(),
+        frame(4, 0, 0, &[]),
+        frame(1, 0x2d, 1, &[&[2, 0, 0, 0, 0, 9][..], &first, &[0, 0]].concat()),
+        frame(1, 0x01, 3, &second[..4]),
+        frame(9, 0x04, 3, &second[4..]),
+        frame(1, 0x05, 5, &third),
+        frame(0xee, 0xff, 5, b"an extension"),
+    ];
+    let server = [
+        frame(4, 0, 0, &[]),
+        frame(5, 0x04, 1, &[0, 0, 0, 2, 0x82, 0x85]),
+        frame(1, 0x04, 3, b"\x08\x03103"),
+        frame(1, 0x04, 3, &[0x8d]),
+        frame(1, 0x04, 1, &[0x88]),
+        frame(0, 0x08, 1, b"\x01on\0"),
+        frame(0, 0x01, 3, b"three"),
+        frame(0, 0, 1, b"e"),
+        frame(1, 0x05, 1, b"\0\x01k\x01\x1b"),
+        frame(3, 0, 5, &[0, 0, 0, 7]),
+        frame(7, 0, 0, &[0, 0, 0, 5, 0, 0, 0, 11]),
+    ];
+    let (conversation, bodies) = read(&[(Client, &client.concat()), (Server, &server.concat())]);
+    assert_eq!(outline(&conversation), ["GET / 200", "GET / 404", "GET /index.html 0", "GET /index.html 0"]);
+    assert_eq!(bodies, [&b"one"[..], b"three"]);
+    let [one, three, five, pushed] = &conversation.exchanges[..] else { panic!() };
+    assert_eq!(one.response.as_ref().unwrap().trailers, [("k".into(), "\\x1b".into())]);
+    assert_eq!((three.interim.len(), pushed.stream), (1, Some(2)));
+    let request = five.request.as_ref().unwrap();
+    assert_eq!(
+        [":authority", "custom-key"].map(|name| request.values(name).next().unwrap()),
+        ["www.example.com", "custom-value"]
+    );
+    assert_eq!(five.reset.as_deref(), Some("The server reset it with REFUSED_STREAM."));
+    assert_eq!(conversation.remarks, ["The server ended the connection with GOAWAY and ENHANCE_YOUR_CALM."]);
+}
+
+#[test]
+fn floods_end_at_a_named_limit() {
+    let long_field = [&b"\x40\x01k\x7f\xa1\x1e"[..], &[b'v'; 4000]].concat();
+    let cases = [
+        ([frame(1, 4, 1, &long_field), frame(1, 4, 3, &[0xbe; 200_000])].concat(), "32 MiB of headers"),
+        ([frame(1, 0, 1, &[]), frame(9, 0, 1, &[0x82; 100_000]).repeat(3)].concat(), "limit of 256 KiB"),
+        ((0..20_000).flat_map(|n| frame(3, 0, 2 * n + 1, &[0; 4])).collect(), "10000 requests"),
+        (frame(1, 4, 1, &[0x3f, 0xff, 0xff, 0xff, 0x7f, 0x82]), "HPACK table is over the limit"),
+        (frame(0, 8, 1, &[9]), "DATA outside a message"),
+        (frame(1, 0x0c, 1, &[9]), "more padding than bytes"),
+    ];
+    for (frames, cause) in cases {
+        let (conversation, _) = read_in_slices(&[(Client, PREFACE), (Client, &frames)], 1 << 16);
+        assert!(conversation.remarks[0].contains(cause), "{:?}", conversation.remarks);
+    }
+}

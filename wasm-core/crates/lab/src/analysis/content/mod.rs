@@ -1,0 +1,130 @@
+//! Rereads one connection for what it carried. Any number of readings may be under way at once.
+
+mod coding;
+mod search;
+
+use super::{Analysis, Focus, Inspection};
+use crate::files::Vault;
+use coding::Decoded;
+use hypertext::{Conversation, Keep, Reader};
+use search::{Found, Search};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use wire::{DecryptionState, Side, Sides};
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Errand {
+    Http,
+    /// Of the request or the response of one of those exchanges.
+    Body {
+        exchange: usize,
+        side: Side,
+    },
+    /// Case is ignored for the letters of ASCII.
+    Search {
+        text: String,
+        match_case: bool,
+    },
+    Keylog,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Haul {
+    Http { conversation: Conversation },
+    Body { body: Decoded },
+    Search { found: Found },
+    Keylog { text: String },
+}
+
+/// While `wanted` names a range of the capture, `supply` it. Then `finish`.
+pub struct Reading {
+    inspection: Inspection,
+    errand: Errand,
+    http: Reader,
+    offsets: Sides<u64>,
+    search: Option<Search>,
+    body: Option<Decoded>,
+}
+
+const LOSS: &str = "a part of it could not be decrypted, so what follows cannot be framed";
+
+impl Analysis {
+    /// For the connection's frames, with a key log unless that is empty.
+    pub fn excerpt(&self, id: u64, keylog: &str) -> Result<capture::Excerpt, String> {
+        self.judged(id).map(|judged| capture::Excerpt::new(judged.id, keylog))
+    }
+
+    pub fn read(&self, id: u64, errand: Errand, vault: &mut Vault) -> Result<Reading, String> {
+        let (focus, keep, search) = match &errand {
+            Errand::Http => (Focus::AllData, Keep::None, None),
+            &Errand::Body { exchange, side } => (Focus::AllData, Keep::One(exchange, side), None),
+            Errand::Search { text, match_case } => (Focus::AllData, Keep::All, Some(Search::new(text, *match_case)?)),
+            Errand::Keylog => (Focus::Steps(0..0), Keep::None, None),
+        };
+        let inspection = self.inspect_with(id, focus, vault)?;
+        let mut reading =
+            Reading { inspection, errand, http: Reader::new(keep), offsets: Sides::default(), search, body: None };
+        reading.pass_data_on();
+        Ok(reading)
+    }
+}
+
+impl Reading {
+    pub fn wanted(&self) -> Option<Range<u64>> {
+        let has_enough = match self.errand {
+            Errand::Http | Errand::Body { .. } => self.http.is_done() || self.body.is_some(),
+            Errand::Search { .. } | Errand::Keylog => false,
+        };
+        if has_enough { None } else { self.inspection.wanted() }
+    }
+
+    /// Takes the capture's bytes from `start` on. Returns false if they were of no use.
+    pub fn supply(&mut self, start: u64, bytes: &[u8], vault: &mut Vault) -> bool {
+        let was_used = self.inspection.supply(start, bytes, vault);
+        self.pass_data_on();
+        was_used
+    }
+
+    pub fn finish(mut self, vault: &Vault) -> Haul {
+        for side in Side::BOTH {
+            let is_whole = self.inspection.report().decryption[side].state == DecryptionState::Full;
+            self.http.end(side, (!is_whole).then_some(LOSS));
+        }
+        self.take_bodies();
+        match (self.errand, self.search) {
+            (_, Some(search)) => Haul::Search { found: search.finish(&self.http.finish()) },
+            (Errand::Body { .. }, _) => Haul::Body { body: self.body.unwrap_or_default() },
+            (Errand::Keylog, _) => Haul::Keylog { text: self.inspection.keylog(vault) },
+            _ => Haul::Http { conversation: self.http.finish() },
+        }
+    }
+
+    fn pass_data_on(&mut self) {
+        for side in Side::BOTH {
+            let (bytes, start) = (self.inspection.take_plaintext(side), self.offsets[side]);
+            self.offsets[side] += bytes.len() as u64;
+            self.search.iter_mut().for_each(|search| search.in_stream(side, &bytes));
+            let unbroken = self.inspection.unbroken(side);
+            let clipped = |offset: u64| offset.saturating_sub(start).min(bytes.len() as u64) as usize;
+            self.http.push(side, bytes.get(clipped(unbroken.start)..clipped(unbroken.end)).unwrap_or_default());
+            if self.offsets[side] > unbroken.end {
+                self.http.end(side, Some(LOSS));
+            }
+        }
+        self.take_bodies();
+    }
+
+    fn take_bodies(&mut self) {
+        while let Some(body) = self.http.take_body() {
+            let Some(message) = self.http.exchanges()[body.exchange].message(body.side) else { continue };
+            match &mut self.search {
+                Some(search) => search.in_body(body, message),
+                None => self.body = Some(coding::decode(body.bytes, message)),
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Compares the connections of a capture: which resumes which, and which repeats what should have been fresh.
+//!
+//! One connection may be captured twice, as on both sides of a router. So two count as different only where a random
+//! that both show differs.
+
+use super::judged::Judged;
+use super::limits::RELATED;
+use crate::view::{Related, Relation};
+use tls::{MarkKind, Repeat};
+use wire::Side;
+
+#[derive(Default)]
+pub struct Kin {
+    pub related: Vec<Related>,
+    /// At most one of each kind, in the order of the marks.
+    pub repeats: Vec<Repeat>,
+}
+
+/// A mark's digest, its connection's place in the list, and its own among that connection's marks.
+type Entry = (u64, u32, u8);
+
+fn random(judged: &Judged, side: Side) -> Option<u64> {
+    judged.marks.iter().find(|mark| mark.kind == MarkKind::Random(side)).map(|mark| mark.digest)
+}
+
+fn entries(list: &[&mut Judged], kind: MarkKind) -> Vec<Entry> {
+    let of_kind = |(place, judged): (u32, &&mut Judged)| -> Vec<Entry> {
+        (0..)
+            .zip(&judged.marks)
+            .filter(|(_, mark)| mark.kind == kind)
+            .map(|(index, mark)| (mark.digest, place, index))
+            .collect()
+    };
+    let mut entries: Vec<Entry> = (0..).zip(list).flat_map(of_kind).collect();
+    entries.sort_unstable();
+    entries
+}
+
+fn relate(list: &mut [&mut Judged], from: u32, relation: Relation, to: u32) {
+    let other = Related { relation, id: list[to as usize].id, first_frame: list[to as usize].first_frame() };
+    let related = &mut list[from as usize].kin.get_or_insert_default().related;
+    if !related.contains(&other) && related.iter().filter(|known| known.relation == relation).count() < RELATED {
+        related.insert(related.partition_point(|known| *known < other), other);
+    }
+}
+
+/// `witness` is the side whose random must tell two connections apart.
+fn find_repeats(list: &mut [&mut Judged], kind: MarkKind, witness: Side, relation: Relation) {
+    for alike in entries(list, kind).chunk_by(|a, b| a.0 == b.0) {
+        let mut first = None;
+        for &(_, place, index) in alike {
+            let Some(own) = random(list[place as usize], witness) else { continue };
+            let (earlier, theirs) = *first.get_or_insert((place, own));
+            if own == theirs {
+                continue;
+            }
+            relate(list, place, relation, earlier);
+            relate(list, earlier, relation, place);
+            let repeat = Repeat { mark: index.into(), earlier: list[earlier as usize].first_frame() };
+            let Judged { kin, marks, .. } = &mut *list[place as usize];
+            let repeats = &mut kin.get_or_insert_default().repeats;
+            if repeats.iter().all(|known| marks[known.mark].kind != kind) {
+                repeats.insert(repeats.partition_point(|known| known.mark < repeat.mark), repeat);
+            }
+        }
+    }
+}
+
+fn find_parents(list: &mut [&mut Judged]) {
+    let issued = entries(list, MarkKind::Issued);
+    for child in 0..list.len() as u32 {
+        let own = &list[child as usize];
+        let issuer = |digest: u64| {
+            let alike = issued[issued.partition_point(|entry| entry.0 < digest)..].iter().take(RELATED);
+            // A server may hand a ticket back to the connection that came with it.
+            let is_origin = |&place: &u32| {
+                let marks = &list[place as usize].marks;
+                marks.iter().all(|mark| (mark.kind, mark.digest) != (MarkKind::Resumed, digest))
+            };
+            alike.take_while(|entry| entry.0 == digest).map(|entry| entry.1).find(is_origin)
+        };
+        let mut resumed = own.marks.iter().filter(|mark| mark.kind == MarkKind::Resumed);
+        if let Some(parent) = resumed.find_map(|mark| issuer(mark.digest)) {
+            relate(list, child, Relation::Parent, parent);
+            relate(list, parent, Relation::Child, child);
+        }
+    }
+}
+
+pub fn compare(mut list: Vec<&mut Judged>) {
+    list.sort_unstable_by_key(|judged| (judged.first_frame(), judged.id));
+    for side in Side::BOTH {
+        find_repeats(&mut list, MarkKind::Random(side), side.peer(), Relation::SameRandom);
+        // A whole hello that comes again is one fault, and that is the random's.
+        find_repeats(&mut list, MarkKind::KeyShare(side), side, Relation::SameKeyShare);
+    }
+    find_parents(&mut list);
+}

@@ -1,0 +1,69 @@
+//! Rereadings that run beside the inspection: for what a connection carried, and for its frames.
+
+use crate::{Core, ends, require_used};
+use boundary::{Value, from_json, missing, or_throw, to_js};
+use lab::Haul;
+use wasm_bindgen::prelude::*;
+
+/// While `wanted` names a part of the capture, fill the core's input with it and `supply` it. Then `finish`.
+#[wasm_bindgen]
+pub struct Reading {
+    reading: Option<lab::Reading>,
+    body: Vec<u8>,
+}
+
+#[wasm_bindgen]
+impl Reading {
+    /// Takes an `Errand` as JSON.
+    #[wasm_bindgen(constructor)]
+    pub fn new(core: &mut Core, id: f64, errand: &str) -> Result<Reading, JsError> {
+        let reading = or_throw(core.analysis.read(id as u64, from_json(errand)?, &mut core.vault))?;
+        Ok(Self { reading: Some(reading), body: Vec::new() })
+    }
+
+    pub fn wanted(&self) -> Vec<f64> {
+        ends(self.reading.as_ref().and_then(lab::Reading::wanted))
+    }
+
+    pub fn supply(&mut self, core: &mut Core, start: f64) -> Result<(), JsError> {
+        require_used(
+            self.reading.as_mut().is_some_and(|reading| reading.supply(start as u64, &core.input, &mut core.vault)),
+        )
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Haul")]
+    pub fn finish(&mut self, core: &Core) -> Value {
+        let mut haul = self.reading.take().ok_or_else(|| missing("reading"))?.finish(&core.vault);
+        if let Haul::Body { body } = &mut haul {
+            self.body = std::mem::take(&mut body.bytes);
+        }
+        to_js(&haul)
+    }
+
+    /// After `finish`.
+    #[wasm_bindgen(js_name = takeBody)]
+    pub fn take_body(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.body)
+    }
+}
+
+#[wasm_bindgen]
+pub struct Excerpt(capture::Excerpt);
+
+#[wasm_bindgen]
+impl Excerpt {
+    #[wasm_bindgen(constructor)]
+    pub fn new(core: &Core, id: f64, keylog: &str) -> Result<Excerpt, JsError> {
+        or_throw(core.analysis.excerpt(id as u64, keylog)).map(Self)
+    }
+
+    /// Takes the capture's next bytes, and gives the excerpt's.
+    pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<u8>, JsError> {
+        Ok(self.0.push(bytes)?)
+    }
+
+    #[wasm_bindgen(js_name = isWhole)]
+    pub fn is_whole(&self) -> bool {
+        self.0.is_whole()
+    }
+}

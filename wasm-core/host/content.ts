@@ -1,0 +1,80 @@
+// Rereads a connection for what it carried. Each reading has its own state in the core, so none waits for another.
+import { type Core, Excerpt, Reading } from "../pkg/oracle.js";
+import type { Conversation, Errand, Found, Haul, HttpBody, Side } from "./api.js";
+import { abortError } from "./later.js";
+import type { Source } from "./source.js";
+
+type HaulOf<Kind> = Extract<Haul, { kind: Kind }>;
+
+export class Content {
+  readonly #core: Core;
+  readonly #source: Source;
+  readonly #fill: (bytes: Uint8Array) => void;
+  /** The tickets of the readings that are under way, and still wanted. */
+  readonly #tickets = new Set<unknown>();
+
+  constructor(core: Core, source: Source, fill: (bytes: Uint8Array) => void) {
+    this.#core = core;
+    this.#source = source;
+    this.#fill = fill;
+  }
+
+  abandon(ticket: number): void {
+    this.#tickets.delete(ticket);
+  }
+
+  async http(id: number, ticket?: number): Promise<Conversation> {
+    return (await this.#read(id, { kind: "http" }, ticket)).conversation;
+  }
+
+  async httpBody(id: number, exchange: number, side: Side, ticket?: number): Promise<HttpBody> {
+    const { body, bytes } = await this.#read(id, { kind: "body", exchange, side }, ticket);
+    return { ...body, data: new Blob([bytes as Uint8Array<ArrayBuffer>]) };
+  }
+
+  async search(id: number, text: string, matchCase: boolean, ticket?: number): Promise<Found> {
+    return (await this.#read(id, { kind: "search", text, match_case: matchCase }, ticket)).found;
+  }
+
+  async secretsOf(id: number): Promise<string> {
+    return (await this.#read(id, { kind: "keylog" })).text;
+  }
+
+  async excerpt(id: number, withSecrets: boolean): Promise<Blob> {
+    const excerpt = new Excerpt(this.#core, id, withSecrets ? await this.secretsOf(id) : "");
+    try {
+      const parts: Blob[] = [];
+      for await (const slice of this.#source.slices()) {
+        const part = excerpt.push(slice);
+        if (part.length > 0) parts.push(new Blob([part as Uint8Array<ArrayBuffer>]));
+        if (excerpt.isWhole()) break;
+      }
+      return new Blob(parts);
+    } finally {
+      excerpt.free();
+    }
+  }
+
+  async #read<E extends Errand>(
+    id: number,
+    errand: E,
+    ticket: unknown = errand,
+  ): Promise<HaulOf<E["kind"]> & { bytes: Uint8Array }> {
+    const reading = new Reading(this.#core, id, JSON.stringify(errand));
+    this.#tickets.add(ticket);
+    try {
+      for (;;) {
+        const [start, end] = reading.wanted();
+        if (start === undefined || end === undefined) break;
+        const bytes = await this.#source.read(start, end);
+        if (!this.#tickets.has(ticket)) throw abortError();
+        this.#fill(bytes);
+        reading.supply(this.#core, start);
+      }
+      return { ...(reading.finish(this.#core) as HaulOf<E["kind"]>), bytes: reading.takeBody() };
+    } finally {
+      this.#tickets.delete(ticket);
+      reading.free();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { lazy, Suspense } from "react";
+import { Boundary } from "../../ui/Boundary";
+import { visible } from "../../ui/format";
+import { Placeholder } from "../../ui/Placeholder";
+import { ConnectionView } from "./ConnectionView";
+import type { Run, Session, SessionState } from "./session";
+
+const CaptureOverview = lazy(() => import("./overview/CaptureOverview"));
+const PlaintextSearch = lazy(() => import("./search/PlaintextSearch"));
+
+/** What stands beside the list. */
+export function Workbench({ run, state, session }: { run: Run; state: SessionState; session: Session }) {
+  const { selected, view, filter, isWithheld, secrets } = state;
+  const restart = () => session.judge();
+  if (run.state === "running") {
+    return (
+      <Placeholder title="Judging the capture…">
+        <p>{selected ? "The selected connection opens when that is done." : "Connections are listed as they end."}</p>
+      </Placeholder>
+    );
+  }
+  if (run.state !== "done") {
+    const failed = run.state === "failed";
+    return (
+      <Placeholder title={failed ? "The capture could not be read" : "Cancelled"} alert={failed}>
+        <p>{failed ? visible(run.message) : "Your files are still loaded."}</p>
+        <button className="button" onClick={restart}>
+          Judge again
+        </button>
+      </Placeholder>
+    );
+  }
+  if (!selected) {
+    return (
+      <Placeholder title="This capture holds no TLS or HTTPCrypt connection">
+        <p>Both are recognised over TCP, on any port. QUIC and DTLS are counted, but not judged.</p>
+      </Placeholder>
+    );
+  }
+  if (view !== "connection") {
+    return (
+      <Boundary resetKey={view}>
+        <Suspense>
+          {view === "overview" ? (
+            <CaptureOverview run={run} filter={filter} onFilter={(next) => session.filterBy(next)} />
+          ) : (
+            <PlaintextSearch
+              engine={run.engine}
+              filter={filter}
+              onOpen={({ id, first_frame }, hit) => session.select({ id, first_frame, hit })}
+            />
+          )}
+        </Suspense>
+      </Boundary>
+    );
+  }
+  if (isWithheld) {
+    return (
+      <Placeholder title="The engine stopped while this connection was shown">
+        <p>Every verdict in the list stands.</p>
+        <button className="button" onClick={() => session.select(selected)}>
+          Open it again
+        </button>
+      </Placeholder>
+    );
+  }
+  const roots = secrets.flatMap(({ secret, outcome }) =>
+    secret.kind === "certificates" && outcome?.status === "loaded" ? [new File([secret.data], secret.name)] : [],
+  );
+  return (
+    <Boundary key={run.id} resetKey={selected.id}>
+      <ConnectionView
+        run={run}
+        selected={selected}
+        roots={roots}
+        onOpen={(other) => session.select(other)}
+        onRestart={restart}
+      />
+    </Boundary>
+  );
+}

@@ -1,0 +1,110 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Connection, Conversation, Exchange, Hit } from "../../../core";
+import { describeError, formatSize, plural, visible } from "../../../ui/format";
+import { Placeholder } from "../../../ui/Placeholder";
+import { Split } from "../../../ui/Split";
+import { StatusIcon } from "../../../ui/Status";
+import { VirtualList } from "../../../ui/VirtualList";
+import { abandonable } from "../queries";
+import type { Run } from "../session";
+import { ExchangeView } from "./ExchangeView";
+import "./http.css";
+
+const ROW_HEIGHT = 24;
+
+interface Props {
+  run: Run;
+  connection: Connection;
+  /** A match of the search, to open at. */
+  hit: Hit | undefined;
+}
+
+function Cells({ exchange: { method, target, status, response, reset } }: { exchange: Exchange }) {
+  const type = response?.headers.find(([name]) => name.toLowerCase() === "content-type")?.[1].split(";")[0];
+  return (
+    <>
+      <b className="clip">{method ?? "?"}</b>
+      <span className="clip">{target ?? "The request was not read"}</span>
+      <span>{status ?? (reset ? "reset" : "none")}</span>
+      <span className="clip soft exchange-type">{type}</span>
+      <span className="soft">{response && formatSize(response.body_bytes)}</span>
+    </>
+  );
+}
+
+function Exchanges({ conversation, hit, ...props }: Props & { conversation: Conversation }) {
+  const { version, exchanges, remarks } = conversation;
+  const found = hit && hit.place.in !== "stream" ? hit.place.exchange : undefined;
+  const [chosen, setChosen] = useState(found ?? 0);
+  const exchange = exchanges[chosen];
+  return (
+    <div className="pane-body">
+      <Split orientation="vertical" first="32%" label="Resize the requests and the message">
+        <div className="pane exchanges">
+          <p className="soft exchanges-head">
+            {version} · {plural(exchanges.length, "request")}
+          </p>
+          {remarks.map((remark) => (
+            <p key={remark} className="remark stream-warning">
+              <StatusIcon status="warning" />
+              {remark}
+            </p>
+          ))}
+          {exchanges.length > 0 && (
+            <VirtualList
+              role="listbox"
+              aria-label="Requests"
+              count={exchanges.length}
+              rowHeight={ROW_HEIGHT}
+              active={chosen}
+              onMove={setChosen}
+            >
+              {(index, rowProps) => (
+                <div
+                  key={index}
+                  {...rowProps}
+                  className="row exchange"
+                  role="option"
+                  aria-selected={index === chosen}
+                  aria-posinset={index + 1}
+                  aria-setsize={exchanges.length}
+                  data-active={index === chosen}
+                  onClick={() => setChosen(index)}
+                >
+                  <Cells exchange={exchanges[index]!} />
+                </div>
+              )}
+            </VirtualList>
+          )}
+        </div>
+        {exchange ? (
+          <ExchangeView {...props} index={chosen} exchange={exchange} hit={found === chosen ? hit : undefined} />
+        ) : (
+          <Placeholder title="No request was sent" />
+        )}
+      </Split>
+    </div>
+  );
+}
+
+/** The connection's plaintext as requests and responses. */
+export default function HttpView(props: Props) {
+  const { run, connection } = props;
+  const { data, error } = useQuery({
+    queryKey: [run.id, connection.id, "http"],
+    queryFn: ({ signal }) => abandonable(run.engine, signal, (ticket) => run.engine.http(connection.id, ticket)),
+  });
+  if (error) return <Placeholder title={describeError(error)} alert />;
+  if (!data) return <Placeholder title="Reading the requests…" />;
+  if (data.version) return <Exchanges {...props} conversation={data} />;
+  const { client, server } = connection.decryption;
+  const obstacle = client.message ?? server.message;
+  return (
+    <Placeholder title={obstacle ? "No HTTP could be read" : "This connection carries no HTTP"}>
+      {(obstacle ? [visible(obstacle)] : data.remarks).map((remark) => (
+        <p key={remark}>{remark}</p>
+      ))}
+    </Placeholder>
+  );
+}
