@@ -1,6 +1,7 @@
 // The package as a user has it: installed in an empty folder, far from the checkout and its node_modules.
 import { execFile } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -108,5 +109,7 @@ export function testInstalled(install) {
     await withNodeAlone(process.execPath, [inProject("node_modules/typescript/bin/tsc")]);
     const printed = await withNodeAlone(process.execPath, ["program.js"]);
     expect(JSON.parse(printed)).toEqual(["conforms", "unreadable", "text"]);
+    const schema = createRequire(join(folder, "program.js"))("handshake-lab/check.schema.json");
+    expect(schema.required).toContain("connections");
   });
 }

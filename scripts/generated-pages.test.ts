@@ -1,7 +1,9 @@
-// Two pages of the manual are made from the core's catalogues. `npx vitest run scripts --update` writes them again.
+// Parts of the manual are made from the code's catalogues. `npx vitest run scripts --update` writes them again.
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadEngine } from "../wasm-core/host/engine.node.ts";
 import { loadCertificates } from "../wasm-core/host/node.ts";
+import { keyName, SHORTCUT_GROUPS } from "../web/src/ui/shortcuts.ts";
 
 const WASM = new URL("../wasm-core/pkg/wasm_bg.wasm", import.meta.url);
 const SECTIONS = {
@@ -41,4 +43,21 @@ test("the path checks page is current", async () => {
     ),
   ];
   await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../docs/path-checks.md");
+});
+
+test("the list of keys is current", async () => {
+  const [prose] = readFileSync(new URL("../docs/keyboard.md", import.meta.url), "utf8").split("\n## Keys\n");
+  const rows = SHORTCUT_GROUPS.flatMap(({ title, shortcuts }) =>
+    Object.values(shortcuts).map(
+      ({ keys, does }, index) => `| ${index === 0 ? title : ""} | \`${keys.map(keyName).join("` `")}\` | ${does} |`,
+    ),
+  );
+  const page = [
+    prose,
+    "## Keys\n",
+    "Made from `web/src/ui/shortcuts.ts` by `npx vitest run scripts --update`.\n",
+    "| Where | Keys | Action |\n|---|---|---|",
+    ...rows,
+  ];
+  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../docs/keyboard.md");
 });

@@ -92,7 +92,7 @@ export function ArrowLine({
   lanes: Lanes;
   lines?: string[];
 }) {
-  const drop = (lines.length - 1) * LABEL_LINE;
+  const drop = Math.max(lines.length - 1, 0) * LABEL_LINE;
   const [height, y] = [LINE_HEIGHT + drop, ARROW_Y + drop];
   const { encrypted, finding } = arrow;
   const [from = 0, to = 0] = [lanes[arrow.from], lanes[arrow.to]];
@@ -116,7 +116,7 @@ export function ArrowLine({
               <p className="arrow-label">
                 {lines.map((line, index) => (
                   <span key={index} className="clip">
-                    {line}
+                    {line}{" "}
                   </span>
                 ))}
               </p>

@@ -1,27 +1,22 @@
 import { useMemo } from "react";
+import { wrap } from "../../exports/diagram/wrap";
 import { visible } from "../format";
 import { useWidth } from "../hooks";
 import { statusLabel } from "../Status";
 import { VirtualList } from "../VirtualList";
 import type { Arrow } from "./arrows";
 import { ArrowLine, DiagramHead, LABEL_LINE, labelRoom, lanesOf, LINE_HEIGHT } from "./DiagramLine";
-import { wrap } from "./wrap";
 
+/** As trace.css has it. */
+const LABEL_FACE = { size: 12, bold: true };
 const MOST_LABEL_LINES = 6;
+const LEAST_ROOM = 100;
 
 /** Each label in lines that fit, and the edges of the rows that hold them. */
 function layOut(arrows: Arrow[], room: number): { labels: string[][]; edges: number[] } {
-  const ruler = document.createElement("canvas").getContext("2d");
-  if (ruler) ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
-  const widths = new Map<string, number>();
-  function widthOf(character: string): number {
-    if (!widths.has(character)) widths.set(character, ruler?.measureText(character).width ?? 0);
-    return widths.get(character)!;
-  }
-  // Some room is spared: the page's digits are all of one width, which a canvas cannot be told.
-  const labels = arrows.map(({ label }) => wrap(visible(label), 0.96 * room, room > 0 ? MOST_LABEL_LINES : 1, widthOf));
+  const labels = arrows.map(({ label }) => wrap(visible(label), LABEL_FACE, Math.max(room, LEAST_ROOM), MOST_LABEL_LINES));
   const edges = [0];
-  for (const { length } of labels) edges.push(edges.at(-1)! + LINE_HEIGHT + (length - 1) * LABEL_LINE);
+  for (const { length } of labels) edges.push(edges.at(-1)! + LINE_HEIGHT + Math.max(length - 1, 0) * LABEL_LINE);
   return { labels, edges };
 }
 
