@@ -49,6 +49,10 @@ test("a leaked key, a changed byte and the Fixed switch each run the protocol ag
   const room = await enter(page);
   await room.pick("kerberos");
   await expect(room.outcome).toContainText("Completed after 6 messages");
+  // A term that is too long for one line is wrapped, not cut.
+  const lines = lab.messages.locator(".arrow-label > span");
+  expect(await lines.count()).toBeGreaterThan(6);
+  expect(await lines.evaluateAll((all) => all.filter((line) => line.scrollWidth > line.clientWidth).length)).toBe(0);
   await lab.messages.getByRole("option").nth(4).click();
   await lab.tree.getByRole("treeitem", { name: /^list/ }).first().click();
   await expect(lab.bytes("Plaintext", "*").first()).toBeVisible();

@@ -99,7 +99,7 @@ export function RunView({ studio: { runner }, state, run, onShowLine }: Props) {
     chosen?.edition === state.edition && chosen.selection.step <= last ? chosen.selection : { step: Math.max(last, 0) };
   const select = (next: Selection) => setChosen({ edition: state.edition, selection: next });
   return (
-    <Split orientation="horizontal" first="53%" minimum={280} label="Resize the messages and their details">
+    <Split orientation="horizontal" first="50%" minimum={280} label="Resize the messages and their details">
       <section className="pane" aria-label="Run" aria-busy={run.isRunning}>
         <Outcome
           report={report}

@@ -14,7 +14,9 @@ const LEAST_ROOM = 100;
 
 /** Each label in lines that fit, and the edges of the rows that hold them. */
 function layOut(arrows: Arrow[], room: number): { labels: string[][]; edges: number[] } {
-  const labels = arrows.map(({ label }) => wrap(visible(label), LABEL_FACE, Math.max(room, LEAST_ROOM), MOST_LABEL_LINES));
+  const labels = arrows.map(({ label }) =>
+    wrap(visible(label), LABEL_FACE, Math.max(room, LEAST_ROOM), MOST_LABEL_LINES),
+  );
   const edges = [0];
   for (const { length } of labels) edges.push(edges.at(-1)! + LINE_HEIGHT + Math.max(length - 1, 0) * LABEL_LINE);
   return { labels, edges };
