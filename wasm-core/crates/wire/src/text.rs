@@ -10,18 +10,38 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 pub fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
-    let (pairs, []) = digits.as_chunks::<2>() else { return None };
-    is_hex(digits).then_some(())?;
-    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
-    let mut bytes = vec![0; pairs.len()];
-    bytes.iter_mut().zip(pairs).for_each(|(byte, &[high, low])| *byte = value(high) << 4 | value(low));
+    digits.len().is_multiple_of(2).then_some(())?;
+    let (words, tail) = digits.as_chunks::<8>();
+    let mut bytes = vec![0; digits.len() / 2];
+    let (quads, last) = bytes.as_chunks_mut::<4>();
+    for (quad, word) in quads.iter_mut().zip(words) {
+        *quad = from_eight_digits(*word)?;
+    }
+    if !tail.is_empty() {
+        let padded = std::array::from_fn(|at| tail.get(at).copied().unwrap_or(b'0'));
+        last.copy_from_slice(&from_eight_digits(padded)?[..last.len()]);
+    }
     Some(bytes)
 }
 
-/// It has no branch for each digit, which random digits would mislead.
+/// Works on all eight in one word, since reading a large key log is mostly this.
+#[inline]
+fn from_eight_digits(digits: [u8; 8]) -> Option<[u8; 4]> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    const TOPS: u64 = 0x80 * EACH;
+    let word = Some(u64::from_le_bytes(digits)).filter(|word| word & TOPS == 0)?;
+    // A byte's top bit is set where it has reached `least`.
+    let reaches = |word: u64, least: u8| word + u64::from(0x80 - least) * EACH;
+    let within = |word: u64, first: u8, last: u8| reaches(word, first) & !reaches(word, last + 1) & TOPS;
+    let letters = within(word | (0x20 * EACH), b'a', b'f');
+    let values = (word & (15 * EACH)) + 9 * (letters >> 7);
+    let pairs = (values << 4 | values >> 8) & 0x00ff_00ff_00ff_00ff;
+    let halves = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    (within(word, b'0', b'9') | letters == TOPS).then_some(((halves | halves >> 16) as u32).to_le_bytes())
+}
+
 pub fn is_hex(digits: &[u8]) -> bool {
-    let is_stray = |digit: u8| (digit.wrapping_sub(b'0') > 9) & ((digit | 0x20).wrapping_sub(b'a') > 5);
-    digits.iter().fold(0, |strays, &digit| strays | u8::from(is_stray(digit))) == 0
+    digits.iter().all(u8::is_ascii_hexdigit)
 }
 
 pub fn hex_preview(bytes: &[u8]) -> String {
@@ -92,8 +112,13 @@ mod tests {
     fn hex_needs_whole_bytes() {
         assert_eq!(from_hex(b"0aFf"), Some(vec![10, 255]));
         assert_eq!(from_hex(b"0aF"), None);
-        for digit in 0..=255 {
-            assert_eq!(from_hex(&[b'0', digit]), char::from(digit).to_digit(16).map(|value| vec![value as u8]));
+        for (digit, place) in (0..=255).flat_map(|digit| (0..14).map(move |place| (digit, place))) {
+            let mut digits = *b"9fA07cE1b2D8a5";
+            digits[place] = digit;
+            let value = |digit: u8| char::from(digit).to_digit(16);
+            let expected: Option<Vec<u8>> =
+                digits.chunks(2).map(|pair| Some((value(pair[0])? << 4 | value(pair[1])?) as u8)).collect();
+            assert_eq!(from_hex(&digits), expected);
         }
     }
 }

@@ -87,7 +87,7 @@ impl Packer {
         let Judging { mut oracle, terms, log, .. } = judging;
         let log = log.map(|mut log| {
             log.stretches = oracle.tls().map(tls::Oracle::take_stretches).unwrap_or_default();
-            Side::BOTH.into_iter().for_each(|side| log.tapes[side].shrink());
+            Side::BOTH.into_iter().for_each(|side| log.tapes[side].close());
             Rc::from(log)
         });
         let protocol = oracle.protocol();

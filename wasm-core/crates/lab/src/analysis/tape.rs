@@ -52,13 +52,14 @@ type Written = (Content, u64, u64, i64, i64, i64);
 pub struct Tape {
     written: Vec<u8>,
     index: Vec<Cursor>,
-    end: Cursor,
-    count: usize,
+    /// Where it ends and how many events it has, while it is being written.
+    writer: Option<Box<(Cursor, usize)>>,
 }
 
 impl Tape {
     pub fn push(&mut self, event: &Event) {
-        let last = self.end;
+        let (end, count) = &mut **self.writer.get_or_insert_default();
+        let last = *end;
         let written: Written = (
             event.content,
             event.length,
@@ -69,12 +70,13 @@ impl Tape {
         );
         self.written =
             postcard::to_extend(&written, std::mem::take(&mut self.written)).expect("numbers can be written");
-        self.end = last.after(event, self.written.len());
-        self.count += 1;
-        self.index.extend(self.count.is_multiple_of(INDEX_STEP).then_some(self.end));
+        (*end, *count) = (last.after(event, self.written.len()), *count + 1);
+        self.index.extend(count.is_multiple_of(INDEX_STEP).then_some(*end));
     }
 
-    pub fn shrink(&mut self) {
+    /// Nothing may be pushed after this.
+    pub fn close(&mut self) {
+        self.writer = None;
         self.written.shrink_to_fit();
         self.index.shrink_to_fit();
     }

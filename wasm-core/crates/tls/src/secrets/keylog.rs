@@ -169,9 +169,12 @@ impl KeylogReader {
         let Some(end) = slice.iter().rposition(|&byte| byte == b'\n') else {
             return self.unfinished.extend_from_slice(slice);
         };
-        let mut text = std::mem::replace(&mut self.unfinished, slice[end + 1..].to_vec());
-        text.extend_from_slice(&slice[..end]);
-        lines(&text).for_each(|line| self.read_line(line, add));
+        let first_end = memchr::memchr(b'\n', slice).unwrap_or(end);
+        let mut first = std::mem::replace(&mut self.unfinished, slice[end + 1..].to_vec());
+        first.extend_from_slice(&slice[..first_end]);
+        lines(&first)
+            .chain(slice.get(first_end + 1..end).into_iter().flat_map(lines))
+            .for_each(|line| self.read_line(line, add));
     }
 
     pub(super) fn finish(mut self, add: Add) -> KeylogSummary {

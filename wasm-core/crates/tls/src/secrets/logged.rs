@@ -19,6 +19,9 @@ impl Hasher for Unchanged {
     }
 }
 
+/// In place of an id's length, where the entry has the id of the one before it.
+const SAME_ID: u8 = u8::MAX;
+
 /// Under the hash of each random or other id, its entries one after another: a label, two lengths, the id and a secret.
 #[derive(Default)]
 pub(super) struct Logged(HashMap<u64, Box<[u8]>, BuildHasherDefault<Unchanged>>);
@@ -29,15 +32,23 @@ fn hash_of(id: &[u8]) -> u64 {
     hasher.finish()
 }
 
-fn secrets_in<'a>(mut packed: &'a [u8], label: Label, id: &[u8]) -> impl Iterator<Item = &'a [u8]> {
-    let entries = std::iter::from_fn(move || {
-        let (&[code, id_len, a, b, c, d], rest) = packed.split_first_chunk()?;
-        let (id, rest) = rest.split_at(id_len.into());
+/// Each one's label code, id and secret.
+fn entries(mut packed: &[u8]) -> impl Iterator<Item = (u8, &[u8], &[u8])> {
+    let mut id = &[][..];
+    std::iter::from_fn(move || {
+        let (&[code, id_len, a, b, c, d], mut rest) = packed.split_first_chunk()?;
+        if id_len != SAME_ID {
+            (id, rest) = rest.split_at(id_len.into());
+        }
         let secret;
         (secret, packed) = rest.split_at(u32::from_le_bytes([a, b, c, d]) as usize);
-        Some(((code, id), secret))
-    });
-    entries.filter(move |&(name, _)| name == (label.code(), id)).map(|(_, secret)| secret)
+        Some((code, id, secret))
+    })
+}
+
+fn secrets_in<'a>(packed: &'a [u8], label: Label, id: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+    let wanted = (label.code(), id);
+    entries(packed).filter(move |&(code, id, _)| (code, id) == wanted).map(|(.., secret)| secret)
 }
 
 impl Logged {
@@ -48,7 +59,9 @@ impl Logged {
         let is_new = !known.contains(&secret) && known.len() < limits::CANDIDATE_SECRETS;
         if is_new {
             let [a, b, c, d] = (secret.len() as u32).to_le_bytes();
-            *packed = [&packed[..], &[label.code(), id.len() as u8, a, b, c, d], id, secret].concat().into();
+            let is_same = entries(packed).last().is_some_and(|(_, last, _)| last == id);
+            let (id_len, id) = if is_same { (SAME_ID, &[][..]) } else { (id.len() as u8, id) };
+            *packed = [&packed[..], &[label.code(), id_len, a, b, c, d], id, secret].concat().into();
         }
         is_new
     }
