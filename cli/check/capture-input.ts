@@ -8,7 +8,7 @@ import { fileSource } from "../../wasm-core/host/source.node.js";
 import { about } from "../failure.js";
 import { OWNER_ONLY } from "../secrets.js";
 
-export const STANDARD_INPUT = "-";
+const STANDARD_INPUT = "-";
 
 /** Enough to tell a capture by. */
 const HEAD_BYTES = 64 * 1024;
@@ -42,26 +42,29 @@ async function copy(pipe: AsyncIterable<Buffer<ArrayBuffer>>, spool: number, eng
   return size;
 }
 
-/** Runs `use` on a capture. A pipe is copied to a temporary file first, since the engine may need further passes. */
-export async function withCapture<T>(
-  path: string,
-  engine: Identifier,
-  use: (source: Source) => Promise<T>,
-): Promise<T> {
+export interface OpenCapture {
+  source: Source;
+  close: () => void;
+}
+
+/** A pipe is copied to a temporary file first, since the engine may need further passes. */
+export async function openCapture(path: string, engine: Identifier): Promise<OpenCapture> {
   const isStandard = path === STANDARD_INPUT;
   if (isStandard && process.stdin.isTTY) throw new Error("it is a terminal. Pipe a capture in, or name a file.");
   const file = isStandard ? process.stdin.fd : openSync(path, "r");
   const opened = isStandard ? [] : [file];
+  const close = () => opened.forEach((one) => closeSync(one));
   try {
     const stat = fstatSync(file);
     if (stat.isDirectory()) throw Object.assign(new Error(), { code: "EISDIR" });
-    if (stat.isFile()) return await use(fileSource(file, stat.size));
+    if (stat.isFile()) return { source: fileSource(file, stat.size), close };
     const spool = await aboutSpool(openSpool);
     opened.push(spool);
     // A stream closes its file itself.
     const pipe = isStandard ? process.stdin : createReadStream("", { fd: opened.shift() });
-    return await use(fileSource(spool, await copy(pipe, spool, engine)));
-  } finally {
-    opened.forEach((one) => closeSync(one));
+    return { source: fileSource(spool, await copy(pipe, spool, engine)), close };
+  } catch (error) {
+    close();
+    throw error;
   }
 }

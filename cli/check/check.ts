@@ -6,7 +6,7 @@ import { JsonExporter } from "../../web/src/exports/json.js";
 import { EXIT, describeError } from "../failure.js";
 import { type SecretOptions, Secrets } from "../secrets.js";
 import { clearProgress, log, showProgress } from "../terminal.js";
-import { nameOf, withCapture } from "./capture-input.js";
+import { nameOf, openCapture } from "./capture-input.js";
 import { type Ground, reasonsToFail } from "./fail-on.js";
 import { Outputs, toStdout } from "./outputs.js";
 import { TextExporter } from "./text.js";
@@ -37,8 +37,9 @@ async function fileExporters({ html, csv, findingsCsv }: CheckOptions, outputs: 
   ].filter((exporter) => exporter !== false);
 }
 
-function analyse(path: string, engine: CoreEngine): Promise<Overview> {
-  return withCapture(path, engine, (source) => engine.analyse(source, showProgress)).finally(clearProgress);
+async function analyse(path: string, engine: CoreEngine): Promise<Overview> {
+  const { source, close } = await openCapture(path, engine);
+  return engine.analyse(source, showProgress).finally(close).finally(clearProgress);
 }
 
 /**

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { loadEngine } from "../../wasm-core/host/engine.node.js";
-import { collect, once } from "../arguments.js";
+import { collect, once, wholeNumber } from "../arguments.js";
 import { type CheckOptions, check } from "./check.js";
+import type { ExtractOptions } from "./extract.js";
 import { collectGrounds } from "./fail-on.js";
 
 function withSecretOptions(command: Command): Command {
@@ -34,5 +35,21 @@ export function addCheckCommands(program: Command, home: string): void {
     .action(async (captures: string[], { digest = false, ...options }: CheckOptions & { digest?: boolean }) => {
       const startEngine = () => loadEngine(wasm, { digest, rereadable: false, helperScript });
       process.exitCode = await check(captures, options, startEngine);
+    });
+
+  withSecretOptions(program.command("extract"))
+    .description("Write one connection of a capture as pcapng, as a report or as a diagram.")
+    .argument("<capture>", "a pcap or pcapng file, gzipped or not; - is standard input")
+    .option("--id <number>", "the connection, as check lists it", wholeNumber("An id", Number.MAX_SAFE_INTEGER))
+    .option("--pcapng <file>", "write its frames", once)
+    .option("--html <file>", "write a self-contained report, with its diagram", once)
+    .option("--svg <file>", "write its diagram", once)
+    .option("--mermaid <file>", "write its diagram as Mermaid", once)
+    .option("--secrets <file>", "write a key log that opens just this connection", once)
+    .option("--with-secrets", "put that key log into the pcapng and the report")
+    .option("--with-plaintext", "quote its application data in the report and the diagrams")
+    .action(async (capture: string, options: ExtractOptions) => {
+      const { extract } = await import("./extract.js");
+      await extract(capture, options, loadEngine(wasm, { helperScript }));
     });
 }

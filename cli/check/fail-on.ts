@@ -1,20 +1,22 @@
 // What, besides a violation, makes `check` exit with 1.
 import { InvalidArgumentError } from "commander";
-import { type JudgedCapture, pagesOf } from "../../web/src/exports/exporter.js";
+import type { Engine, Overview } from "../../wasm-core/host/api.js";
 import { plural } from "../../web/src/ui/format.js";
+
+interface Judged {
+  overview: Overview;
+  engine: Pick<Engine, "census">;
+}
 
 /** Each says why a capture fails, or gives null. */
 const GROUNDS = {
   // It always fails, and the output tells of it.
   violation: () => null,
-  async policy(capture: JudgedCapture) {
-    let count = 0;
-    for await (const page of pagesOf(capture)) {
-      count += page.filter(({ findings }) => findings.some(({ kind }) => kind === "policy")).length;
-    }
+  async policy({ engine }: Judged) {
+    const count = (await engine.census({ search: "", verdict: null, offset: 0, limit: 0 })).all.findings.policy;
     return count > 0 ? `${plural(count, "connection")} with a policy warning` : null;
   },
-  inconclusive({ overview: { connections, verdicts } }: JudgedCapture) {
+  inconclusive({ overview: { connections, verdicts } }: Judged) {
     if (connections === 0) return "no connection was judged";
     return verdicts.inconclusive > 0 ? plural(verdicts.inconclusive, "inconclusive connection") : null;
   },
@@ -31,7 +33,7 @@ export function collectGrounds(text: string, earlier: Ground[] = []): Ground[] {
   return [...new Set([...earlier, ...names])];
 }
 
-export async function reasonsToFail(capture: JudgedCapture, grounds: Ground[]): Promise<string[]> {
+export async function reasonsToFail(capture: Judged, grounds: Ground[]): Promise<string[]> {
   const reasons = [];
   for (const ground of grounds) {
     const reason = await GROUNDS[ground](capture);

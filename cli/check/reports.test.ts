@@ -60,7 +60,7 @@ test("an earlier report gives way to one that says that the capture could not be
   expect(reports([GOOD, "--keylog", KEYLOG], folder).html).toContain("The connection conforms.");
   const { status, stdout, html, connections } = reports(["absent.pcap"], folder);
   expect([status, stdout]).toEqual([2, ""]);
-  expect(html).toMatch(/No TLS or HTTPCrypt connection was judged[^]*Not judged/);
+  expect(html).toMatch(/covers no connection[^]*Not judged/);
   expect(connections.trim().split("\n")).toHaveLength(1);
 });
 

@@ -62,8 +62,9 @@ test("all but four fields are required, and each list of values is the core's", 
   expect(optional.sort()).toEqual(["file", "files", "selection", "sha256"]);
   const types = read("wasm-core/pkg/oracle.d.ts");
   const valuesOf = (type) => JSON.parse(`[${RegExp(`type ${type} = (.*);`).exec(types)[1].replaceAll("|", ",")}]`);
-  const { connection, finding, decryption } = schema.$defs;
+  const { connection, finding, decryption, related } = schema.$defs;
   expect(connection.properties.verdict.enum).toEqual(valuesOf("Verdict"));
+  expect(related.properties.relation.enum).toEqual(valuesOf("Relation"));
   expect(finding.properties.kind.enum).toEqual(valuesOf("Kind"));
   expect(decryption.properties.state.enum).toEqual(valuesOf("DecryptionState"));
   expect(decryption.properties.reason.enum).toEqual([...valuesOf("Reason"), null]);

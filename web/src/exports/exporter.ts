@@ -5,7 +5,7 @@ import type { Connection, Engine, Overview, Query } from "../core";
 export interface Selection {
   /** How they were chosen, for a reader who has only the file. */
   description: string;
-  filter: Omit<Query, "offset" | "limit">;
+  filter?: Omit<Query, "offset" | "limit">;
   offset: number;
   count: number;
 }
@@ -27,6 +27,11 @@ export interface Exporter {
   /** Takes a file that could not be judged, and why. */
   addUnreadable(name: string, cause: string): void;
   finish(): Promise<void>;
+}
+
+/** The connection that stands at `offset` in the whole list. */
+export function selectionOfOne({ first_frame }: Pick<Connection, "first_frame">, offset: number): Selection {
+  return { description: `the connection that begins at frame ${first_frame}`, offset, count: 1 };
 }
 
 const PAGE = 500;

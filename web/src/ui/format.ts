@@ -58,3 +58,9 @@ export function isoTime(seconds: number): string | null {
   const date = new Date(seconds * 1000);
   return date.getUTCFullYear() >= 0 && date.getUTCFullYear() <= 9999 ? date.toISOString().slice(0, 19) : null;
 }
+
+/** Null for a capture that has no time, or an absurd one. */
+export function captureTime(seconds: number): string | null {
+  const time = seconds > 0 ? isoTime(seconds) : null;
+  return time && `${time.replace("T", " ")} UTC`;
+}

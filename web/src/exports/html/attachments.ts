@@ -1,7 +1,8 @@
 // What only the report of a single connection holds.
-import type { Side } from "../../core";
+import type { Engine, Side, Trace } from "../../core";
 import { formatNumber, plural } from "../../ui/format";
 import type { Diagram } from "../diagram/diagram";
+import { diagramOfTrace } from "../diagram/of-trace";
 import { toSvg } from "../diagram/svg";
 import { type Markup, markup } from "../markup";
 import { VARIABLES } from "./style";
@@ -12,6 +13,32 @@ export interface Attachments {
   secrets?: string;
   /** The start of each side's data, if that was asked for. */
   plaintext?: { side: Side; start: Uint8Array; total: number }[];
+}
+
+/** What the user has asked to have in a connection's files. */
+export interface Wishes {
+  withSecrets?: boolean;
+  withPlaintext?: boolean;
+}
+
+const PLAINTEXT_BYTES = 64 * 1024;
+
+/** The trace must be that of the connection that the engine inspected last. */
+export async function attachmentsOf(
+  engine: Pick<Engine, "plaintext" | "secretsOf">,
+  trace: Trace,
+  { withSecrets, withPlaintext }: Wishes,
+): Promise<Attachments> {
+  const { id, app_data } = trace.connection;
+  const plaintext = [];
+  for (const side of withPlaintext ? (["client", "server"] as const) : []) {
+    const total = app_data[side]?.bytes;
+    if (!total) continue;
+    const start = await engine.plaintext(side, 0, PLAINTEXT_BYTES);
+    plaintext.push({ side, total, start: new Uint8Array(await start.arrayBuffer()) });
+  }
+  const secrets = withSecrets ? await engine.secretsOf(id) : undefined;
+  return { diagram: diagramOfTrace(trace, { withPlaintext }), secrets, plaintext };
 }
 
 /** What a reader must know before passing the report on. */

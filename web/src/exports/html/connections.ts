@@ -1,10 +1,10 @@
 // The section that takes connections one by one.
 import type { Connection, Finding, Side, Unchecked } from "../../core";
-import { formatNumber, plural } from "../../ui/format";
-import { DECRYPTION_LABELS, blame, byGravity, decryptionBySide, gravityOf } from "../../ui/trace/wording";
+import { captureTime, formatNumber, plural } from "../../ui/format";
+import { DECRYPTION_LABELS, RELATIONS, blame, byGravity, decryptionBySide, gravityOf } from "../../ui/trace/wording";
 import { type Content, type Markup, markup } from "../markup";
 import { type Digest, type Entry, STANDINGS } from "./digest";
-import { type Rules, anchorOf, facts, gravityBadge, utc, verdictBadge, whether } from "./parts";
+import { type Rules, anchorOf, facts, gravityBadge, verdictBadge, whether } from "./parts";
 
 const SIDES: Side[] = ["client", "server"];
 
@@ -43,11 +43,22 @@ function describeData({ app_data }: Connection): string {
   return amounts.join(", ");
 }
 
+function describeRelated({ related }: Connection): string {
+  return related
+    .map(({ relation, id, first_frame }) => `${RELATIONS[relation]} id ${id}, at frame ${first_frame}.`)
+    .join(" ");
+}
+
 function connectionArticle(entry: Entry, rules: Rules, namesFiles: boolean): Markup {
   const { connection } = entry;
   const { id, sni, client, server, version, cipher_suite_name, group, alpn, resumed, findings } = connection;
   const terms = [version, cipher_suite_name, group, alpn && `ALPN ${alpn}`, resumed && "resumed"];
-  const place = [namesFiles && entry.file, `frame ${connection.first_frame}`, `id ${id}`, utc(connection.start_time)];
+  const place = [
+    namesFiles && entry.file,
+    `frame ${connection.first_frame}`,
+    `id ${id}`,
+    captureTime(connection.start_time),
+  ];
   const items = [...findings.toSorted(byGravity).map(findingItem), ...uncheckedItems(connection.not_checked, rules)];
   return markup`<article id="${anchorOf(entry)}">
 <h3><span class="soft">No. ${entry.number}</span> <bdi>${sni ?? server}</bdi> ${verdictBadge(connection.verdict)}</h3>
@@ -56,6 +67,8 @@ ${items.length > 0 && markup`<ul class="findings">\n${items}</ul>\n`}${facts([
     ["Endpoints", `${client} → ${server}`],
     ["Begins at", place.filter(Boolean).join(" · ")],
     ["Agreed", terms.filter(Boolean).join(" · ")],
+    ["Client", connection.ja4 && `JA4 ${connection.ja4} · JA3 ${connection.ja3}`],
+    ["Related", describeRelated(connection)],
     ["Decryption", describeDecryption(connection)],
     ["Data", describeData(connection)],
   ])}</article>\n`;

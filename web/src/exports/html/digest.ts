@@ -41,6 +41,7 @@ const FACETS = {
   "Cipher suite": ({ cipher_suite_name }: Connection) => cipher_suite_name,
   Group: ({ group }: Connection) => group,
   Server: ({ sni, server }: Connection) => (sni === null ? server : `${sni} at ${server}`),
+  "Client by JA4": ({ ja4 }: Connection) => ja4,
 };
 
 function standingOf({ verdict, findings }: Connection): Standing {

@@ -1,6 +1,6 @@
 // The small pieces that the report's sections share.
 import type { RuleInfo, Verdict } from "../../core";
-import { capitalise, isoTime } from "../../ui/format";
+import { capitalise } from "../../ui/format";
 import { GRAVITY_LABELS, type Gravity } from "../../ui/trace/wording";
 import { type Content, type Markup, markup } from "../markup";
 import type { Entry } from "./digest";
@@ -19,12 +19,6 @@ export const anchorOf = ({ number }: Entry): string => `connection-${number}`;
 export function whether(rule: string, rules: Rules): string {
   const title = rules.get(rule)?.title ?? `${rule} holds`;
   return `Whether ${title.replace(/^(The|An?|No|Nothing|Each|Every|Both|Only)\b/, (word) => word.toLowerCase())}.`;
-}
-
-/** Null where a capture has no time, or an absurd one. */
-export function utc(seconds: number): string | null {
-  const time = seconds > 0 ? isoTime(seconds) : null;
-  return time && `${time.replace("T", " ")} UTC`;
 }
 
 /** A heading that begins with "#" is of a column of numbers. The first cell of a row names it. */

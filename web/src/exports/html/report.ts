@@ -52,7 +52,7 @@ export class HtmlReport implements Exporter {
     const { all } = digest.verdicts;
     const contents = describeContents(attachments);
     const nav = markup`<nav aria-label="Sections"><a href="#findings">Findings by rule</a>
-<a href="#unchecked">What was not checked</a> <a href="#negotiated">Versions, suites and servers</a>
+<a href="#unchecked">What was not checked</a> <a href="#negotiated">Versions, suites and peers</a>
 <a href="#connections">Connections</a> <a href="#terms">How to read this</a></nav>`;
     const sections = [
       summarySection(files, digest),

@@ -1,11 +1,11 @@
 // The sections that speak of all connections together.
 import type { Overview } from "../../core";
-import { formatNumber, plural } from "../../ui/format";
+import { captureTime, formatNumber, plural } from "../../ui/format";
 import type { Selection } from "../exporter";
 import { type Content, type Markup, markup } from "../markup";
 import { describeSkipped, totalOf } from "../totals";
 import type { Digest, VerdictTally } from "./digest";
-import { type Rules, anchorOf, facts, gravityBadge, table, utc, whether } from "./parts";
+import { type Rules, anchorOf, facts, gravityBadge, table, whether } from "./parts";
 
 const LISTED_VALUES = 15;
 
@@ -13,7 +13,7 @@ export type FileOutcome =
   { name: string; overview: Overview; selection: Selection | undefined } | { name: string; cause: string };
 
 function headline({ all, violates, inconclusive }: VerdictTally): string {
-  if (all === 0) return "No TLS or HTTPCrypt connection was judged.";
+  if (all === 0) return "This report covers no connection.";
   const some = (count: number) =>
     all === 1 ? "The connection" : `${formatNumber(count)} of ${plural(all, "connection")}`;
   if (violates > 0) return `${some(violates)} ${violates === 1 ? "violates" : "violate"} the protocol.`;
@@ -33,8 +33,10 @@ function caveats(file: FileOutcome, isOneOfSeveral: boolean): Content {
   if ("cause" in file) return markup`<p class="caveat bad"><b>Not judged:</b> ${file.name}: ${file.cause}</p>\n`;
   const { overview, selection } = file;
   const share = `${formatNumber(selection?.count ?? 0)} of the capture's ${plural(overview.connections, "connection")}`;
+  const { violates, inconclusive } = overview.verdicts;
+  const whole = `The whole capture has ${formatNumber(violates)} violating and ${formatNumber(inconclusive)} inconclusive.`;
   return [
-    selection && markup`<p class="caveat"><b>This report covers ${share}:</b> ${selection.description}.</p>\n`,
+    selection && markup`<p class="caveat"><b>This report covers ${share}:</b> ${selection.description}. ${whole}</p>\n`,
     overview.warnings.map((warning) => markup`<p class="caveat"><b>Warning:</b> ${about(warning)}</p>\n`),
   ];
 }
@@ -55,7 +57,7 @@ export function summarySection(files: FileOutcome[], { verdicts, period, withPol
   const only = files.length === 1 ? overviews[0] : undefined;
   const tile = (tone: string, count: number, label: string) =>
     markup`<li class="${count > 0 ? tone : ""}"><b>${formatNumber(count)}</b> ${label}</li>`;
-  const times = [...new Set([utc(period.first), utc(period.last)])].filter(Boolean);
+  const times = [...new Set([captureTime(period.first), captureTime(period.last)])].filter(Boolean);
   return markup`<section id="summary"><h2>Summary</h2>
 <p class="headline">${headline(verdicts)}</p>
 ${files.map((file) => caveats(file, files.length > 1))}
@@ -114,6 +116,6 @@ function facetTable(name: string, values: Map<string, VerdictTally>): Content {
 }
 
 export function facetSection({ facets }: Digest): Markup {
-  return markup`<section id="negotiated"><h2>Versions, suites and servers</h2>
+  return markup`<section id="negotiated"><h2>Versions, suites and peers</h2>
 ${[...facets].map(([name, values]) => facetTable(name, values))}</section>\n`;
 }

@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-quer
 import { lazy, Suspense, useMemo, useState } from "react";
 import type { Connection, Hit, RuleInfo, Trace } from "../../core";
 import { Boundary } from "../../ui/Boundary";
-import { describeError, formatNumber, visible } from "../../ui/format";
+import { captureTime, describeError, formatNumber, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
 import { Split } from "../../ui/Split";
 import { StatusBadge } from "../../ui/Status";
@@ -15,6 +15,7 @@ import { Stepper } from "../../ui/trace/Stepper";
 import { StepView } from "../../ui/trace/StepView";
 import { VerdictPanel } from "../../ui/trace/VerdictPanel";
 import { ChainSection } from "./ChainSection";
+import { CompareButton } from "./DialogButtons";
 import { ExplainPanel } from "./explain/ExplainPanel";
 import { useExplanationRequest } from "./explain/request";
 import { KinSection } from "./KinSection";
@@ -34,15 +35,7 @@ interface Props {
   onRestart: () => void;
 }
 
-function startedAt(seconds: number): string | null {
-  const date = new Date(seconds * 1000);
-  // A capture may hold any timestamp, or none.
-  return seconds > 0 && date.getUTCFullYear() <= 9999
-    ? `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`
-    : null;
-}
-
-function Heading({ connection }: { connection: Connection }) {
+function Heading({ run, connection }: { run: Run; connection: Connection }) {
   const { sni, client, server, version, cipher_suite_name, group, alpn, resumed } = connection;
   const facts = [
     `${client} → ${server}`,
@@ -51,7 +44,7 @@ function Heading({ connection }: { connection: Connection }) {
     group,
     alpn && `ALPN ${visible(alpn)}`,
     resumed && "resumed",
-    startedAt(connection.start_time),
+    captureTime(connection.start_time),
   ];
   return (
     <header className="connection-head" data-testid="connection">
@@ -59,6 +52,7 @@ function Heading({ connection }: { connection: Connection }) {
         <StatusBadge status={connection.verdict} />
         <h2>{visible(sni ?? server)}</h2>
         <p>{visible(connection.summary)}</p>
+        <CompareButton run={run} connection={connection} />
       </div>
       <p className="soft">{facts.filter(Boolean).join(" · ")}</p>
     </header>
@@ -126,7 +120,7 @@ function LoadedConnection({
   const noMessages = source.stepCount === 0 && <Placeholder title="No messages were captured" />;
   return (
     <div className="pane">
-      <Heading connection={connection} />
+      <Heading run={run} connection={connection} />
       <div className="pane-body">
         <Split orientation="horizontal" first="37%" minimum={280} label="Resize the diagram and the message">
           <Split orientation="vertical" first="31%" label="Resize the verdict and the diagram">

@@ -5,6 +5,7 @@ import { Intake } from "../../ui/Intake";
 import { Notices } from "../../ui/Notices";
 import { Split } from "../../ui/Split";
 import { ConnectionList } from "./ConnectionList";
+import { ExportButton } from "./DialogButtons";
 import { FileList } from "./FileList";
 import "./inspect.css";
 import { RunSummary } from "./RunSummary";
@@ -57,6 +58,7 @@ export function InspectRoom({ session }: { session: Session }) {
                       {label}
                     </button>
                   ))}
+                  <ExportButton run={run} filter={state.filter} selected={selected} />
                 </div>
               )}
               {(run.state === "running" || run.state === "done") && (

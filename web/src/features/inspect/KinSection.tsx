@@ -1,15 +1,9 @@
 import { Link2 } from "lucide-react";
-import type { Connection, Relation } from "../../core";
+import type { Connection } from "../../core";
 import { CopyButton } from "../../ui/CopyButton";
 import { formatNumber } from "../../ui/format";
+import { RELATIONS } from "../../ui/trace/wording";
 import type { ConnectionRef } from "./session";
-
-const RELATIONS: Record<Relation, string> = {
-  parent: "Resumes the session of",
-  child: "Its session is resumed by",
-  "same-random": "Has the same random as",
-  "same-key-share": "Has the same key share as",
-};
 
 /** What ties a connection to others: its client's fingerprints, its session, and values that it repeats. */
 export function KinSection({ connection, onOpen }: { connection: Connection; onOpen: (other: ConnectionRef) => void }) {

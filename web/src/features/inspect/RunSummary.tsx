@@ -1,4 +1,5 @@
 import type { Overview, Progress } from "../../core";
+import { describeSkipped } from "../../exports/totals";
 import { formatNumber, formatSize, plural, visible } from "../../ui/format";
 import { StatusIcon, type Status } from "../../ui/Status";
 import type { Run } from "./session";
@@ -14,9 +15,7 @@ function Remark({ status, children }: { status: Status; children: string }) {
 
 function Outcome({ overview }: { overview: Overview }) {
   const { connections, matched, has_secrets, skipped, warnings } = overview;
-  const flows = Object.entries({ QUIC: skipped.quic, DTLS: skipped.dtls, other: skipped.other })
-    .filter(([, count]) => count > 0)
-    .map(([kind, count]) => plural(count, `${kind} flow`));
+  const unanalysed = describeSkipped(skipped);
   return (
     <ul>
       {connections === 0 ? (
@@ -28,7 +27,7 @@ function Outcome({ overview }: { overview: Overview }) {
       ) : (
         <Remark status="note">No secrets yet. Add a key log or a key to check what is encrypted.</Remark>
       )}
-      {flows.length > 0 && <Remark status="note">{`Not analysed: ${flows.join(", ")}.`}</Remark>}
+      {unanalysed && <Remark status="note">{unanalysed}</Remark>}
       {warnings.map((warning, index) => (
         <Remark key={index} status="warning">
           {visible(warning)}

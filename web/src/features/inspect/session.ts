@@ -28,7 +28,7 @@ export type RunStatus =
   | { state: "failed"; message: string };
 
 /** One judging of the capture, by one engine. */
-export type Run = { id: number; engine: Engine; inspector: Inspector } & RunStatus;
+export type Run = { id: number; captureName: string; engine: Engine; inspector: Inspector } & RunStatus;
 
 /** `hit` is a match of the search, to open the connection at. */
 export type ConnectionRef = Pick<Connection, "id" | "first_frame"> & { hit?: Hit };
@@ -174,7 +174,16 @@ export class Session extends Store<SessionState> {
     const handle = (this.#handle = fresh ?? this.startEngine());
     const { engine } = handle;
     const inspector = new Inspector(engine);
-    this.update({ run: capture && { id: this.#nextId++, engine, inspector, state: "running", progress: null } });
+    this.update({
+      run: capture && {
+        id: this.#nextId++,
+        captureName: capture.name,
+        engine,
+        inspector,
+        state: "running",
+        progress: null,
+      },
+    });
     void handle.crashed.then((cause) => {
       if (this.#handle !== handle) return;
       const wasDone = this.state.run?.state === "done";
@@ -272,7 +281,10 @@ export class Session extends Store<SessionState> {
 
   #setStatus(status: RunStatus) {
     const { run } = this.state;
-    if (run) this.update({ run: { id: run.id, engine: run.engine, inspector: run.inspector, ...status } });
+    if (run)
+      this.update({
+        run: { id: run.id, captureName: run.captureName, engine: run.engine, inspector: run.inspector, ...status },
+      });
   }
 
   #changeSecret(id: number, change: (loaded: LoadedSecret) => Partial<LoadedSecret>) {

@@ -1,5 +1,5 @@
-// Findings and decryption in words, for the page and for exports.
-import type { Decryption, Finding, Kind, Sides } from "../../core";
+// Findings, relations and decryption in words, for the page and for exports.
+import type { Decryption, Finding, Kind, Relation, Sides } from "../../core";
 
 export type Gravity = Kind | "consequence";
 
@@ -25,6 +25,13 @@ export function blame(finding: Finding): string {
   if (finding.kind !== "violation") return finding.side ? `${label} on the ${finding.side}` : label;
   return finding.side ? `${label} by the ${finding.side}` : `${label}, side unknown`;
 }
+
+export const RELATIONS: Record<Relation, string> = {
+  parent: "Resumes the session of",
+  child: "Its session is resumed by",
+  "same-random": "Has the same random as",
+  "same-key-share": "Has the same key share as",
+};
 
 export const DECRYPTION_LABELS = { full: "fully decrypted", partial: "partly decrypted", none: "not decrypted" };
 

@@ -1,0 +1,109 @@
+// Real handshakes, whose differences are known from how they were recorded.
+import { expect, test } from "vitest";
+import { judge, judgeRecording, readTrace } from "../../../exports/recordings.ts";
+import { align } from "./align.ts";
+import { compareHandshakes } from "./difference.ts";
+import { readHandshake } from "./handshake.ts";
+
+const read = async ({ engine, connections }, index = 0) =>
+  readHandshake(await engine.inspect(connections[index].id), engine);
+const recorded = async (name, options) => read(await judgeRecording(name, options));
+
+/** Each difference as "change: path". */
+function listed(differences, path = []) {
+  return differences.flatMap(({ a, b, change, move, children }) => {
+    const here = [...path, (a ?? b).name];
+    return [change, move && "moved"]
+      .flatMap((kind) => (kind ? `${kind}: ${here.join(" > ")}` : []))
+      .concat(listed(children, here));
+  });
+}
+
+const compare = (a, b) => listed(compareHandshakes(a, b));
+const real = (a, b) => compare(a, b).filter((line) => !line.startsWith("fresh"));
+
+/** The recording with some bytes of it replaced, read without secrets. */
+async function edited(name, edit) {
+  const capture = readTrace(`${name}.pcap`);
+  edit(capture, (hex) => capture.indexOf(Buffer.from(hex, "hex")));
+  return read(await judge(capture));
+}
+
+test("two runs that differ in their suite differ in nothing else but fresh values", async () => {
+  const [a, b] = [await recorded("openssl/tls13-basic"), await recorded("openssl/tls13-chacha20")];
+  expect(real(a, b)).toEqual([
+    "missing: ClientHello > cipher_suites > cipher_suite",
+    "added: ClientHello > cipher_suites > cipher_suite",
+    "changed: ServerHello > cipher_suite",
+  ]);
+  expect(compare(a, b)).toEqual(
+    expect.arrayContaining([
+      "fresh: ClientHello > random",
+      "fresh: CertificateVerify > signature",
+      "fresh: Finished > verify_data",
+    ]),
+  );
+});
+
+test("a resumption lacks the certificate, and has the extension that says why", async () => {
+  const capture = await judgeRecording("openssl/tls13-resumption");
+  expect(real(await read(capture, 0), await read(capture, 1))).toEqual([
+    "added: ClientHello > extensions > pre_shared_key",
+    "added: ServerHello > extensions > pre_shared_key",
+    "missing: Certificate",
+    "missing: CertificateVerify",
+    "missing: NewSessionTicket",
+  ]);
+});
+
+test("Chromium's shuffled extensions are moved and not changed, and its GREASE is fresh", async () => {
+  const [a, b] = [await recorded("chromium/tls13"), await recorded("chromium/tls13-certificate-brotli")];
+  const hello = compare(a, b).filter((line) => line.includes(": ClientHello"));
+  expect(new Set(hello.map((line) => line.split(":")[0]))).toEqual(new Set(["fresh", "moved"]));
+  expect(hello).toContain("fresh: ClientHello > cipher_suites > cipher_suite");
+});
+
+test("what cannot be decrypted is not called missing, but what is absent in the clear is", async () => {
+  const blind = { withKeys: false };
+  expect(real(await recorded("openssl/tls13-basic"), await recorded("openssl/tls13-key-update", blind))).toContain(
+    "unseen: Certificate",
+  );
+  expect(real(await recorded("openssl/tls12-ecdhe-rsa"), await recorded("openssl/tls12-rsa", blind))).toEqual(
+    expect.arrayContaining(["missing: ServerKeyExchange", "unseen: Finished"]),
+  );
+});
+
+test("a change past what a long value shows is found, and values that should be fresh are flagged if they are not", async () => {
+  const original = await recorded("openssl/tls12-rsa", { withKeys: false });
+  const signature = original.messages[2].field.children[0].children[0].children[0].children.at(-1);
+  const altered = await edited("openssl/tls12-rsa", (capture, find) => (capture[find(signature.hex.slice(-32))] ^= 1));
+  expect(real(original, altered)).toEqual([
+    "repeated: ClientHello > random",
+    "repeated: ServerHello > random",
+    "changed: Certificate > certificate_list > certificate > certificate > signatureValue",
+  ]);
+});
+
+test("the fixed random of a HelloRetryRequest is no repeat, and an empty session id is no chance", async () => {
+  const [a, b] = [await recorded("openssl/tls13-hello-retry"), await recorded("openssl/tls13-hello-retry-cookie")];
+  expect(compare(a, b).filter((line) => line.startsWith("repeated"))).toEqual([]);
+  expect(real(a, await recorded("openssl/tls13-no-compatibility-mode"))).toContain("changed: ClientHello > session_id");
+});
+
+test("certificates that are compressed differently have the same fields", async () => {
+  const [a, b] = [
+    await recorded("boringssl/tls13-certificate-zlib"),
+    await recorded("boringssl/tls13-certificate-zstd"),
+  ];
+  expect(real(a, b).filter((line) => line.includes("CompressedCertificate"))).toEqual([
+    "changed: CompressedCertificate > algorithm",
+    "changed: CompressedCertificate > compressed_certificate_message",
+  ]);
+});
+
+test("one item that moves is one move, and the other list's own items stand in their places", () => {
+  const [a, b] = [[..."abcdx"], [..."bcyda"]];
+  const show = (pair) =>
+    `${pair.a === null ? "+" : pair.b === null ? "-" : pair.isMoved ? "~" : ""}${a[pair.a] ?? b[pair.b]}`;
+  expect(align(a, b, [(item) => item]).map(show)).toEqual(["~a", "b", "c", "+y", "d", "-x"]);
+});

@@ -1,0 +1,107 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { diagramOfTrace } from "../../../exports/diagram/of-trace";
+import { type JudgedCapture, selectionOfOne } from "../../../exports/exporter";
+import { attachmentsOf } from "../../../exports/html/attachments";
+import { download } from "../../../ui/files";
+import { type Saveable, SaveList } from "../../../ui/SaveList";
+import { diagramFiles } from "../../../ui/trace/diagram-files";
+import { NO_FILTER } from "../filter";
+import { locate } from "../locate";
+import type { ConnectionRef, Run } from "../session";
+import { captureFiles } from "./capture-files";
+
+interface WishProps {
+  name: string;
+  meaning: string;
+  checked: boolean;
+  disabled?: boolean;
+  onChange: (checked: boolean) => void;
+}
+
+function Wish({ name, meaning, onChange, ...state }: WishProps) {
+  return (
+    <label className="export-wish">
+      <input type="checkbox" {...state} onChange={(event) => onChange(event.target.checked)} />
+      <span>
+        {name} <span className="soft">{meaning}</span>
+      </span>
+    </label>
+  );
+}
+
+interface Props {
+  run: Run;
+  capture: JudgedCapture;
+  stem: string;
+  connection: ConnectionRef;
+}
+
+/** The only files that can hold secrets or plaintext. Both start switched off, every time. */
+export function ConnectionFiles({ run: { id: runId, engine, inspector }, capture, stem, connection }: Props) {
+  const { id } = connection;
+  const [withSecrets, setWithSecrets] = useState(false);
+  const [withPlaintext, setWithPlaintext] = useState(false);
+  const { data: hasSecrets } = useQuery({
+    queryKey: [runId, id, "has secrets"],
+    queryFn: async () => (await engine.secretsOf(id)) !== "",
+  });
+
+  const verdicts = captureFiles({
+    stem,
+    async read() {
+      const offset = await locate(engine, NO_FILTER, connection);
+      if (offset === null) throw new Error("The connection is no longer in the list.");
+      return { ...capture, selection: selectionOfOne(connection, offset) };
+    },
+    async attachments(signal) {
+      const trace = await inspector.trace(id, signal);
+      return inspector.ask(id, signal, () => attachmentsOf(engine, trace, { withSecrets, withPlaintext }));
+    },
+  });
+  const frames: Saveable = {
+    name: "Capture",
+    label: "Save the capture",
+    use: `its frames as pcapng, ${withSecrets ? "with" : "without"} its secrets`,
+    async save(signal) {
+      const excerpt = await engine.excerpt(id, withSecrets);
+      signal.throwIfAborted();
+      download(excerpt, `${stem}${withSecrets ? "-with-secrets" : ""}.pcapng`);
+    },
+  };
+  const keylog: Saveable = {
+    name: "Key log",
+    label: "Save the key log",
+    use: "its secrets alone",
+    save: async () => download(await engine.secretsOf(id), `${stem}.keylog`),
+  };
+  const diagrams = diagramFiles(stem, async (signal) =>
+    diagramOfTrace(await inspector.trace(id, signal), { withPlaintext }),
+  );
+
+  return (
+    <>
+      <Wish
+        name="Include its secrets"
+        meaning={
+          hasSecrets === false
+            ? "(it has none that are known)"
+            : "in the report and the capture. Before TLS 1.3, they also open any connection that shares its session."
+        }
+        checked={withSecrets}
+        disabled={hasSecrets === false}
+        onChange={setWithSecrets}
+      />
+      <Wish
+        name="Include its plaintext"
+        meaning="in the report, and each record's first line in the diagram."
+        checked={withPlaintext}
+        onChange={setWithPlaintext}
+      />
+      <h3>Files</h3>
+      <SaveList files={[...verdicts, frames, ...(withSecrets ? [keylog] : [])]} />
+      <h3>Diagram</h3>
+      <SaveList files={diagrams} />
+    </>
+  );
+}

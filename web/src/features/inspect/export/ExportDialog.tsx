@@ -1,0 +1,102 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Overview } from "../../../core";
+import { Choice } from "../../../ui/Choice";
+import { CloseButton, PageDialog } from "../../../ui/Dialog";
+import { download, fetchFile, fileStem } from "../../../ui/files";
+import { describeError, plural, visible } from "../../../ui/format";
+import { SaveList } from "../../../ui/SaveList";
+import { FACETS, type Filter, isFiltering } from "../filter";
+import type { ConnectionRef, Run } from "../session";
+import { captureFiles } from "./capture-files";
+import { ConnectionFiles } from "./ConnectionFiles";
+import "./export.css";
+
+const SCHEMA = "check.schema.json";
+
+type Scope = "capture" | "list" | "connection";
+
+function describeFilter({ search, verdict, conditions }: Filter): string {
+  const terms = [
+    search && `the search "${search}"`,
+    verdict && `the verdict ${verdict}`,
+    ...conditions.map(({ facet, value }) => `${FACETS[facet].one}: ${value ?? FACETS[facet].none}`),
+  ];
+  return `those that match ${terms.filter(Boolean).join(" and ")}`;
+}
+
+export interface ExportProps {
+  run: Run & { overview: Overview };
+  filter: Filter;
+  selected: ConnectionRef;
+}
+
+export default function ExportDialog({ run, filter, selected, onClose }: ExportProps & { onClose: () => void }) {
+  const { engine, overview, captureName } = run;
+  const [scope, setScope] = useState<Scope>("capture");
+  const countListed = async () => (await engine.page({ ...filter, offset: 0, limit: 0 })).total;
+  const listed = useQuery({ queryKey: [run.id, "count", filter], queryFn: countListed });
+  // A download link would pass by the offline copy.
+  const schema = useMutation({
+    networkMode: "always",
+    mutationFn: async () => download(await fetchFile(SCHEMA), SCHEMA),
+  });
+  const capture = { name: captureName, overview, engine };
+  const stem = fileStem(captureName.replace(/(\.(pcapng|pcap|cap))?(\.gz)?$/i, ""), "capture");
+  const description = describeFilter(filter);
+
+  const scopes = [
+    { value: "capture", content: "Whole capture", text: plural(overview.connections, "connection") },
+    isFiltering(filter) && {
+      value: "list",
+      content: "Filtered list",
+      text: `${listed.data === undefined ? "Connections" : plural(listed.data, "connection")}: ${description}`,
+    },
+    {
+      value: "connection",
+      content: "Selected connection",
+      text: `The connection that begins at frame ${selected.first_frame}`,
+    },
+  ].filter(Boolean) as { value: Scope; content: string; text: string }[];
+
+  const subject =
+    scope === "list"
+      ? {
+          stem: `${stem}-filtered`,
+          read: async () => ({ ...capture, selection: { description, filter, offset: 0, count: await countListed() } }),
+        }
+      : { stem, read: () => Promise.resolve(capture) };
+
+  return (
+    <PageDialog title="Export" className="export" onClose={onClose}>
+      <Choice label="What to export" value={scope} options={scopes} onChange={setScope} />
+      <p role="status">{visible(scopes.find(({ value }) => value === scope)?.text ?? "")}.</p>
+      {scope === "connection" ? (
+        <ConnectionFiles
+          run={run}
+          capture={capture}
+          stem={`${stem}-frame-${selected.first_frame}`}
+          connection={selected}
+        />
+      ) : (
+        <>
+          <SaveList key={scope} files={captureFiles(subject)} />
+          <p className="soft">
+            These hold no secrets and no plaintext. A single connection can also be saved as a capture or a diagram.
+          </p>
+        </>
+      )}
+      <footer>
+        <button className="link" onClick={() => schema.mutate()}>
+          Save the JSON Schema
+        </button>
+        {schema.error && (
+          <span className="tone-bad" role="alert">
+            {describeError(schema.error)}
+          </span>
+        )}
+        <CloseButton>Done</CloseButton>
+      </footer>
+    </PageDialog>
+  );
+}

@@ -1,0 +1,57 @@
+// The files that hold verdicts, of any number of connections.
+import type { Exporter, JudgedCapture, Write } from "../../../exports/exporter";
+import type { Attachments } from "../../../exports/html/attachments";
+import { HtmlReport } from "../../../exports/html/report";
+import { JsonExporter } from "../../../exports/json";
+import { connectionTable, findingTable } from "../../../exports/tables";
+import { download } from "../../../ui/files";
+import type { Saveable } from "../../../ui/SaveList";
+
+export interface Subject {
+  /** The start of each file's name. */
+  stem: string;
+  read: () => Promise<JudgedCapture>;
+  attachments?: (signal: AbortSignal) => Promise<Attachments>;
+}
+
+export function captureFiles({ stem, read, attachments }: Subject): Saveable[] {
+  const saving = (ending: string, start: (write: Write, signal: AbortSignal) => Exporter | Promise<Exporter>) =>
+    async function save(signal: AbortSignal) {
+      // As Blobs, the parts can wait on disk.
+      const parts: Blob[] = [];
+      const write: Write = (part) => {
+        signal.throwIfAborted();
+        parts.push(new Blob([part as BlobPart]));
+      };
+      const exporter = await start(write, signal);
+      await exporter.add(await read());
+      await exporter.finish();
+      download(new Blob(parts), stem + ending);
+    };
+  return [
+    {
+      name: "Report",
+      label: "Save the report",
+      use: "one HTML file, to read, print or pass on",
+      save: saving("-report.html", async (write, signal) => new HtmlReport(write, await attachments?.(signal))),
+    },
+    {
+      name: "JSON",
+      label: "Save the JSON",
+      use: "what the check command writes",
+      save: saving(".json", (write) => new JsonExporter(write)),
+    },
+    {
+      name: "Connections",
+      label: "Save the connections",
+      use: "CSV, with a row for each",
+      save: saving("-connections.csv", connectionTable),
+    },
+    {
+      name: "Findings",
+      label: "Save the findings",
+      use: "CSV, with a row for each",
+      save: saving("-findings.csv", findingTable),
+    },
+  ];
+}
