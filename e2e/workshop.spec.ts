@@ -34,6 +34,10 @@ test("an edit lets a secret fall to the intruder, and survives a reload", async 
   );
   await room.run(edited);
   await expect(room.failed).toContainText("A wants 4711 kept secret. Decrypted from {Nb, 4711}K with K.");
+  await lab.button("Save the diagram").click();
+  const [drawing] = await Promise.all([page.waitForEvent("download"), lab.button("Save the diagram as SVG").click()]);
+  expect(readFileSync(await drawing.path(), "utf8")).toMatch(/>\{Nb, 4711\}K<[^]*Goal failed: A wants 4711/);
+  await lab.button("Done").click();
   await room.tab("Intruder");
   await expect(room.known.locator("strong")).toHaveText(["K", "Nb", "4711"]);
   await lab.button("Previous step").click();
