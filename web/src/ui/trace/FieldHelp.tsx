@@ -1,6 +1,15 @@
+import { lazy, Suspense } from "react";
 import type { FieldNode } from "../../core";
 import { visible } from "../format";
 import { ancestors, fieldAt } from "./fields";
+
+// The glossary comes with the first selected field. The help is as good without it.
+const Glossed = lazy(() =>
+  import("../glossary/Glossed").then(
+    (module) => ({ default: module.Glossed }),
+    () => ({ default: ({ text }: { text: string }) => <>{text}</> }),
+  ),
+);
 
 interface Props {
   fields: FieldNode[];
@@ -19,7 +28,10 @@ export function FieldHelp({ fields, path, hint = "Select a field or a byte to le
       {node ? (
         <>
           <p>
-            <b>{visible(trail.map(({ name }) => name).join(" › "))}:</b> {node.help}
+            <b>{visible(trail.map(({ name }) => name).join(" › "))}:</b>{" "}
+            <Suspense fallback={node.help}>
+              <Glossed text={node.help} />
+            </Suspense>
           </p>
           {node.value !== null && <p className="soft">{visible(node.value)}</p>}
           {node.error !== null && <p className="tone-bad">{visible(node.error)}</p>}
