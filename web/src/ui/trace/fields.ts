@@ -1,5 +1,5 @@
 // Finding one's way in a field tree. A path is the child indexes from the root, joined with dots.
-import type { FieldNode, Link, Span } from "../../core";
+import type { Buffer, FieldNode, Link, Span } from "../../core";
 
 export interface FieldLine {
   node: FieldNode;
@@ -91,4 +91,20 @@ export function flatten(roots: FieldNode[], toggled: ReadonlyMap<string, boolean
     });
   visit(roots, null, 0);
   return lines;
+}
+
+/** The field that is reached by taking, for each name in turn, the nearest of that name. */
+export function descend(roots: FieldNode[], ...names: string[]): FieldNode | undefined {
+  let node: FieldNode | undefined;
+  for (const name of names) {
+    const nodes = node?.children ?? roots;
+    const path = fieldNamed(nodes, name);
+    if (path === undefined) return undefined;
+    node = fieldAt(nodes, path);
+  }
+  return node;
+}
+
+export function hexOf({ buffers }: { buffers: Buffer[] }, { buffer, offset, length }: Span): string {
+  return buffers.find(({ id }) => id === buffer)?.hex.slice(2 * offset, 2 * (offset + length)) ?? "";
 }

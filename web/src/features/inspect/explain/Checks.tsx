@@ -1,0 +1,86 @@
+import type { Check, Finding, Span } from "../../../core";
+import { plural, visible } from "../../../ui/format";
+import { Glossed } from "../../../ui/glossary/Glossed";
+import { StatusIcon, statusLabel, type Status } from "../../../ui/Status";
+import type { TraceSource } from "../../../ui/trace/source";
+
+type Rules = TraceSource["rules"];
+
+export interface Trouble {
+  status: Status;
+  rule: string;
+  message: string;
+  reference?: string;
+  span?: Span | null;
+}
+
+export function troubleOf({ kind, consequence_of, rule, message, reference, span }: Finding): Trouble {
+  return { status: consequence_of === null ? kind : "consequence", rule, message, reference, span };
+}
+
+/** A step's findings, and the checks that failed again or could not be made. `isTold` leaves out a known reason. */
+export function troublesOf(checks: Check[], findings: Finding[], isTold: (reason: string) => boolean): Trouble[] {
+  const others = checks
+    .filter(({ outcome, rule }) => outcome !== "passed" && !findings.some((finding) => finding.rule === rule))
+    .filter(({ outcome, message }) => outcome === "failed" || !isTold(message ?? ""))
+    .map(({ outcome, kind, rule, message, span }): Trouble => ({
+      status: outcome === "failed" ? kind : "not-checked",
+      rule,
+      message: message ?? "",
+      span,
+    }));
+  return [...findings.map(troubleOf), ...others];
+}
+
+export function Troubles({
+  troubles,
+  rules,
+  showBytes,
+}: {
+  troubles: Trouble[];
+  rules: Rules;
+  showBytes?: (span: Span) => void;
+}) {
+  return troubles.map(({ status, rule, message, reference, span }, index) => (
+    <div key={index} className="remark trouble" data-status={status}>
+      <StatusIcon status={status} aria-hidden />
+      <div>
+        <p>
+          <b>{statusLabel(status)}.</b> {visible(message)}
+        </p>
+        <p className="soft">
+          {status === "consequence" && "This only follows from an earlier fault, and blames nobody. "}
+          <Glossed text={rules.get(rule)?.explanation ?? ""} /> {reference && `(${reference}) `}
+          {span && showBytes && (
+            <button className="link" onClick={() => showBytes(span)}>
+              Show the bytes
+            </button>
+          )}
+        </p>
+      </div>
+    </div>
+  ));
+}
+
+export function PassedChecks({ checks, rules }: { checks: Check[]; rules: Rules }) {
+  const passed = checks.filter(({ outcome }) => outcome === "passed").flatMap(({ rule }) => rules.get(rule) ?? []);
+  if (passed.length === 0) return null;
+  return (
+    <details className="passed-checks">
+      <summary>It passed {plural(passed.length, "check")}</summary>
+      <ul>
+        {passed.map(({ title, explanation, references }, index) => (
+          <li key={index} className="remark">
+            <StatusIcon status="passed" />
+            <span>
+              {title}.{" "}
+              <span className="soft">
+                {explanation} {references[0] && `(${references[0]})`}
+              </span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}

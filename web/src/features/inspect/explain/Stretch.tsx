@@ -1,0 +1,61 @@
+import { useQuery } from "@tanstack/react-query";
+import type { FormEvent } from "react";
+import type { Fold } from "../../../core";
+import { describeError, formatNumber, formatSize } from "../../../ui/format";
+import { inFold } from "../../../ui/trace/lines";
+import { detailQuery } from "../../../ui/trace/source";
+import { Message, type Context } from "./Message";
+import type { Beat } from "./outline";
+
+interface Props {
+  fold: Fold;
+  scene: Beat["scene"];
+  context: Context;
+  onSelect: (step: number) => void;
+}
+
+/** A run of data, told in a sentence. Any one of its steps is told in full when it is selected. */
+export function Stretch({ fold, scene, context, onSelect }: Props) {
+  const { first, count, bytes } = fold;
+  const isInside = inFold(fold, context.selected);
+  const { data, error } = useQuery({ ...detailQuery(context.source, context.selected), enabled: isInside });
+
+  function choose(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    onSelect(Number(new FormData(event.currentTarget).get("step")) - 1);
+  }
+
+  return (
+    <div data-step={first}>
+      <form className="told-stretch" onSubmit={choose}>
+        <p>
+          <b>
+            Steps {formatNumber(first + 1)} to {formatNumber(first + count)}
+          </b>{" "}
+          are more of the same: {formatSize(bytes.client)} from the client, and {formatSize(bytes.server)} from the
+          server.
+        </p>
+        <input
+          className="input"
+          name="step"
+          type="number"
+          aria-label="Step"
+          required
+          min={first + 1}
+          max={first + count}
+          defaultValue={first + 1}
+        />
+        <button className="button">Explain that step</button>
+      </form>
+      {isInside && error && <p role="alert">{describeError(error)}</p>}
+      {isInside && data && (
+        <Message
+          key={data.step.index}
+          scene={{ ...scene, step: data.step, isFirst: true }}
+          detail={data}
+          context={context}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,174 @@
+// What the hellos of this connection offered and chose.
+import type { FieldNode, StepDetail } from "../../../core";
+import { plural } from "../../../ui/format";
+import { descend, hexOf } from "../../../ui/trace/fields";
+import { isTls13, type Scene } from "./outline";
+import { listed, outcomeOf, paragraph, plain, sizeOf, valuesOf } from "./reading";
+
+/** "DOWNGRD", then 0 or 1 (RFC 8446 4.1.3). */
+const DOWNGRADE_MARKER = /444f574e4752440[01]$/;
+export const ALPN = "application_layer_protocol_negotiation";
+
+export const extensionOf = ({ fields }: StepDetail, name: string): FieldNode | undefined =>
+  descend(fields, "extensions")?.children.find((extension) => extension.name === name);
+
+export function isResumed({ connection, handshake, isRenegotiation }: Scene): boolean {
+  const has = (label: string) => handshake.some((step) => step.label === label);
+  if (has("ServerHelloDone")) return false;
+  return isRenegotiation ? has("Finished") : connection.resumed;
+}
+
+const KEY_EXCHANGES: [RegExp, string][] = [
+  [/anon/, "Diffie-Hellman with no certificate, so that nobody is authenticated"],
+  [/^(EC)?DHE_PSK/, "ephemeral Diffie-Hellman, authenticated by a pre-shared key"],
+  [/^RSA_PSK/, "RSA key transport, joined with a pre-shared key"],
+  [/^PSK/, "a pre-shared key"],
+  [/^SRP/, "a password, by SRP"],
+  [/^ECDHE_/, "ephemeral Diffie-Hellman on a curve, which the server signs"],
+  [/^DHE_/, "ephemeral Diffie-Hellman in a finite field, which the server signs"],
+  [/^(EC)?DH_/, "Diffie-Hellman with the fixed key in the server's certificate"],
+  [/^RSA/, "RSA key transport"],
+];
+
+/** Reads a suite's name aloud. */
+function suiteInWords(name: string): string | undefined {
+  const [, exchange, cipher = "", hash] = /^TLS_(?:(\w+)_WITH_)?(\w+?)(?:_(SHA\d*|MD5))?$/.exec(name) ?? [];
+  if (!hash && !exchange) return undefined;
+  const keys = KEY_EXCHANGES.find(([pattern]) => pattern.test(exchange ?? ""))?.[1];
+  const hashName = hash === "SHA" ? "SHA-1" : hash?.replace("SHA", "SHA-");
+  const isAead = /GCM|CCM|POLY1305/.test(cipher);
+  const cipherName = cipher.replace("CHACHA20_POLY1305", "ChaCha20-Poly1305").replaceAll("_", "-");
+  return paragraph(
+    keys && `The keys come from ${keys}.`,
+    cipher === "NULL"
+      ? "Records are not encrypted at all."
+      : `Records are encrypted with ${cipherName}, ${isAead ? "which is an AEAD" : "which needs a separate MAC"}.`,
+    hashName && (isAead ? `The handshake's hash is ${hashName}.` : `The MAC is made with ${hashName}.`),
+  );
+}
+
+function binding(detail: StepDetail, repeated: string): string {
+  const size = sizeOf(extensionOf(detail, "renegotiation_info"));
+  if (size === 0)
+    return "Nothing in this hello ties the new handshake to the old one, which is what a prefix injection needs.";
+  return outcomeOf(detail, "renegotiation-binding") === "failed"
+    ? `Its renegotiation_info should repeat ${repeated}, and does not.`
+    : `The ${plural(size, "byte")} of its renegotiation_info repeat ${repeated}, which binds the new handshake to the old.`;
+}
+
+export function clientHello(scene: Scene, detail: StepDetail): string[] {
+  const { step, handshake, isRenegotiation } = scene;
+  const { fields } = detail;
+  const extension = (name: string) => extensionOf(detail, name);
+  const listedVersions = valuesOf(extension("supported_versions"), "version");
+  const suites = [
+    ...valuesOf(descend(fields, "cipher_suites"), "cipher_suite"),
+    ...valuesOf(descend(fields, "cipher_specs"), "cipher_spec"),
+  ];
+  const real = suites.filter((suite) => !suite.endsWith("_SCSV"));
+  const shares = valuesOf(extension("key_share"), "group");
+  const host = extension("server_name")?.value;
+  const protocols = extension(ALPN)?.value;
+  const isRetry = handshake.some(({ label, index }) => label === "HelloRetryRequest" && index < step.index);
+  const hasSession = sizeOf(descend(fields, "session_id")) > 0;
+  const hasTicket = (extension("session_ticket")?.span.length ?? 0) > 4;
+  const hasEch = extension("encrypted_client_hello");
+  return [
+    paragraph(
+      isRetry && "This is the client's second try, after the HelloRetryRequest.",
+      isRenegotiation &&
+        `This hello starts a renegotiation, inside the encrypted connection. ${binding(detail, "the client's last Finished")}`,
+      descend(fields, "SSL 2.0 hello") &&
+        "It is written in the format of SSL 2.0, so that even such a server can answer.",
+      listedVersions.length > 0
+        ? `This client offers ${listed(listedVersions)}.`
+        : `This client offers versions up to ${plain(descend(fields, "version"))}.`,
+      real.length === 1 && `Its only cipher suite is ${real[0]}.`,
+      real.length > 1 && `Of its ${real.length} cipher suites, it likes ${real[0]} best.`,
+      real.length < suites.length &&
+        `The list also holds ${listed(suites.filter((suite) => !real.includes(suite)))}, a signal to the server and no real suite.`,
+      host
+        ? `It names the server as ${host}${step.epoch.encrypted ? "" : ", which anyone on the path can read"}.`
+        : "It sends no server name.",
+      hasEch && "It also carries an Encrypted ClientHello: a dummy, or the real hello with the real name.",
+      protocols && `By ALPN it proposes to speak ${protocols}.`,
+    ),
+    paragraph(
+      shares.length > 0 &&
+        (isRetry
+          ? `This time its key share is for ${listed(shares)}.`
+          : `It does not wait to be told a group: it guesses, and sends a key share for ${listed(shares)} at once.`),
+      extension("pre_shared_key") && "It offers a pre-shared key, with a binder to show that it holds it.",
+      extension("early_data") && "It announces 0-RTT data, which follows without waiting for an answer.",
+      hasTicket && "It hands back a ticket from an earlier connection, in the hope of a resumption.",
+      hasSession &&
+        !hasTicket &&
+        !listedVersions.includes("TLS 1.3") &&
+        "Its session id asks to resume an earlier session.",
+      extension("GREASE") && "Some of its values are GREASE: nonsense on purpose, which the server must ignore.",
+    ),
+  ];
+}
+
+function keysOfTls13(detail: StepDetail): string {
+  const [group] = valuesOf(extensionOf(detail, "key_share"), "group");
+  const hasPsk = extensionOf(detail, "pre_shared_key");
+  return paragraph(
+    hasPsk && "It accepts the client's pre-shared key, so it need show no certificate.",
+    group &&
+      `It answers with a key share of its own for ${group}. Each side joins its private value with the other's share, and both get a secret that never crossed the wire. The handshake keys come from that.`,
+    hasPsk &&
+      !group &&
+      "There is no key share, so every key rests on the pre-shared key alone, and there is no forward secrecy.",
+  );
+}
+
+const OPTIONS = {
+  extended_master_secret: "the extended master secret",
+  encrypt_then_mac: "encrypt-then-MAC",
+  session_ticket: "session tickets",
+  status_request: "OCSP stapling",
+};
+
+export function serverHello(scene: Scene, detail: StepDetail): string[] {
+  const { fields } = detail;
+  const extension = (name: string) => extensionOf(detail, name);
+  const [named] = valuesOf(extension("supported_versions"), "version");
+  const stated = plain(descend(fields, "version"));
+  const suite = plain(descend(fields, "cipher_suite"));
+  const random = descend(fields, "random");
+  const protocol = extension(ALPN)?.value;
+  const choice = paragraph(
+    `This server picks ${listed([named ?? stated, suite].filter(Boolean))}.`,
+    named &&
+      named !== stated &&
+      `Its version field says ${stated}, for the sake of middleboxes: the real choice is in supported_versions.`,
+    suiteInWords(suite),
+    protocol && `By ALPN it chooses ${protocol}.`,
+  );
+  if (isTls13(scene.connection)) return [choice, keysOfTls13(detail)];
+  const options = Object.entries(OPTIONS).flatMap(([name, words]) => (extension(name) ? [words] : []));
+  return [
+    choice,
+    paragraph(
+      scene.isRenegotiation && binding(detail, "both Finished values of the last handshake"),
+      isResumed(scene) &&
+        "It agrees to the resumption. So there is no certificate and no key exchange: the new keys come from the old master secret and the two new randoms.",
+      random &&
+        DOWNGRADE_MARKER.test(hexOf(detail, random.span)) &&
+        "Its random ends in the downgrade marker, the letters DOWNGRD and one more byte: this server could have spoken a later version.",
+      options.length > 0 && `From the client's options it takes up ${listed(options)}.`,
+    ),
+  ];
+}
+
+export function helloRetryRequest(_: Scene, detail: StepDetail): string[] {
+  const [group] = valuesOf(extensionOf(detail, "key_share"), "group");
+  return [
+    paragraph(
+      group && `This server wants a key share for ${group}.`,
+      extensionOf(detail, "cookie") && "It sends a cookie, which the client must return.",
+      "The client has to say hello again, at the cost of a round trip. On the wire this is a ServerHello, and only its fixed random sets it apart.",
+    ),
+  ];
+}

@@ -1,0 +1,134 @@
+// The narrative of every recording, and of HTTPCrypt runs, as the real engine reads them.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { loadEngine } from "../../../../../wasm-core/host/engine.node.ts";
+import { loadLive } from "../../../../../wasm-core/host/node.ts";
+import { hexOf } from "../../../ui/trace/fields";
+import { extentOf, isDivided, rootsIn, runsOf } from "./layout";
+import { outline } from "./outline";
+import { ending, opening, tell } from "./words";
+
+const inProject = (path) => new URL(`../../../../../${path}`, import.meta.url);
+const recorded = (path) => new Blob([readFileSync(inProject(`traces/${path}`))]);
+const RECORDINGS = JSON.parse(readFileSync(inProject("traces/index.json"), "utf8"));
+
+/** Of the capture's last connection. */
+async function narrate(capture, secrets) {
+  const engine = loadEngine(inProject("wasm-core/pkg/oracle_bg.wasm"));
+  if (secrets) await engine.addSecret({ kind: (await engine.identify(secrets)).kind, name: "keys", data: secrets });
+  await engine.analyse(capture);
+  const { connections } = await engine.page({ search: "", verdict: null, offset: 0, limit: 10 });
+  const trace = await engine.inspect(connections.at(-1).id);
+  const beats = outline(trace.connection, trace.rows);
+  const [paragraphs, details] = [opening(trace), []];
+  for (const { row, scene } of beats.filter(({ row }) => row.row === "step")) {
+    details.push(await engine.detail(row.index));
+    paragraphs.push(...tell({ ...scene, step: row }, details.at(-1)));
+  }
+  const chapters = beats.map(({ chapter }) => chapter).filter((chapter, index, all) => chapter !== all[index - 1]);
+  return { text: [...paragraphs, ...ending(trace)].join("\n"), chapters, details };
+}
+
+function narrateRecording(name, hasKeys = true) {
+  const { capture, keylog } = RECORDINGS.find((recording) => recording.name === name);
+  return narrate(recorded(capture), hasKeys && keylog && recorded(keylog));
+}
+
+async function narrateRun(name) {
+  const live = await loadLive(inProject("wasm-core/pkg/wasm_bg.wasm"));
+  const scenario = JSON.parse(readFileSync(inProject(`protocols/scenarios/${name}.json`), "utf8"));
+  const { pcapng, keylog } = await live.liveFiles({ scenario, seed: 1 });
+  return narrate(new Blob([pcapng]), new Blob([keylog]));
+}
+
+function takenApart(node, extent) {
+  const parts = isDivided(node)
+    ? node.children.flatMap((child, at) => takenApart(child, extentOf(node, extent, at)))
+    : [];
+  return [...runsOf(node, extent, true), ...parts];
+}
+
+/** Open or closed, a field shows each of its bytes once. No byte of a plaintext is left out. */
+function expectEveryByte(detail) {
+  const bytesOf = (runs) => runs.map(({ span }) => hexOf(detail, span)).join("");
+  for (const { id, hex } of detail.buffers) {
+    const roots = rootsIn(detail, id);
+    const whole = bytesOf(roots);
+    expect(bytesOf(roots.flatMap((root) => runsOf(root, root.span, false)))).toBe(whole);
+    expect(bytesOf(roots.flatMap((root) => takenApart(root, root.span)))).toBe(whole);
+    if (id === "plaintext") expect(whole).toBe(hex);
+  }
+}
+
+test("each kind of recording is told with no hole in a sentence, and with all its bytes", async () => {
+  // Those left out differ only in an algorithm, or in the protocol before TLS.
+  for (const { name } of RECORDINGS.filter(
+    ({ name }) => !/-signature-|-group-|aria|camellia|starttls-[^s]/.test(name),
+  )) {
+    const { text, details } = await narrateRecording(name);
+    expect(text, name).not.toMatch(/undefined|NaN|\bnull\b|\bfalse\b| [.,]| {2}|“”| 0 bytes/);
+    details.forEach(expectEveryByte);
+  }
+});
+
+test.each([
+  [
+    "openssl/tls13-basic",
+    /key share for x25519 at once[^]*real choice is in supported_versions[^]*protection add 22\./,
+  ],
+  ["openssl/tls13-hello-retry", /wants a key share for secp256r1[^]*second try/],
+  ["openssl/tls13-early-data", /announces 0-RTT data[^]*It accepts the early data/],
+  ["openssl/tls13-early-data-rejected", /rejects the early data/],
+  ["boringssl/tls13-certificate-zlib", /sends one certificate[^]*shares its record/],
+  ["openssl/tls13-max-fragment-length", /spread over 2 records/],
+  ["openssl/tls13-psk-only", /no forward secrecy/],
+  ["openssl/tls12-rsa", /keys come from RSA key transport[^]*in the clear[^]*even years later/],
+  ["openssl/tls12-resumption-ticket", /hands back a ticket[^]*agrees to the resumption/],
+  [
+    "openssl/tls12-renegotiation",
+    /The 12 bytes of its renegotiation_info[^]*The 24 bytes[^]*renegotiation is complete/,
+  ],
+  ["openssl/tls12-downgrade-marker", /ends in the downgrade marker/],
+  ["openssl/tls12-null-sha256", /not encrypted at all/],
+  ["openssl/ssl30-rc4-md5", /picks SSL 3.0[^]*RC4-128, which needs a separate MAC. The MAC is made with MD5/],
+  ["openssl/tls13-client-auth-missing", /client has no certificate to show[^]*wanted a certificate, and got none/],
+])("%s says what that connection chose", async (name, said) => {
+  expect((await narrateRecording(name)).text).toMatch(said);
+});
+
+test("a signature is called good only if it was verified", async () => {
+  expect((await narrateRecording("openssl/tls12-ecdhe-rsa")).text).toContain("The signature verifies");
+  for (const name of ["openssl/tls12-bad-signature", "openssl/tls13-signature-ed448"]) {
+    expect((await narrateRecording(name)).text).not.toContain("The signature verifies");
+  }
+});
+
+test("without secrets it tells what an eavesdropper has", async () => {
+  const { text, chapters } = await narrateRecording("openssl/tls13-basic", false);
+  expect(text).toMatch(/as an eavesdropper would[^]*not even its true type[^]*inconclusive/);
+  expect(text).not.toContain("handshake is complete");
+  expect(chapters).toEqual(["The handshake", "Behind the encryption"]);
+});
+
+test("chapters follow the connection", async () => {
+  expect((await narrateRecording("openssl/tls12-renegotiation-server")).chapters).toEqual([
+    "The handshake",
+    "After the handshake",
+    "A renegotiation",
+    "After the handshake",
+    "Alerts and closing",
+  ]);
+});
+
+test.each([
+  [
+    "httpcrypt",
+    /real request, “GET \/account HTTP\/1.1”. It has no token[^]*answers that request[^]*returns the token/,
+  ],
+  ["httpcrypt-rspamd", /proxy sees only “POST \/post HTTP\/1.1”[^]*The tag is right/],
+  ["httpcrypt-truncated", /real response/],
+])("%s is told in HTTPCrypt's terms", async (name, said) => {
+  const { text, details } = await narrateRun(name);
+  expect(text).toMatch(said);
+  details.forEach(expectEveryByte);
+});

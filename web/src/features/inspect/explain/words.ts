@@ -1,0 +1,79 @@
+// The narrative's own prose. What a kind of message or field is for comes from the core.
+import type { Connection, FieldNode, Step, StepDetail, Trace } from "../../../core";
+import { capitalise, formatSize, plural } from "../../../ui/format";
+import { tellHttpcrypt } from "./httpcrypt-words";
+import { isHttpcrypt, type Scene } from "./outline";
+import { listed, paragraph } from "./reading";
+import { tellTls } from "./tls-words";
+
+const hasError = (node: FieldNode): boolean => node.error !== null || node.children.some(hasError);
+
+/** What this very message says, in paragraphs. */
+export function tell(scene: Scene, detail: StepDetail): string[] {
+  if (detail.step.kind === "gap") return [`${capitalise(detail.step.summary)}.`];
+  if (detail.omitted !== null) return [detail.omitted];
+  // Half a message would be misquoted.
+  if (detail.fields.some(hasError))
+    return ["Part of it cannot be taken apart. Its fields are shown as far as they go."];
+  return (isHttpcrypt(scene.connection) ? tellHttpcrypt : tellTls)(scene, detail).filter(Boolean);
+}
+
+function terms(connection: Connection): string {
+  const { client, server, sni, version, cipher_suite_name: suite, group, resumed } = connection;
+  const parties = `The client at ${client} calls ${sni ? `${sni}, at ${server}` : `the server at ${server}`}.`;
+  if (isHttpcrypt(connection)) {
+    return `${parties} They speak ${version ?? "HTTPCrypt"}, which has no handshake: the client seals each request for a key that the server has published, and sends it inside ordinary HTTP.`;
+  }
+  if (!suite) return `${parties} The capture does not show them agreeing on a cipher suite.`;
+  return paragraph(
+    parties,
+    `They settle on ${listed([version, suite, group && `the group ${group}`].filter((term) => typeof term === "string"))}.`,
+    resumed && "The handshake is a short one, which rests on a secret that both had before.",
+  );
+}
+
+function sight({ decryption, app_data }: Connection): string {
+  const { client, server } = decryption;
+  if (client.state === "full" && server.state === "full") {
+    const [sent, received] = [app_data.client?.bytes ?? 0, app_data.server?.bytes ?? 0];
+    const data =
+      sent + received > 0 &&
+      `The client sends ${formatSize(sent)} of application data, and the server ${formatSize(received)}.`;
+    return paragraph("The lab has the secrets, so you see both what crossed the wire and what was inside.", data);
+  }
+  if (client.reason === "no-handshake" && server.reason === "no-handshake") return client.message ?? "";
+  return paragraph(
+    client.state === "none" && server.state === "none"
+      ? "Nothing could be decrypted, so you see this connection as an eavesdropper would."
+      : "Only part of it could be decrypted.",
+    ...new Set([client.message, server.message]),
+  );
+}
+
+export const opening = ({ connection }: Trace): string[] => [terms(connection), sight(connection)].filter(Boolean);
+
+const MEANINGS = {
+  conforms: "So the verdict is that it conforms.",
+  violates: "So the verdict is that it violates the protocol.",
+  inconclusive: "So the verdict is inconclusive.",
+};
+
+export function ending({ connection }: Trace): string[] {
+  const { summary, verdict, checks_passed, findings } = connection;
+  const warnings = findings.filter(({ kind }) => kind === "policy").length;
+  return [
+    paragraph(
+      summary,
+      MEANINGS[verdict],
+      `In all, ${plural(checks_passed, "check")} passed.`,
+      warnings > 0 &&
+        `The lab also gave ${plural(warnings, "policy warning")}, of things that are unwise but break no rule of the protocol.`,
+    ),
+  ];
+}
+
+export function plaintextTitle({ from, epoch }: Step): string {
+  return epoch.encrypted
+    ? `Decrypted with the ${epoch.name === "shared key" ? "" : `${from}'s `}${epoch.name}`
+    : "Joined from those records";
+}
