@@ -20,7 +20,7 @@ async function useTheme(page, colorScheme) {
   await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
 }
 
-for (const room of ["Inspect", "Live", "Certificates", "Cost", "Workshop"]) {
+for (const room of ["Inspect", "Live", "Certificates", "Cost", "Workshop", "Learn"]) {
   test(`axe finds nothing serious in ${room}, light or dark`, async ({ page, origin }) => {
     test.slow();
     await page.goto(`${origin}/#${room.toLowerCase()}`);

@@ -85,5 +85,13 @@ export function tourOf(page, stop) {
       await stopAt("Kerberos", main.getByText("Completed after 6 messages"));
       for (const tab of ["Intruder", "Calls"]) await stopAtTab(tab);
     },
+
+    async Learn() {
+      await main.getByRole("link", { name: /TLS 1.3, byte by byte/ }).click();
+      await stopAt("a lesson", main.getByRole("checkbox").first());
+      await lab.button("Open in Inspect").first().click();
+      await page.getByRole("complementary", { name: "Lesson" }).getByRole("button", { name: "Check" }).click();
+      await stopAt("a narrative, above a question", main.getByRole("heading", { name: "The verdict" }));
+    },
   };
 }

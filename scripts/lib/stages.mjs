@@ -64,7 +64,7 @@ function licences() {
 }
 
 function web() {
-  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols"];
+  const inputs = [...BUNDLE_INPUTS, "vite.config.ts", "web", "public", "traces", "protocols", "docs/recording.md"];
   return whenStale({ name: "web", title: "App", inputs, outputs: ["dist/web/index.html", "dist/web/sw.js"] }, () => {
     npx("vite", ["build"]);
   });

@@ -1,4 +1,5 @@
 import { Suspense, useEffect, useRef, useState } from "react";
+import { LessonDock } from "../features/learn/visit";
 import { Boundary } from "../ui/Boundary";
 import { focusRoom, followWithFocus } from "../ui/focus";
 import { useRoomKeys } from "../ui/keys";
@@ -89,6 +90,7 @@ export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
       ) : (
         <Unsupported />
       )}
+      {shown.id !== "learn" && <LessonDock />}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import type { Case } from "../features/certificates/state";
 import type { Likeness, ModelFile } from "../core";
 import { session } from "../features/inspect/room";
 
-export type RoomId = "inspect" | "live" | "certificates" | "cost" | "workshop";
+export type RoomId = "inspect" | "live" | "certificates" | "cost" | "workshop" | "learn";
 
 export const roomAddress = (room: RoomId): string => `#${room}`;
 

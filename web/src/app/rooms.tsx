@@ -32,4 +32,5 @@ export const ROOMS: [Room, ...Room[]] = [
   { id: "certificates", title: "Certificates", view: onDemand(() => import("../features/certificates/room")) },
   { id: "cost", title: "Cost", view: onDemand(() => import("../features/cost/room")) },
   { id: "workshop", title: "Workshop", view: onDemand(() => import("../features/workshop/room")) },
+  { id: "learn", title: "Learn", view: onDemand(() => import("../features/learn/room")) },
 ];

@@ -1,10 +1,9 @@
 import { FileBadge } from "lucide-react";
 import { useTransition } from "react";
-import samples, { type CertificateSample } from "virtual:certificate-samples";
-import { fetchFile } from "../../ui/files";
-import { describeError } from "../../ui/format";
+import samples from "virtual:certificate-samples";
 import { SampleGallery } from "../../ui/SampleGallery";
 import type { Desk } from "./desk";
+import { openSample } from "./samples";
 
 interface Props {
   desk: Desk;
@@ -12,15 +11,6 @@ interface Props {
   onPick: () => void;
   onPaste: () => void;
   onMake: () => void;
-}
-
-async function openSample(desk: Desk, { files, roots, host, at }: CertificateSample): Promise<void> {
-  const fetchAll = (paths: string[]) => Promise.all(paths.map(fetchFile));
-  try {
-    await desk.open({ files: await fetchAll(files), roots: await fetchAll(roots), settings: { host, at } });
-  } catch (error) {
-    desk.notify("error", `The sample could not be loaded. ${describeError(error)}`);
-  }
 }
 
 export function Welcome({ desk, adding, onPick, onPaste, onMake }: Props) {

@@ -19,7 +19,7 @@ export interface JudgeState {
 const present = () => isoTime(Date.now() / 1000) ?? "";
 
 /** Null if there is no certificate to judge. */
-function requestFor({ entries, trusted, leaf, settings }: Question, now: string): VerifyRequest | null {
+export function requestFor({ entries, trusted, leaf, settings }: Question, now: string): VerifyRequest | null {
   const certificates = readable(entries, "certificate");
   const subject = leaf === null ? certificates : certificates.filter(({ key }) => key === leaf);
   if (subject.length === 0) return null;

@@ -6,7 +6,7 @@ import { workloadTexts } from "./compare/workload";
 import { CostRoom } from "./CostRoom";
 import { Desk } from "./desk";
 
-const desk = new Desk(startLab);
+export const desk = new Desk(startLab);
 
 /** Takes a model, or a captured connection to compare with the others, from another room. */
 export function receive(handed: Likeness | ModelFile): void {

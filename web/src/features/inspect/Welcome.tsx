@@ -2,6 +2,7 @@ import { FileUp } from "lucide-react";
 import { useTransition, type ReactNode } from "react";
 import samples from "virtual:samples";
 import { SampleGallery } from "../../ui/SampleGallery";
+import { RECORDING_ADDRESS } from "../learn/address";
 import { openSample } from "./intake";
 import type { SecretForm } from "./SecretDialog";
 import type { Session } from "./session";
@@ -23,7 +24,11 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
       <header>
         <h2>Did both sides follow TLS?</h2>
         <p className="soft">
-          Open a capture to get a verdict on every connection, with the rule and the bytes that prove it.
+          Open a capture to get a verdict on every connection, with the rule and the bytes that prove it. New to TLS?{" "}
+          <a className="link" href="#learn">
+            Take a lesson
+          </a>
+          .
         </p>
       </header>
       <section className="drop-zone" aria-label="Open files" aria-busy={busy}>
@@ -44,6 +49,9 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
             Enter a PSK
           </button>
         </div>
+        <a className="link" href={RECORDING_ADDRESS}>
+          How to record a capture and key log
+        </a>
         {children}
       </section>
       <SampleGallery

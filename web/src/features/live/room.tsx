@@ -5,7 +5,7 @@ import { Lab } from "./lab";
 import { LiveRoom } from "./LiveRoom";
 import { followAddress } from "./sharing/address";
 
-const lab = new Lab(labCalls(startLab));
+export const lab = new Lab(labCalls(startLab));
 followAddress(lab);
 
 export default function Room() {

@@ -7,7 +7,7 @@ import { Runner } from "./runner";
 import { Studio } from "./studio";
 import { WorkshopRoom } from "./WorkshopRoom";
 
-const studio = new Studio(new Runner(startWorkshop), new Drafts());
+export const studio = new Studio(new Runner(startWorkshop), new Drafts());
 
 /** A link becomes a draft, and leaves the address bar, so that a reload keeps any edit. */
 function followAddress() {

@@ -15,12 +15,17 @@ interface Choices {
   error: Error | null;
 }
 
+export function chosenHardware(builtIn: Hardware[]): Hardware | undefined {
+  const { own, chosen } = profiles.getState();
+  return [...builtIn, ...own].find(({ name }) => name === chosen) ?? builtIn[0];
+}
+
 export function useHardware(): Choices {
-  const { own, chosen } = useSyncExternalStore(profiles.subscribe, profiles.getState);
+  const { own } = useSyncExternalStore(profiles.subscribe, profiles.getState);
   const { data: builtIn = [], error } = useQuery({
     queryKey: ["cost", "hardware"],
     queryFn: () => askCost((cost) => cost.builtInHardware()),
     gcTime: Infinity,
   });
-  return { builtIn, own, hardware: [...builtIn, ...own].find(({ name }) => name === chosen) ?? builtIn[0], error };
+  return { builtIn, own, hardware: chosenHardware(builtIn), error };
 }

@@ -1,0 +1,13 @@
+import type { CertificateSample } from "virtual:certificate-samples";
+import { fetchFile } from "../../ui/files";
+import { describeError } from "../../ui/format";
+import type { Desk } from "./desk";
+
+export async function openSample(desk: Desk, { files, roots, host, at }: CertificateSample): Promise<void> {
+  const fetchAll = (paths: string[]) => Promise.all(paths.map(fetchFile));
+  try {
+    await desk.open({ files: await fetchAll(files), roots: await fetchAll(roots), settings: { host, at } });
+  } catch (error) {
+    desk.notify("error", `The sample could not be loaded. ${describeError(error)}`);
+  }
+}

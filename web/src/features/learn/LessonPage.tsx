@@ -1,0 +1,86 @@
+import { ArrowRight, ArrowUpRight } from "lucide-react";
+import { useSyncExternalStore } from "react";
+import { LESSONS } from "../../../../protocols/lessons";
+import type { Lesson } from "../../../../protocols/lessons/lesson";
+import { roomAddress } from "../../app/navigation";
+import { capitalise } from "../../ui/format";
+import { StatusIcon } from "../../ui/Status";
+import { lessonAddress } from "./address";
+import { keyOf, type Course, type Stop } from "./course";
+import { Dock } from "./Dock";
+import { Markdown } from "./Markdown";
+import { Quiz } from "./Quiz";
+import { visit } from "./visit";
+
+function PartView({ course, stop, isSolved }: { course: Course; stop: Stop; isSolved: boolean }) {
+  const { lesson, part } = stop;
+  const { room } = part.exhibit;
+  const { lent } = useSyncExternalStore(course.subscribe, course.getState);
+  const isTask = part.question.kind === "task";
+  const isUnderWay = isTask && lent[room] === part;
+
+  function go(afresh: boolean) {
+    // The browser's Back then returns to this very part.
+    history.replaceState(null, "", lessonAddress(lesson.id, part.id));
+    location.hash = roomAddress(room);
+    visit.show(<Dock key={keyOf(stop)} course={course} stop={stop} />);
+    if (afresh) void course.open(stop);
+  }
+
+  return (
+    <section className="lesson-part" aria-label={part.title}>
+      <h3 data-anchor={part.id} tabIndex={-1}>
+        {lesson.parts.indexOf(part) + 1}. {part.title}{" "}
+        {isSolved && <StatusIcon status="passed" aria-label="Solved" size={16} />}
+      </h3>
+      <Markdown text={part.text} />
+      <div className="lesson-card">
+        <p className="lesson-openers">
+          <button className="button" onClick={() => go(!isUnderWay)}>
+            {isUnderWay ? "Continue" : isTask ? "Start" : "Open"} in {capitalise(room)}
+            <ArrowUpRight size={13} />
+          </button>
+          {isUnderWay && (
+            <button className="link" onClick={() => go(true)}>
+              Start again
+            </button>
+          )}
+          <span className="soft">The question comes along.</span>
+        </p>
+        <Quiz course={course} stop={stop} />
+      </div>
+    </section>
+  );
+}
+
+export function LessonPage({ course, lesson, solved }: { course: Course; lesson: Lesson; solved: string[] }) {
+  const number = LESSONS.indexOf(lesson) + 1;
+  const next = LESSONS[number];
+  const left = lesson.parts.filter((part) => !solved.includes(keyOf({ lesson, part }))).length;
+  return (
+    <>
+      <p className="soft">
+        Lesson {number} of {LESSONS.length}
+      </p>
+      <h2 tabIndex={-1}>{lesson.title}</h2>
+      <p className="soft">{lesson.summary}</p>
+      {lesson.parts.map((part) => (
+        <PartView
+          key={part.id}
+          course={course}
+          stop={{ lesson, part }}
+          isSolved={solved.includes(keyOf({ lesson, part }))}
+        />
+      ))}
+      <footer className="lesson-end">
+        <span>
+          {left === 0 ? "You have finished this lesson." : `${left} of ${lesson.parts.length} questions left.`}
+        </span>
+        <a className="button" href={next ? lessonAddress(next.id) : roomAddress("learn")}>
+          {next ? `Next: ${next.title}` : "All lessons"}
+          <ArrowRight size={13} />
+        </a>
+      </footer>
+    </>
+  );
+}

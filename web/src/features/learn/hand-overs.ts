@@ -1,0 +1,105 @@
+// Puts a lesson's exhibit into its room, and fetches what the student has made of it there.
+import certificateCases from "virtual:certificate-samples";
+import captures from "virtual:samples";
+import type { CostExhibit, Exhibit, LiveExhibit } from "../../../../protocols/lessons/lesson";
+import { fetchFile } from "../../ui/files";
+import { requestFor } from "../certificates/judge";
+import { openSample } from "../certificates/samples";
+import { workloadTexts } from "../cost/compare/workload";
+import { requestExplanation } from "../inspect/explain/request";
+import { session } from "../inspect/room";
+import { draftOf } from "../live/setup/draft";
+import { named, SEED } from "./bench";
+import type { Rooms } from "./course";
+
+const liveLab = async () => (await import("../live/room")).lab;
+const certificatesDesk = async () => (await import("../certificates/room")).desk;
+const costDesk = async () => (await import("../cost/room")).desk;
+const studio = async () => (await import("../workshop/room")).studio;
+
+async function openCapture(sample: string) {
+  await session.renew(await Promise.all(named(captures, sample).files.map(fetchFile)));
+  const { run } = session.getState();
+  if (run) requestExplanation(run.id);
+}
+
+async function openRun({ scenario, beside, at, viewpoint = "endpoints", tab }: LiveExhibit) {
+  const lab = await liveLab();
+  lab.closePane(1);
+  lab.choose(null);
+  lab.showTab("message");
+  await lab.openScenario(scenario, SEED);
+  if (beside) {
+    lab.choose("beside");
+    await lab.openScenario(beside, SEED);
+  }
+  const panes = lab.getState().stage?.panes ?? [];
+  panes.forEach((_, index) => lab.look(index, viewpoint));
+  if (tab) lab.showTab(tab);
+  const step = panes.at(-1)?.run.sights.endpoints.view.steps.findLastIndex((one) => one.step.label === at) ?? -1;
+  if (step >= 0) lab.player.select({ step });
+}
+
+let lentConfigurations: CostExhibit["configurations"] | null = null;
+
+async function openComparison({ configurations, workload }: CostExhibit) {
+  const desk = await costDesk();
+  const compared = { configurations, workload: workloadTexts(workload) };
+  // Only what the student has picked is worth an Undo.
+  if (desk.comparison.getState().configurations === lentConfigurations) desk.comparison.change(compared);
+  else desk.compare(compared, "The lesson's comparison took the place of yours.");
+  desk.show("compare");
+  lentConfigurations = configurations;
+}
+
+async function openScript(name: string, source: string) {
+  const [workshop, { isBuiltIn }] = await Promise.all([studio(), import("../workshop/studio")]);
+  if (isBuiltIn(name)) return workshop.open(name);
+  await workshop.addFiles([new File([source], name)]);
+  workshop.run();
+}
+
+async function open(exhibit: Exhibit): Promise<void> {
+  switch (exhibit.room) {
+    case "inspect":
+      return openCapture(exhibit.sample);
+    case "live":
+      return openRun(exhibit);
+    case "certificates":
+      return openSample(await certificatesDesk(), named(certificateCases, exhibit.sample));
+    case "cost":
+      return openComparison(exhibit);
+    case "workshop":
+      return openScript(exhibit.name, exhibit.source);
+  }
+}
+
+export const rooms: Rooms = {
+  open,
+  work: {
+    async live() {
+      const lab = await liveLab();
+      const activePane = () => {
+        const { stage } = lab.getState();
+        const pane = stage?.panes[stage.active];
+        if (!pane) throw new Error("Live has no run.");
+        return pane;
+      };
+      // Settings that were changed and not yet connected are what the student means.
+      const { run, draft } = activePane();
+      const settings = ({ scenario }: typeof draft) => JSON.stringify({ ...scenario, actions: null, tampering: null });
+      const [fault] = await lab.faultsOf(draft);
+      if (fault) throw new Error(`A setting under Configure cannot work. ${fault.message}`);
+      if (settings(draft) !== settings(draftOf(run))) await lab.connect();
+      return activePane().run.scenario;
+    },
+    async certificates() {
+      const desk = await certificatesDesk();
+      const request = requestFor(desk.getState(), desk.judge.getState().now);
+      if (!request) throw new Error("The Certificates room has no certificate to judge.");
+      return request;
+    },
+    cost: async () => (await costDesk()).comparison.getState().configurations,
+    workshop: async () => (await studio()).getState().source,
+  },
+};

@@ -1,0 +1,278 @@
+// Every question, answered rightly and wrongly, before the real engine.
+// The right answers here come from the RFCs, the samples' descriptions and arithmetic, and not from a run.
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { LESSONS } from "../../../../protocols/lessons";
+import { loadEngine } from "../../../../wasm-core/host/engine.node.ts";
+import { loadCertificates, loadCost, loadLive } from "../../../../wasm-core/host/node.ts";
+import { loadWorkshop } from "../../../../wasm-core/host/workshop/node.ts";
+import { makeBench } from "./bench";
+import { mark } from "./marking";
+
+const inProject = (path) => new URL(`../../../../${path}`, import.meta.url);
+const indexOf = (folder) => JSON.parse(readFileSync(inProject(`${folder}/index.json`), "utf8"));
+const wasm = inProject("wasm-core/pkg/wasm_bg.wasm");
+const lab = { live: await loadLive(wasm), certificates: await loadCertificates(wasm), cost: await loadCost(wasm) };
+const runScript = await loadWorkshop(inProject("dist/cli/"));
+const inCertificates = (name) => `protocols/certificates/${name}`;
+
+const bench = makeBench({
+  askLab: (question) => question(lab),
+  startEngine: () => ({ engine: loadEngine(inProject("wasm-core/pkg/oracle_bg.wasm")), stop() {} }),
+  runScript: (source) => runScript(source, { seed: 1 }),
+  chooseHardware: ([first]) => first,
+  captures: indexOf("traces")
+    .filter(({ sample }) => sample)
+    .map(({ name, capture, keylog }) => ({ name, files: [`traces/${capture}`, `traces/${keylog}`] })),
+  certificateCases: indexOf("protocols/certificates").map((sample) => ({
+    ...sample,
+    files: sample.files.map(inCertificates),
+    roots: sample.roots.map(inCertificates),
+  })),
+  fetchFile: async (path) => new File([readFileSync(inProject(path))], path),
+});
+
+const both = (settings) => (start) => ({
+  ...start,
+  client: { ...start.client, ...settings },
+  server: { ...start.server, ...settings },
+});
+const client = (settings) => (start) => ({ ...start, client: { ...start.client, ...settings } });
+const server =
+  (settings, ...actions) =>
+  (start) => ({ ...start, server: { ...start.server, ...settings }, actions: [...(start.actions ?? []), ...actions] });
+const crypt = (settings) => (start) => ({ ...start, httpcrypt: { ...start.httpcrypt, ...settings } });
+const asking = (change) => (start) => ({ ...start, ...change });
+const column =
+  (change) =>
+  ([start]) => [start, { ...start, ...change }];
+const script = (pay, accept) => (start) =>
+  `async function pay(order, K) { ${pay} }\nasync function accept(K) { ${accept} }\n${start.slice(start.indexOf("// ----"))}`;
+const unchanged = (start) => start;
+
+const SEALED = script('send("B", encrypt(order, K));', 'return decrypt(await receive("A"), K);');
+const exchange = (secrets) =>
+  script(
+    `const Y = await receive("B"); const [x, X] = keygen("X25519"); const s = agree(x, Y);
+     send("B", [X, encrypt(order, derive(${secrets}, "order"))]);`,
+    `const [y, Y] = keygen("X25519"); send("A", Y); const [X, sealed] = await receive("A"); const s = agree(y, X);
+     return decrypt(sealed, derive(${secrets}, "order"));`,
+  );
+const COUNTED = (start) =>
+  `let sent = 0, seen = 0;\n${script(
+    'send("B", encrypt([++sent, order], K));',
+    'const [count, order] = decrypt(await receive("A"), K); check(count === ++seen); return order;',
+  )(start)}`;
+const RESUME = { do: "resume", early_data: "GET /" };
+const DEMAND = { do: "renegotiate", side: "server", client_certificate: true };
+const MODERN = { protocol: "TLS 1.3", key_exchange: "X25519", cipher: "AES-128-GCM" };
+
+/** A right answer, then wrong ones, each with what its feedback must say. A task's answer changes its exhibit. */
+const ANSWERS = {
+  "tls13/records": [
+    "241",
+    ["236", /leaves out the header/],
+    ["232", /two headers/],
+    ["9", /too little/],
+    ["0xf1", /decimal/],
+  ],
+  "tls13/version": [
+    "0x03 0x04",
+    ["03 03", /ServerHello › version/],
+    ["030", /two hex digits/],
+    ["ffff", /not in the message/],
+  ],
+  "tls13/encrypted": [
+    ["EncryptedExtensions", "Certificate", "CertificateVerify", "Finished", "NewSessionTicket"],
+    [["ServerHello", "Finished"], /ServerHello is in the clear/],
+    [["Finished"], /4 more are/],
+    [[], /Pick an answer/],
+  ],
+  "tls13/overhead": ["22 bytes", ["16", /tag alone/], ["21", /Nearly/]],
+  "tls13/retry": [
+    client({ key_shares: ["secp384r1"] }),
+    [unchanged, /still sends one/],
+    [server({ groups: ["x25519"] }), /server is as it was/],
+    [client({ max_version: "1.2" }), /agreed on TLS 1.2/],
+  ],
+  "versions/round-trips": ["80", ["160", /whole handshake/], ["40", /one way/]],
+  "versions/messages": [
+    ["ServerKeyExchange", "ServerHelloDone", "ClientKeyExchange"],
+    [["Certificate"], /Both handshakes/],
+  ],
+  "versions/eavesdropper": [
+    ["The server's name", "The cipher suite"],
+    [["The server's certificate"], /readable in TLS 1.2, and hidden in TLS 1.3/],
+  ],
+  "versions/downgrade": ["44 4F 57 4E 47 52 44 01", ["44 4f", /2 bytes, and 8 are wanted/]],
+  "versions/forward-secrecy": [
+    both({ suites: ["TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA"] }),
+    [unchanged, /agreed on TLS_RSA/],
+    [client({ suites: null }), /agreed on TLS_RSA|connection succeeds/],
+    [both({ suites: null, max_version: "1.3" }), /agreed on TLS 1.3/],
+  ],
+  "certificates/chain": [
+    ["Sample Issuing CA"],
+    [["Sample Root"], /verifies the certificate of Sample Issuing CA/],
+    [["shop.example"], /signs handshakes/],
+  ],
+  "certificates/host": [
+    asking({ host: "pay.shop.example" }),
+    [unchanged, /not for pay.eu/],
+    [asking({ host: "SHOP.example" }), /itself/],
+    [asking({ host: "" }), /A host is given/],
+  ],
+  "certificates/time": [
+    asking({ at: "2025-12-31T08:00" }),
+    [unchanged, /expired/],
+    [asking({ at: "2025-12-30T23:00:00" }), /still trusted/],
+  ],
+  "certificates/authority": [["blog.example"], [["bank.example"], /passes every check/]],
+  "certificates/revocation": [
+    ["One that has the CRL", "One that could not fetch the CRL, and insists on one"],
+    [["One that could not fetch the CRL, and carries on"], /is trusted/],
+  ],
+  "resumption/ticket": [
+    ["Certificate", "CertificateVerify"],
+    [["Finished"], /still has Finished/],
+  ],
+  "resumption/psk-only": [
+    both({ psk_only: true }),
+    [unchanged, /still makes one, with x25519/],
+    [both({ tickets: false }), /resumed by ticket/],
+  ],
+  "resumption/early-data": [
+    server({ early_data: true }, RESUME),
+    [unchanged, /is resumed/],
+    [server({}, RESUME), /accepts early data/],
+  ],
+  "resumption/saving": ["80 ms", ["0", /must still come back/], ["40", /yet to travel/]],
+  "resumption/replay": [
+    ["It has the transfer made more than once"],
+    [["It reads the request"], /no application data/],
+    [["It completes the replayed handshake"], /never gets/],
+  ],
+  "renegotiation/keys": [
+    ["Finished"],
+    [["ChangeCipherSpec"], /under the “session keys”/],
+    [["Application data"], /not the first/],
+  ],
+  "renegotiation/private-certificate": [
+    server({ client_auth: "none" }, DEMAND),
+    [unchanged, /it reads: Lab Client/],
+    [server({ client_auth: "none" }), /in no handshake/],
+    [client({ max_version: "1.3" }), /agreed on TLS 1.3/],
+  ],
+  "renegotiation/injection": [
+    ["POST /transfer?to=attacker&amount=1000 HTTP/1.1"],
+    [["GET /account HTTP/1.1"], /X-Ignore/],
+  ],
+  "renegotiation/binding": [["The client's Finished"], [["The server's Finished"], /but the extension begins/]],
+  "renegotiation/cures": [
+    ["A sound server", "A sound client"],
+    [["A cipher with a 256-bit key"], /carried out the attacker's/],
+    [["A longer key in the server's certificate"], /carried out the attacker's/],
+  ],
+  "httpcrypt/envelope": [
+    ["The host, lab.example", "The outer content type, application/octet-stream"],
+    [["The path, /transfer"], /in no byte/],
+  ],
+  "httpcrypt/replay": [["GET /account"], [["POST /transfer"], /token is spent/]],
+  "httpcrypt/key-swap": [
+    crypt({ signed: true }),
+    [unchanged, /opens the request/],
+    [crypt({ proxy: null }), /still set to swap/],
+  ],
+  "httpcrypt/theft": [
+    crypt({ ttl_seconds: 30 }),
+    [unchanged, /stolen keys open 1/],
+    [crypt({ ttl_seconds: 10 }), /11 s is safe too/],
+    [crypt({ actions: [] }), /as they were/],
+  ],
+  "cost/signatures": [["RSA 2048"], [["Ed25519"], /costs the client/]],
+  // ML-KEM-768 has a key of 1,184 bytes and a ciphertext of 1,088.
+  "cost/post-quantum": ["2,272", ["4900", /whole connection/]],
+  "cost/bulk": [["The cipher"], [["Signing"], /Signing takes/]],
+  "cost/upgrade": [
+    column({ ...MODERN, certificate: "ECDSA P-256" }),
+    [unchanged, /It takes 4/],
+    [column({ ...MODERN, certificate: "RSA 2048" }), /112 bits/],
+    [([start]) => [{ ...start, resumption: "Resumed" }], /no resumption/],
+  ],
+  "design/lowe": [
+    ["Na", "Nb"],
+    [["skA"], /never gets skA/],
+  ],
+  "design/secrecy": [
+    SEALED,
+    [unchanged, /cannot read the orders[^]*without K/],
+    [
+      script('send("B", sign(order, K, { sign_mode: "combined" }));', 'return check(verify(await receive("A"), K));'),
+      /cannot read the orders/,
+    ],
+    [script('send("B", `!${order}`);', 'return (await receive("A")).slice(1);'), /read in the bytes/],
+    [script("", 'await receive("A");'), /accepts 0 of 3/],
+    [script("(", ""), /Line \d/],
+    [(start) => start.replace(/secret\(order.*|running\(.*|commit/g, ""), /cannot read the orders/],
+  ],
+  "design/freshness": [
+    COUNTED,
+    [unchanged, /refuses a replayed order/],
+    [
+      (start) =>
+        `const paid = [];\n${script('send("B", encrypt(order, K));', 'const order = decrypt(await receive("A"), K); check(!paid.includes(order)); paid.push(order); return order;')(start)}`,
+      /accepts each/,
+    ],
+  ],
+  "design/forward-secrecy": [exchange("[s, K]"), [unchanged, /when K is stolen/], [exchange("s"), /without K/]],
+};
+
+function attempt({ question, exhibit }, answer) {
+  const work = {
+    live: async () => answer(exhibit.scenario),
+    certificates: async () => answer(await bench.certificateCase(exhibit.sample)),
+    cost: async () => answer(exhibit.configurations),
+    workshop: async () => answer(exhibit.source),
+  };
+  return mark(question, question.kind === "task" ? [] : [answer].flat(), bench, work);
+}
+
+function complaints({ text, conditions = [] }) {
+  const unmet = conditions.filter(({ isMet }) => !isMet);
+  return [text, ...unmet.flatMap(({ text, otherwise }) => [text, otherwise])].join(" ");
+}
+
+const PARTS = LESSONS.flatMap(({ id, parts }) => parts.map((part) => [`${id}/${part.id}`, part]));
+
+test("every part is answered here, under the key that stored progress has", () => {
+  expect(PARTS.map(([key]) => key)).toEqual(Object.keys(ANSWERS));
+});
+
+describe.each(PARTS)("%s", (key, part) => {
+  const [right, ...wrongs] = ANSWERS[key];
+
+  test("takes the right answer", async () => {
+    const given = await attempt(part, right);
+    expect(given.isRight, complaints(given)).toBe(true);
+    expect(given.text).not.toMatch(/^$|undefined|NaN/);
+  });
+
+  test("says what is wrong with others", async () => {
+    for (const [answer, feedback] of wrongs) {
+      const given = await attempt(part, answer);
+      expect(given.isRight).toBe(false);
+      expect(complaints(given)).toMatch(feedback);
+    }
+  });
+});
+
+test("the last task starts from a script that solves the one before", async () => {
+  const [, , freshness, forwardSecrecy] = LESSONS.at(-1).parts;
+  expect((await attempt(freshness, () => forwardSecrecy.exhibit.source)).isRight).toBe(true);
+});
+
+test("the examiner's replay is one payment, which B accepts once too often", async () => {
+  const { messages, goals } = await bench.runScript(LESSONS.at(-1).parts[2].exhibit.source);
+  expect(messages.map(({ label }) => label)).toEqual(["Order", "Replayed", "Order", "Order"]);
+  expect(goals.find(({ standing }) => standing === "fails").why).toContain("replay");
+});
