@@ -24,11 +24,7 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
       <header>
         <h2>Did both sides follow TLS?</h2>
         <p className="soft">
-          Open a capture to get a verdict on every connection, with the rule and the bytes that prove it. New to TLS?{" "}
-          <a className="link" href="#learn">
-            Take a lesson
-          </a>
-          .
+          Open a capture to get a verdict on every connection, with the rule and the bytes that prove it.
         </p>
       </header>
       <section className="drop-zone" aria-label="Open files" aria-busy={busy}>
@@ -49,9 +45,15 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
             Enter a PSK
           </button>
         </div>
-        <a className="link" href={RECORDING_ADDRESS}>
-          How to record a capture and key log
-        </a>
+        <p className="soft">
+          <a className="link" href={RECORDING_ADDRESS}>
+            How to record a capture and key log
+          </a>{" "}
+          · New to TLS?{" "}
+          <a className="link" href="#learn">
+            Take a lesson
+          </a>
+        </p>
         {children}
       </section>
       <SampleGallery
