@@ -520,7 +520,7 @@ export const GLOSSARY: Entry[] = [
     id: "sequence-number",
     term: "Sequence number",
     source: "RFC 8446 5.3",
-    text: "The count of records sent under the present keys. It is never sent, but goes into each record's protection, so a record that is dropped, repeated or moved fails.",
+    text: "The count of records sent under the present keys. It need not be sent, but goes into each record's protection, so a record that is dropped, repeated or moved fails.",
   },
   {
     id: "server-name",

@@ -68,7 +68,7 @@ export const cost: Lesson = {
     {
       id: "signatures",
       title: "Who pays for the certificate?",
-      text: `The Cost room runs a real connection for each column, records every operation, and prices those for some hardware with a QoP-ML model.
+      text: `The Cost room runs a real connection for each column, notes every operation, and prices those for some hardware with a QoP-ML model.
 
 In a handshake the server makes one signature. The client verifies that one, and those of the certificate chain. With some algorithms signing is the hard part, and with others verifying. So the choice of a certificate moves work from one side to the other.`,
       exhibit: { room: "cost", configurations: CERTIFICATES, workload: SMALL },

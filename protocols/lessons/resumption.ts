@@ -130,7 +130,7 @@ The buttons under the diagram act on the connection, and the arrow beside each h
     {
       id: "replay",
       title: "What it costs",
-      text: `Ordinary data is safe from replay because its keys depend on the server's fresh random. Early data is sealed before there is one. An attacker can record the first flight and send it again, without being able to read it.
+      text: `Ordinary data is safe from replay because its keys depend on the server's fresh random. Early data is sealed before there is one. An attacker can copy the first flight and send it again, without being able to read it.
 
 This server has a flaw: it forgets which tickets it has seen. The **Fixed** switch runs the same attack against one that remembers. Across many servers that memory is hard to keep, so early data should hold only requests that are safe to repeat.`,
       exhibit: { room: "live", scenario: REPLAY },

@@ -92,7 +92,7 @@ Here both run on one clock. Computing takes no time in the lab, so all the waiti
     {
       id: "downgrade",
       title: "No quiet way back",
-      text: `An attacker would like to force a downgrade, by deleting TLS 1.3 from the client's offer. So a server that knows TLS 1.3, but is asked for less, ends its random with eight fixed bytes. The random is under the server's signature even in TLS 1.2, and a client that did offer TLS 1.3 gives up when it sees them.
+      text: `An attacker would like to force a downgrade, by deleting TLS 1.3 from the client's offer. So a server that knows TLS 1.3, but is asked for less, ends its random with eight fixed bytes. With an ephemeral key exchange the random is under the server's signature even in TLS 1.2, and a client that did offer TLS 1.3 gives up when it sees them.
 
 In this run the client offered only TLS 1.2, so it carries on.`,
       exhibit: { room: "live", scenario: OLD, at: "ServerHello", tab: "message" },
@@ -116,7 +116,7 @@ In this run the client offered only TLS 1.2, so it carries on.`,
     {
       id: "forward-secrecy",
       title: "Forward secrecy",
-      text: `TLS 1.2 allows RSA key transport: the client picks the secret, and encrypts it to the key in the server's certificate. Someone who records the connection today, and gets that private key years later, can read all of it.
+      text: `TLS 1.2 allows RSA key transport: the client picks the secret, and encrypts it to the key in the server's certificate. Someone who captures the connection today, and gets that private key years later, can read all of it.
 
 TLS 1.3 has removed that choice. In TLS 1.2 the cipher suite decides, and its name tells you how.`,
       exhibit: { room: "live", scenario: scenarioOf(rsaKeyTransport), tab: "setup" },

@@ -1,4 +1,4 @@
-import type { Check, Finding, Span } from "../../../core";
+import type { Check, Finding, RuleInfo, Span } from "../../../core";
 import { plural, visible } from "../../../ui/format";
 import { Glossed } from "../../../ui/glossary/Glossed";
 import { StatusIcon, statusLabel, type Status } from "../../../ui/Status";
@@ -32,6 +32,12 @@ export function troublesOf(checks: Check[], findings: Finding[], isTold: (reason
   return [...findings.map(troubleOf), ...others];
 }
 
+/** A rule's explanation speaks of its failure, and so would mislead where nothing is known to have failed. */
+function background(status: Status, rule: RuleInfo | undefined): string {
+  if (!rule) return "";
+  return status === "not-checked" ? `So this stays open: “${rule.title}”.` : rule.explanation;
+}
+
 export function Troubles({
   troubles,
   rules,
@@ -50,7 +56,7 @@ export function Troubles({
         </p>
         <p className="soft">
           {status === "consequence" && "This only follows from an earlier fault, and blames nobody. "}
-          <Glossed text={rules.get(rule)?.explanation ?? ""} /> {reference && `(${reference}) `}
+          <Glossed text={background(status, rules.get(rule))} /> {reference && `(${reference}) `}
           {span && showBytes && (
             <button className="link" onClick={() => showBytes(span)}>
               Show the bytes

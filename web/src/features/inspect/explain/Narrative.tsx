@@ -58,10 +58,8 @@ export default function Narrative({ trace, source, selection, onSelect, onInspec
   const scroller = useRef<HTMLDivElement>(null);
   const reveal = useEffectEvent(() => {
     // The first step comes with the opening.
-    if (place === 0) return scroller.current?.scrollTo({ top: 0 });
-    scroller.current
-      ?.querySelector(`[data-step="${firstStepOf(beats[place]!.row)}"]`)
-      ?.scrollIntoView({ block: "start" });
+    const target = place === 0 ? "h2" : `[data-step="${firstStepOf(beats[place]!.row)}"]`;
+    scroller.current?.querySelector(target)?.scrollIntoView({ block: "start" });
   });
   useEffect(() => {
     if (isLoaded) reveal();

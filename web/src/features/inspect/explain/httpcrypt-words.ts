@@ -14,7 +14,7 @@ export function tellHttpcrypt({ step, isFirst }: Scene, detail: StepDetail): str
   return [
     paragraph(
       step.label === "Published key" && `This server publishes ${step.summary}.`,
-      outer && (isRequest ? `A proxy sees only “${outer}”.` : `From outside it says “${outer}”.`),
+      outer && (isRequest ? `To a proxy it is “${outer}”.` : `From outside it says “${outer}”.`),
       isFirst &&
         keyId &&
         `The outer head names the server's key by its id, ${keyId}, and carries the client's public key. From those the server can work out the shared key by Diffie-Hellman, with no round trip.`,

@@ -105,7 +105,7 @@ test("a signature is called good only if it was verified", async () => {
 
 test("without secrets it tells what an eavesdropper has", async () => {
   const { text, chapters } = await narrateRecording("openssl/tls13-basic", false);
-  expect(text).toMatch(/as an eavesdropper would[^]*not even its true type[^]*inconclusive/);
+  expect(text).toMatch(/as an eavesdropper would[^]*even its true type is hidden[^]*inconclusive/);
   expect(text).not.toContain("handshake is complete");
   expect(chapters).toEqual(["The handshake", "Behind the encryption"]);
 });
@@ -125,7 +125,7 @@ test.each([
     "httpcrypt",
     /real request, “GET \/account HTTP\/1.1”. It has no token[^]*answers that request[^]*returns the token/,
   ],
-  ["httpcrypt-rspamd", /proxy sees only “POST \/post HTTP\/1.1”[^]*The tag is right/],
+  ["httpcrypt-rspamd", /To a proxy it is “POST \/post HTTP\/1.1”[^]*The tag is right/],
   ["httpcrypt-truncated", /real response/],
 ])("%s is told in HTTPCrypt's terms", async (name, said) => {
   const { text, details } = await narrateRun(name);

@@ -198,7 +198,7 @@ const data: Teller = ({ step, isFirst }, { buffers, links }) => {
 function unreadable({ step, connection, isFirst }: Scene): string[] {
   const seen =
     step.label === "Encrypted record"
-      ? "Its size shows, and not even its true type."
+      ? "Only its size shows: even its true type is hidden."
       : "Its size shows, and its header gives away its type.";
   const follows =
     step.from === "client"
