@@ -1,6 +1,6 @@
 //! What a simulation found.
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -9,12 +9,6 @@ pub struct ModelResults {
     pub diagnostics: Vec<Diagnostic>,
     /// Empty if the model could not be loaded.
     pub versions: Vec<VersionResult>,
-}
-
-impl ModelResults {
-    pub fn first_error(&self) -> Option<&Diagnostic> {
-        self.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

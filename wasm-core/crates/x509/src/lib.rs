@@ -16,7 +16,7 @@ pub mod syntax;
 pub use asn1::{format_time, parse_iso_time};
 pub use certificate::Certificate;
 pub use crl::{Crl, Listing};
-pub use key_file::{KeyFile, KeyFileError, MAX_KEY_FILE_LEN, load_rsa_keys, load_signing_key, looks_like_key_file};
+pub use key_file::{KeyFile, KeyFileError, MAX_KEY_FILE_LEN, load_signing_key, looks_like_key_file};
 pub use name::FoldedName;
 pub use objects::{Object, ObjectKind, find_objects};
 pub use ocsp::OcspResponse;

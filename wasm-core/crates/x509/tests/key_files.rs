@@ -4,9 +4,13 @@ use std::path::Path;
 
 use crypto::HashAlg;
 use x509::KeyFileError::{self, *};
-use x509::{Certificate, KeyFile, MAX_KEY_FILE_LEN, load_rsa_keys, looks_like_key_file};
+use x509::{Certificate, KeyFile, MAX_KEY_FILE_LEN, looks_like_key_file};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/keys");
+
+fn load_rsa_keys(bytes: &[u8], password: Option<&str>) -> Result<Vec<crypto::RsaPrivateKey>, x509::KeyFileError> {
+    KeyFile::read(bytes, password).map(|file| file.keys)
+}
 
 fn file(name: &str) -> Vec<u8> {
     std::fs::read(Path::new(FOLDER).join(name)).unwrap()

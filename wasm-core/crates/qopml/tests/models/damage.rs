@@ -1,6 +1,6 @@
 //! No text may panic or hang the parser or the simulator.
 
-use crate::support::*;
+use crate::support::{first_error, *};
 
 #[test]
 fn damaged_models_end_with_results_or_an_error_inside_the_text() {
@@ -17,7 +17,7 @@ fn damaged_models_end_with_results_or_an_error_inside_the_text() {
             }
             let text = damaged.concat();
             let results = run(&text);
-            assert!(results.first_error().is_some() || !results.versions.is_empty(), "{text}");
+            assert!(first_error(&results).is_some() || !results.versions.is_empty(), "{text}");
             assert!(results.diagnostics.iter().all(|one| one.line <= text.split('\n').count() && !one.hint.is_empty()));
             assert!(results.versions.iter().all(|version| version.total_seconds.is_finite()), "{text}");
             ran += usize::from(!results.versions.is_empty());
@@ -37,7 +37,7 @@ fn deep_nesting_is_refused() {
         format!("alg a(m) {{ return {}1; }}", deep("-")),
     ];
     for text in texts {
-        assert!(run(&text).first_error().is_some(), "{}", &text[..60]);
+        assert!(first_error(&run(&text)).is_some(), "{}", &text[..60]);
     }
 }
 

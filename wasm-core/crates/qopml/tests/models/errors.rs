@@ -1,4 +1,4 @@
-use crate::support::*;
+use crate::support::{first_error, *};
 
 #[test]
 fn each_error_has_its_place_and_a_hint() {
@@ -15,7 +15,7 @@ fn each_error_has_its_place_and_a_hint() {
     ];
     for (text, place, message, hint) in cases {
         let results = run(text);
-        let error = results.first_error().unwrap();
+        let error = first_error(&results).unwrap();
         assert!((error.line, error.column) == place && error.message.contains(message), "{text}: {error:?}");
         assert!(error.hint.contains(hint) && results.versions.is_empty(), "{text}: {error:?}");
     }
@@ -34,7 +34,7 @@ fn a_fault_at_run_time_fails_its_version() {
     ];
     for (body, more, message) in cases {
         let results = run(&pair(body, "in(c: y);", more));
-        assert!(results.first_error().is_some_and(|error| error.message.contains(message)), "{body}: {results:?}");
+        assert!(first_error(&results).is_some_and(|error| error.message.contains(message)), "{body}: {results:?}");
         assert_eq!(results.versions[0].outcome, qopml::ModelOutcome::Failed);
     }
 }

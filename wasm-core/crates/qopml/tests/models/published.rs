@@ -1,6 +1,6 @@
 //! Against the paper's figures, and the results of AQoPA 0.9.5.
 
-use crate::support::*;
+use crate::support::{first_error, *};
 use qopml::{ModelFile, ModelOutcome, ModelResults};
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ fn run_folder(folder: &Path) -> ModelResults {
     let read =
         |name: &str| ModelFile { name: name.to_owned(), text: std::fs::read_to_string(folder.join(name)).unwrap() };
     let results = qopml::run(&["model.qopml", "metrics.qopml", "versions.qopml"].map(read), &Default::default());
-    assert_eq!(results.first_error(), None, "{folder:?}");
+    assert_eq!(first_error(&results), None, "{folder:?}");
     results
 }
 
@@ -101,7 +101,7 @@ fn the_papers_listings_run_as_they_are_printed() {
         between("version 1\n", "The second version"),
     ];
     let results = run(&listings.join("\n"));
-    assert_eq!(results.first_error(), None);
+    assert_eq!(first_error(&results), None);
     let totals: Vec<_> = results.versions.iter().map(|version| format!("{:.6}", version.total_seconds)).collect();
     assert_eq!(totals, ["37.663817", "0.018613"]);
 }

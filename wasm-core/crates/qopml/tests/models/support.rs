@@ -40,11 +40,15 @@ version v {{ set host A(m); set host B(m); run host A(*) {{ run P(*) }} run host
 
 pub fn only_version(text: &str) -> VersionResult {
     let results = run(text);
-    assert_eq!(results.first_error(), None);
+    assert_eq!(first_error(&results), None);
     results.versions.into_iter().next().unwrap()
 }
 
 #[track_caller]
 pub fn assert_close(found: f64, wanted: f64) {
     assert!((found - wanted).abs() <= 5e-7 * wanted.abs().min(1.0) + 1e-12, "{found} is not {wanted}");
+}
+
+pub fn first_error(results: &qopml::ModelResults) -> Option<&qopml::Diagnostic> {
+    results.diagnostics.iter().find(|diagnostic| diagnostic.severity == qopml::Severity::Error)
 }

@@ -12,6 +12,7 @@ mod ledger;
 mod losses;
 mod messages;
 mod opener;
+mod protected;
 mod recording;
 mod records;
 mod stretches;

@@ -7,6 +7,7 @@ mod control;
 mod extensions;
 mod finished;
 mod handshake;
+mod hindrances;
 mod key_exchange;
 mod keys;
 mod marks;

@@ -29,11 +29,6 @@ pub fn looks_like_key_file(bytes: &[u8]) -> bool {
     format::recognise(start).is_some() || pem::is_pem(start)
 }
 
-/// The file's RSA keys, of which there is at least one. [`KeyFile::read`] also tells of any that were passed over.
-pub fn load_rsa_keys(bytes: &[u8], password: Option<&str>) -> Result<Vec<RsaPrivateKey>, KeyFileError> {
-    KeyFile::read(bytes, password).map(|file| file.keys)
-}
-
 /// The file's first RSA, ECDSA or Ed25519 key.
 pub fn load_signing_key(bytes: &[u8], password: Option<&str>) -> Result<PrivateKey, KeyFileError> {
     let Loader { keys, signing_keys, problems, .. } = Loader::run(bytes, password);
