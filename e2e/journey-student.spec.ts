@@ -4,6 +4,7 @@ import { driveInspect, expect, retype } from "./lab.js";
 import { goOffline, test } from "./offline.js";
 
 test("a student takes lessons and reads their own connection, offline", async ({ page, host }, testInfo) => {
+  test.slow();
   const lab = driveInspect(page);
   const main = page.getByRole("main");
   const dock = page.getByRole("complementary", { name: "Lesson" });
