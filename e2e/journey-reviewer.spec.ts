@@ -71,7 +71,7 @@ test("a reviewer judges a capture, compares handshakes and exports the evidence,
     await dialog.getByRole("searchbox").fill("1.3");
     await expect(field("key_share").first()).toContainText("Only in B");
     await expectAccessible(page, "dialog");
-    await lab.button("Keep A").click();
+    await lab.button("Keep A for later").click();
     await page.keyboard.press("Escape");
     await expect(lab.button("Compare")).toBeFocused();
   });

@@ -77,11 +77,13 @@ ${facts([
 
 export function ruleSection(digest: Digest, rules: Rules): Markup {
   const rows = digest.rules().map(({ rule, gravity, references, connections, examples }) => {
-    const { title, explanation } = rules.get(rule) ?? {};
+    const { title, explanation, kind } = rules.get(rule) ?? {};
+    // The title of a note may say what happened, and not what should have.
+    const lead = kind === "note" ? "Rule" : "Expected";
     const links = examples.map((entry) => markup`<a href="#${anchorOf(entry)}">No.&nbsp;${entry.number}</a> `);
     return [
       markup`${gravityBadge(gravity)} <code>${rule}</code> <span class="soft">${[...references].join(", ")}</span>
-<p>${title && markup`Expected: ${title}.`} <span class="soft">${explanation}</span></p>`,
+<p>${title && markup`${lead}: ${title}.`} <span class="soft">${explanation}</span></p>`,
       markup`<b>${formatNumber(connections)}</b><p class="examples">${links}${connections > links.length && "…"}</p>`,
     ];
   });

@@ -94,7 +94,10 @@ export default function CompareDialog({ run, connection, onClose }: CompareProps
     if (search !== "") return <Placeholder title="No other connection matches" />;
     return (
       <Placeholder title="This capture has no other connection">
-        <p>{isOwnKept ? "A is kept. Open" : "Keep A, open"} another capture, and press Compare there.</p>
+        <p>
+          {isOwnKept ? "This handshake is kept. Open" : "Keep this one for later, open"} another capture, and press
+          Compare there.
+        </p>
       </Placeholder>
     );
   }
@@ -141,7 +144,7 @@ export default function CompareDialog({ run, connection, onClose }: CompareProps
           }
         >
           {isOwnKept ? <PinOff size={13} /> : <Pin size={13} />}
-          {isOwnKept ? "Forget A" : "Keep A"}
+          {isOwnKept ? "Forget it" : "Keep A for later"}
         </button>
         {kept && !isOwnKept && (
           <button className="link" onClick={() => keeper.keep(null)}>
