@@ -139,6 +139,7 @@ export default function CompareDialog({ run, connection, onClose }: CompareProps
         <button
           className="button"
           title="Keep this handshake in memory, to compare it with one of another capture"
+          disabled={!a}
           onClick={() =>
             a && keeper.keep(isOwnKept ? null : { run: run.id, captureName: run.captureName, handshake: a })
           }
