@@ -59,7 +59,7 @@ impl fmt::Display for Error {
         write!(f, "{} at offset {} ", self.field, self.at.start)?;
         match &self.problem {
             Problem::Short { needed, left } => write!(f, "needs {needed} bytes, but {left} are left"),
-            Problem::Trailing(count) => write!(f, "has {count} bytes left over"),
+            Problem::Trailing(count) => write!(f, "has {} left over", crate::text::count(*count as u64, "byte")),
             Problem::Length { found, allowed } => {
                 write!(f, "has length {found}, outside {} to {}", allowed.start(), allowed.end())
             }

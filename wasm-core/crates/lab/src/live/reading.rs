@@ -3,7 +3,7 @@
 use super::export::Export;
 use crate::{Connection, Focus, Options, Query, Recording, Vault};
 use wire::text::{count, hex};
-use wire::{Buffer, BufferId, DerivedKey, Epoch, Sides, Step, StepDetail, StepKind};
+use wire::{Buffer, BufferId, Decryption, DerivedKey, Epoch, Reason, Report, Side, Sides, Step, StepDetail, StepKind};
 
 pub struct Reading {
     /// For each leg. A finding's step is a crossing.
@@ -13,6 +13,20 @@ pub struct Reading {
     recordings: Vec<Option<Recording>>,
     /// For each crossing, the first step that the oracle has in its frame.
     steps: Vec<Option<Step>>,
+}
+
+/// The oracle tells a reviewer how to get the secrets. In a run, only an eavesdropper lacks them, and is meant to.
+fn reword_for_eavesdropper(report: &mut Report) {
+    const WHY: &str = "An eavesdropper has none of the secrets.";
+    for side in Side::BOTH {
+        let Decryption { reason: Some(Reason::NoSecrets), message: Some(advice), .. } = &mut report.decryption[side]
+        else {
+            continue;
+        };
+        let reasons = report.not_checked.iter_mut().map(|unchecked| &mut unchecked.reason);
+        reasons.chain([&mut report.summary]).for_each(|text| *text = text.replace(&*advice, WHY));
+        *advice = WHY.to_owned();
+    }
 }
 
 impl Reading {
@@ -30,6 +44,7 @@ impl Reading {
             let mut inspection = analysis.inspect_with(id, Focus::Steps(0..usize::MAX), &mut vault).ok()?;
             inspection.supply(0, &export.pcapng, &mut vault);
             let (mut trace, recording) = analysis.trace(inspection)?;
+            reword_for_eavesdropper(&mut trace.connection.report);
             let own = recording.steps(0, trace.step_count);
             for finding in &mut trace.connection.report.findings {
                 finding.step = finding.step.and_then(|step| crossings.get(&own.get(step)?.frame).copied());

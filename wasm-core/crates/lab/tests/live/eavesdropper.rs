@@ -63,3 +63,10 @@ fn both_viewpoints_have_the_same_steps_and_no_protected_one_is_read() {
         }
     }
 }
+
+#[test]
+fn an_eavesdropper_is_not_told_to_add_a_key_log() {
+    let view = serde_json::to_string(&Run::new(stored("tls13"), 3).unwrap().view(Viewpoint::Eavesdropper).connections)
+        .unwrap();
+    assert!(view.contains("An eavesdropper has none") && !view.contains("SSLKEYLOGFILE"), "{view}");
+}

@@ -83,7 +83,7 @@ pub(crate) fn describe(record: &[u8], base: usize, layout: Option<Layout>, sink:
     let Some(header) = Header::read(record) else { return };
     let at = |start: usize, end: usize| base + start..base + end;
     sink.open("Record", "The unit in which TLS cuts up its stream: a five-byte header, then a body.", base);
-    sink.value(format!("{}, {} bytes", content::name(header.content_type), header.length));
+    sink.value(format!("{}, {}", content::name(header.content_type), wire::text::count(header.length as u64, "byte")));
     let kind =
         "What the body holds. Protected TLS 1.3 records all say application_data, and hide the real type inside.";
     sink.leaf("content_type", kind, at(0, 1), content::show(header.content_type.into()));
