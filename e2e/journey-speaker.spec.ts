@@ -52,6 +52,11 @@ test("a speaker shows renegotiation, its attack and its cure, offline", async ({
     await expect(live.count).toHaveText("Step 24 of 24");
     await expect(live.caption).toContainText("The renegotiation is complete");
     await expectOnScreen(live.binding, live.caption, live.selected, live.button("Renegotiate"));
+    // Stepping back keeps what led up to the step in sight.
+    await press(...Array(9).fill("PageUp"));
+    await expect(live.count).toHaveText("Step 15 of 24");
+    await expectOnScreen(live.records.nth(11), live.selected);
+    await press("End");
   });
 
   await test.step("for a question from the floor, have the oracle judge the run", async () => {

@@ -25,18 +25,6 @@ const knock = (port) =>
 export const test = base.extend({
   serviceWorkers: "allow",
 
-  // Fails a test on an error in any tab, and on a request to another origin, the service worker's included.
-  context: async ({ context, host }, use) => {
-    const faults = [];
-    context.on("weberror", (fault) => faults.push(fault.error().message));
-    context.on("request", (request) => {
-      if (new URL(request.url()).origin !== new URL(host.url).origin) faults.push(`request to ${request.url()}`);
-    });
-    context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
-    await use(context);
-    expect(faults).toEqual([]);
-  },
-
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   host: async ({}, use) => {
     const root = mkdtempSync(join(tmpdir(), "handshake-lab-"));

@@ -60,7 +60,7 @@ function PaneDrawing({
 }
 
 /** The runs on the stage, under one playhead. */
-export function Diagram({ lab, stage, catalogue, em }: Props & { catalogue: LiveCatalogue }) {
+export function Diagram({ lab, stage, catalogue, em, isSlide }: Props & { catalogue: LiveCatalogue; isSlide?: boolean }) {
   const playback = usePlayback(lab.player, (whole) => whole);
   const isStill = useMediaQuery("(prefers-reduced-motion: reduce)");
   const scroller = useRef<HTMLDivElement>(null);
@@ -74,15 +74,15 @@ export function Diagram({ lab, stage, catalogue, em }: Props & { catalogue: Live
     const follow = () => {
       const { scrollTop, clientHeight } = element;
       const least = (followed + LEAD.below) * row - clientHeight;
-      // After a jump back, what led up to the step is shown too.
-      const most = followed * row < scrollTop ? least : (followed - LEAD.above) * row;
+      // After a jump back, what led up to the step is shown too. A slide hides what follows, so it has only that.
+      const most = isSlide || followed * row < scrollTop ? least : (followed - LEAD.above) * row;
       element.scrollTop = Math.max(least, Math.min(most, scrollTop));
     };
     follow();
     const observer = new ResizeObserver(follow);
     observer.observe(element);
     return () => observer.disconnect();
-  }, [followed, row]);
+  }, [followed, row, isSlide]);
 
   return (
     <div className="live-diagram" style={{ fontSize: em }}>

@@ -116,7 +116,7 @@ export function Presenter({ lab, state, stage, catalogue }: StageProps) {
         <IconButton icon={X} label="Leave presenter mode" shortcut={PRESENTER_KEYS.leave} onClick={leave} />
       </header>
       <div className="presenter-stage">
-        <Diagram lab={lab} stage={stage} catalogue={catalogue} em={scale * em} />
+        <Diagram lab={lab} stage={stage} catalogue={catalogue} em={scale * em} isSlide />
         {!isCompared &&
           (scenario.attack ? (
             <AttackAside player={player} pane={pane} attack={scenario.attack} catalogue={catalogue} />
