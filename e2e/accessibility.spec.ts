@@ -5,9 +5,9 @@ import { tourOf } from "./tour.js";
 /** Only these rules depend on the theme. */
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
-async function gravestFindings(page, rules) {
+async function gravestFindings(page, part, rules) {
   // The page has no frames, and the usual mode opens a second one to gather their results.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const axe = new AxeBuilder({ page }).setLegacyMode().include(part).options({ resultTypes: ["violations"] });
   const { violations, passes } = await (rules ? axe.withRules(rules) : axe).analyze();
   expect(passes.length).toBeGreaterThan(0);
   return violations
@@ -24,10 +24,10 @@ for (const room of ["Inspect", "Live", "Certificates", "Cost", "Workshop", "Lear
   test(`axe finds nothing serious in ${room}, light or dark`, async ({ page, origin }) => {
     test.slow();
     await page.goto(`${origin}/#${room.toLowerCase()}`);
-    await tourOf(page, async (name) => {
-      expect.soft(await gravestFindings(page), `${name}, light`).toEqual([]);
+    await tourOf(page, async (name, part) => {
+      expect.soft(await gravestFindings(page, part), `${name}, light`).toEqual([]);
       await useTheme(page, "dark");
-      expect.soft(await gravestFindings(page, COLOUR_RULES), `${name}, dark`).toEqual([]);
+      expect.soft(await gravestFindings(page, part, COLOUR_RULES), `${name}, dark`).toEqual([]);
       await useTheme(page, "light");
     })[room]();
   });

@@ -8,13 +8,21 @@ import { recordDownloads } from "../traces/recorder/bulk.ts";
 import { inProject } from "./lab.js";
 
 test.skip(!isAvailable("firefox"), "Firefox is not installed.");
+// In about one run in 200, the engine stalls here as it starts its helper thread. The cause is not known.
+test.describe.configure({ retries: 1 });
 
 const ROOM = "main:not([hidden])";
 
 function drive(page) {
   const textOf = (selector) => page.$$eval(selector, (all) => all.map(({ textContent }) => textContent).join("\n"));
   const user = {
-    sees: (selector, text) => expect.poll(() => textOf(`${ROOM} ${selector}`)).toMatch(text),
+    sees: (selector, text) =>
+      expect
+        .poll(() => textOf(`${ROOM} ${selector}`))
+        .toMatch(text)
+        .catch(async (cause) => {
+          throw new Error(`${selector} does not show ${text}. The room says: ${await textOf(ROOM)}`, { cause });
+        }),
     /** Clicks the control whose label or text begins so. */
     async clicks(name, within = ROOM) {
       const find = (selector, wanted) =>
@@ -75,6 +83,14 @@ async function visitEachRoom(page, user, folder) {
   await user.holdsControlAndPresses("Enter");
   await user.clicks("Output");
   await user.sees("[aria-label=Output]", "32");
+
+  await user.enters("Learn");
+  await page.locator(`${ROOM} a[href*=tls13]`).click();
+  await user.clicks("Open in Inspect");
+  await user.sees("[aria-label='This connection, explained']", "sends a key share for x25519");
+  await page.locator("[aria-label=Lesson] input").fill("241");
+  await user.clicks("Check", "[aria-label=Lesson]");
+  await user.sees("~ [aria-label=Lesson] [role=status]", "Right.");
 }
 
 // eslint-disable-next-line no-empty-pattern -- Playwright reads a test's needs from this pattern

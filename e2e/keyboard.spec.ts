@@ -94,6 +94,14 @@ test("each room can be worked, and its diagrams read as tables", async ({ lab, p
   await expect(page.getByTestId("outcome")).toContainText("Completed after 2 messages");
   // The way there leads through the editor, which must not keep Tab for itself.
   await expectTable(page, "Messages", "{Nb, 4711}K");
+
+  await enter("Learn");
+  await activate(page.getByRole("link", { name: /TLS 1.3, byte by byte/ }));
+  await activate(lab.button("Open in Inspect").first());
+  const lesson = page.getByRole("complementary", { name: "Lesson" });
+  await lesson.getByRole("textbox").pressSequentially("241");
+  await press("Enter");
+  await expect(lesson.getByRole("status")).toContainText("Right.");
 });
 
 test("with reduced motion a run plays whole arrows, and no playhead", async ({ lab, page }) => {

@@ -3,29 +3,29 @@ import { driveCertificates } from "./certificates-room.js";
 import { driveInspect, expect } from "./lab.js";
 import { driveLive } from "./live-room.js";
 
-/** Each room's walk calls `stop` with a name, when the screen is ready to be looked at. */
+/** Each room's walk calls `stop` when a screen is ready, with its name and a selector for the part that is new. */
 export function tourOf(page, stop) {
   const [lab, live] = [driveInspect(page), driveLive(page)];
   const certificates = driveCertificates(page, lab);
   const main = page.getByRole("main");
   const dialog = page.getByRole("dialog");
 
-  async function stopAt(name, sight = main) {
+  async function stopAt(name, sight = main, part = "html") {
     await expect(sight).toBeVisible();
     await expect(main.locator('[aria-busy="true"]:visible')).toHaveCount(0);
-    await stop(name);
+    await stop(name, part);
   }
 
-  async function stopInDialog(button) {
+  async function stopInDialog(button, sight = dialog) {
     await lab.button(button).first().click();
-    await stopAt(button, dialog);
+    await stopAt(button, sight, "dialog");
     await page.keyboard.press("Escape");
     await expect(dialog).toBeHidden();
   }
 
   async function stopAtTab(name, sight) {
     await main.getByRole("tab", { name }).click();
-    await stopAt(name, sight);
+    await stopAt(name, sight, "[role=tabpanel]");
   }
 
   async function play(title) {
@@ -40,7 +40,20 @@ export function tourOf(page, stop) {
       await lab.open("openssl/tls13-altered-record");
       await stopAt("a violation", lab.tree);
       await stopInDialog("Messages as a table");
-      await stopAtTab("Decrypted stream", main.getByRole("group", { name: "Stream text" }));
+
+      await lab.button("Close all").click();
+      await lab.open("node/website");
+      await stopInDialog("Compare", dialog.getByRole("rowheader").first());
+      await stopInDialog("Export");
+      await lab.button("Overview").click();
+      await stopAt("overview", main.getByRole("region", { name: "Findings by rule" }));
+      await lab.button("Search plaintext").click();
+      await main.getByLabel("Text to find").fill("the lab");
+      await page.keyboard.press("Enter");
+      const match = main.getByRole("list", { name: "Matches" }).getByRole("button").first();
+      await stopAt("search", match);
+      await match.click();
+      await stopAt("HTTP", main.getByRole("group", { name: "Stream text" }));
     },
 
     async Live() {
@@ -55,14 +68,14 @@ export function tourOf(page, stop) {
 
       await live.button("Scenarios").click();
       await play("Renegotiation prefix injection");
-      await stopAtTab("Attack", live.result);
+      await stopAt("an attack", live.result);
       await live.button("Scenarios").click();
       await play("HTTPCrypt");
-      await stopAtTab("Events");
+      await stopAt("HTTPCrypt", main.getByRole("tab", { name: "Events" }));
       await live.button("Scenarios").click();
       await live.button("Play the Piñata").click();
       await live.button("Bridge").click();
-      await stopAt("Piñata", main.getByRole("region", { name: "Moves" }).getByRole("listitem"));
+      await stopAt("Piñata", main.getByRole("region", { name: "Moves" }).getByRole("listitem"), "[role=tabpanel]");
     },
 
     async Certificates() {
@@ -84,11 +97,20 @@ export function tourOf(page, stop) {
       await main.getByLabel("Protocol").selectOption("kerberos");
       await stopAt("Kerberos", main.getByText("Completed after 6 messages"));
       for (const tab of ["Intruder", "Calls"]) await stopAtTab(tab);
+      for (const button of ["Save the diagram", "Share the script"]) await stopInDialog(button);
     },
 
     async Learn() {
+      await main.getByRole("link", { name: "Glossary", exact: true }).click();
+      await main.getByRole("searchbox").fill("key sh");
+      await stopAt("glossary", main.getByRole("term").first());
+      await main.getByRole("link", { name: "Lessons", exact: true }).click();
+      await stopAt("syllabus", main.getByRole("link", { name: /TLS 1.3, byte by byte/ }));
       await main.getByRole("link", { name: /TLS 1.3, byte by byte/ }).click();
       await stopAt("a lesson", main.getByRole("checkbox").first());
+      await main.getByRole("link", { name: "key share" }).first().click();
+      await stopAt("a term", dialog, "dialog");
+      await page.keyboard.press("Escape");
       await lab.button("Open in Inspect").first().click();
       await page.getByRole("complementary", { name: "Lesson" }).getByRole("button", { name: "Check" }).click();
       await stopAt("a narrative, above a question", main.getByRole("heading", { name: "The verdict" }));

@@ -24,7 +24,7 @@ export function FieldHelp({ fields, path, hint = "Select a field or a byte to le
     path === undefined ? [] : [...ancestors(path).slice(-1), path].flatMap((step) => fieldAt(fields, step) ?? []);
   const node = trail.at(-1);
   return (
-    <div className="field-help" role="note" aria-label="About the field">
+    <div className="field-help" tabIndex={0} role="note" aria-label="About the field">
       {node ? (
         <>
           <p>
