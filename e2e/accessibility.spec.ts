@@ -7,7 +7,10 @@ const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 async function gravestFindings(page, part, rules) {
   // The page has no frames, and the usual mode opens a second one to gather their results.
-  const axe = new AxeBuilder({ page }).setLegacyMode().include(part).options({ resultTypes: ["violations"] });
+  const axe = new AxeBuilder({ page })
+    .setLegacyMode()
+    .include(part)
+    .options({ resultTypes: ["violations"] });
   const { violations, passes } = await (rules ? axe.withRules(rules) : axe).analyze();
   expect(passes.length).toBeGreaterThan(0);
   return violations

@@ -60,7 +60,13 @@ function PaneDrawing({
 }
 
 /** The runs on the stage, under one playhead. */
-export function Diagram({ lab, stage, catalogue, em, isSlide }: Props & { catalogue: LiveCatalogue; isSlide?: boolean }) {
+export function Diagram({
+  lab,
+  stage,
+  catalogue,
+  em,
+  isSlide,
+}: Props & { catalogue: LiveCatalogue; isSlide?: boolean }) {
   const playback = usePlayback(lab.player, (whole) => whole);
   const isStill = useMediaQuery("(prefers-reduced-motion: reduce)");
   const scroller = useRef<HTMLDivElement>(null);
