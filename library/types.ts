@@ -78,6 +78,13 @@ export interface AppData {
   sha256?: string;
 }
 
+/** Another connection of the capture. */
+export interface Related {
+  relation: Open<"parent" | "child" | "same-random" | "same-key-share">;
+  id: number;
+  first_frame: number;
+}
+
 export interface Connection {
   /** Stable for one capture, whatever secrets are given. */
   id: number;
@@ -108,6 +115,10 @@ export interface Connection {
   handshake_types: Record<Side, number[]>;
   /** Null where none could be read. */
   app_data: Record<Side, AppData | null>;
+  /** The fingerprints of its first ClientHello. */
+  ja3: string | null;
+  ja4: string | null;
+  related: Related[];
 }
 
 export interface Report {
