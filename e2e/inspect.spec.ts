@@ -119,3 +119,14 @@ test("a long list is searched, filtered and walked by keyboard, and keeps its se
   await lab.button("Conforms 0").click();
   await expect(page.getByText("No connection matches")).toBeVisible();
 });
+
+test("the next message's bytes are shown from their start", async ({ page, lab }) => {
+  await lab.open("chromium/tls13");
+  const bytes = page.getByRole("group", { name: "Wire bytes" });
+  const first = lab.bytes("Wire bytes", '[data-offset="0"]');
+  await bytes.evaluate((list) => list.scrollTo(0, 600));
+  await expect(first).toHaveCount(0);
+  await lab.button("Next step").click();
+  await lab.expectStep("ServerHello");
+  await expect(first).toBeInViewport();
+});

@@ -12,7 +12,7 @@ export interface Measuring {
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 /** The median of one operation's timings, and how far they spread. */
-export function summarise(timings: [Rate, ...Rate[]]): Rate {
+function summarise(timings: [Rate, ...Rate[]]): Rate {
   const of = (key: "ms_per_call" | "ms_per_byte") => timings.map((timing) => timing[key]);
   const [perCall, perByte] = [of("ms_per_call"), of("ms_per_byte")];
   const main = median(perByte) > 0 ? perByte : perCall;

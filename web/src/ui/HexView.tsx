@@ -85,6 +85,7 @@ export function HexView(props: Props) {
         rowHeight={ROW_HEIGHT}
         active={anchor === null ? null : Math.floor(anchor / columns)}
         revealKey={props.revealKey}
+        contentKey={bytes}
         onClick={pick}
         onKeyDown={moveCursor}
       >

@@ -17,13 +17,15 @@ interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   active: number | null;
   /** Brings the active row back into view when it changes, even if that row is the same. */
   revealKey?: unknown;
+  /** Scrolls to the top when it changes, which costs much less than building the list anew. */
+  contentKey?: unknown;
   onMove?: (index: number) => void;
   children: (index: number, props: RowProps) => ReactNode;
 }
 
 /** Draws only the rows in view. Focus stays on the list, because a row may vanish at any scroll. */
 export function VirtualList(props: Props) {
-  const { count, rowHeight, edges, active, revealKey, onMove, onKeyDown, children, ...rest } = props;
+  const { count, rowHeight, edges, active, revealKey, contentKey, onMove, onKeyDown, children, ...rest } = props;
   const topOf = (index: number) => edges?.[index] ?? index * rowHeight;
   const heightOf = (index: number) => topOf(index + 1) - topOf(index);
   const id = useId();
@@ -46,6 +48,10 @@ export function VirtualList(props: Props) {
     if (edges) virtualiser.measure();
   }, [virtualiser, edges]);
 
+  useEffect(() => {
+    if (virtualiser.scrollOffset) scroller.current?.scrollTo(0, 0);
+  }, [virtualiser, contentKey]);
+
   const [top, height] = active === null ? [null, 0] : [topOf(active), heightOf(active)];
   useEffect(() => {
     const element = scroller.current;
@@ -56,7 +62,7 @@ export function VirtualList(props: Props) {
     if (Math.max(above, below) > 2 * height) element.scrollTop = top - Math.round(element.clientHeight / 4);
     else if (above > 0) element.scrollTop -= above;
     else if (below > 0) element.scrollTop += below;
-  }, [top, height, revealKey]);
+  }, [top, height, revealKey, contentKey]);
 
   function handleKey(event: KeyboardEvent<HTMLDivElement>) {
     onKeyDown?.(event);

@@ -2,7 +2,7 @@
 import type { Connection, Finding, Verdict } from "../../core";
 import { GRAVITIES, type Gravity, gravityOf } from "../../ui/trace/wording";
 
-export const MOST_DETAILED = 500;
+const MOST_DETAILED = 500;
 const EXAMPLES_A_RULE = 3;
 
 /** The order in which connections are detailed. */

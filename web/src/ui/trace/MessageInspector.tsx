@@ -106,7 +106,7 @@ export function MessageInspector(props: Props) {
       </div>
       <div className="buffers">
         {buffers.map((buffer) => (
-          <BufferPane key={`${step.index} ${buffer.id}`} {...props} buffer={buffer} />
+          <BufferPane key={buffer.id} {...props} buffer={buffer} />
         ))}
         {detail.omitted !== null && <Placeholder title={detail.omitted} />}
       </div>

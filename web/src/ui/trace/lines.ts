@@ -1,7 +1,7 @@
 // Lays a trace's rows out as the diagram's lines, with parts of its folds opened.
 import type { Fold, Row, Step } from "../../core";
 
-export const PAGE_STEPS = 50;
+const PAGE_STEPS = 50;
 
 /** Steps of a fold that are fetched and shown together. */
 export interface StepPage {

@@ -19,7 +19,7 @@ export function flawsOf({ flaws }: FullScenario, catalogue: LiveCatalogue): List
 }
 
 /** The last step up to which two runs send the same kinds of record. */
-export function lastSharedStep(one: LiveStep[], other: LiveStep[]): number {
+function lastSharedStep(one: LiveStep[], other: LiveStep[]): number {
   const outline = (live?: LiveStep) => live && `${live.from} ${live.to} ${live.step.label}`;
   const first = one.findIndex((live, index) => outline(live) !== outline(other[index]));
   return Math.max(0, (first < 0 ? one.length : first) - 1);

@@ -46,7 +46,7 @@ function withMoves(scenario: FullScenario, moves: PinataMove[], tampering: Tampe
 }
 
 /** Takes back the last tampering if it is in the last move, and otherwise that move. */
-export function withoutLast(scenario: FullScenario): FullScenario {
+function withoutLast(scenario: FullScenario): FullScenario {
   const [moves, { tampering }] = [movesOf(scenario), scenario];
   const last = moves.length - 1;
   if (tampering.at(-1)?.at.connection === last) return withMoves(scenario, moves, tampering.slice(0, -1));
