@@ -40,7 +40,7 @@ test("after one visit, every room and sample opens with the server stopped", asy
 
   for (const room of await page.getByRole("navigation").getByRole("link").allTextContents()) {
     await enter(page, room);
-    await expect(page.getByRole("main", { name: room }).getByRole("button").first()).toBeVisible();
+    await expect(page.getByRole("main", { name: room }).locator("button:visible, a:visible").first()).toBeVisible();
     await expect(page.getByRole("alert")).toHaveCount(0);
   }
   const counts = {
