@@ -1,6 +1,6 @@
 // Verdicts must not depend on how many threads there are, on what the platform can verify, or on a thread's failure.
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadEngine } from "./engine.node.ts";
 import { helperOn } from "./helper.ts";
 import { nodePlatform } from "./platform.node.ts";
@@ -76,4 +76,16 @@ test("a helper that has died while idle refuses its next batch", async () => {
   const helper = helperOn((listener) => ((hear = listener), { post() {}, stop() {} }), undefined);
   hear("it ran out of memory");
   await expect(helper.solve(new Uint8Array(1))).rejects.toThrow("it ran out of memory");
+});
+
+test("a helper that never starts is given up, and one that has answered is not", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const silent = helperOn(() => ({ post() {}, stop() {} }), undefined);
+  const echoing = helperOn((hear) => ({ post: (jobs) => jobs && hear(jobs), stop() {} }), undefined);
+  const refusal = expect(silent.solve(Uint8Array.of(1))).rejects.toThrow("no answer in its first 15 seconds");
+  await echoing.solve(Uint8Array.of(1));
+  vi.runAllTimers();
+  await refusal;
+  expect(await echoing.solve(Uint8Array.of(2))).toEqual(Uint8Array.of(2));
 });

@@ -3,6 +3,9 @@ import { initSync } from "../pkg/oracle.js";
 import type { Platform } from "./platform.js";
 import { solve } from "./solve.js";
 
+/** In Firefox a thread has been seen neither to start nor to fail. Its first batch is a moment's work. */
+const START_SECONDS = 15;
+
 export interface Helper {
   /** It rejects if the thread has failed. */
   solve(jobs: Uint8Array): Promise<Uint8Array>;
@@ -23,11 +26,14 @@ export interface Thread {
 export function helperOn(start: (hear: (message: FromHelper) => void) => Thread, module: WebAssembly.Module): Helper {
   const waiting: { resolve: (solutions: Uint8Array) => void; reject: (error: Error) => void }[] = [];
   let failure: Error | undefined;
-  const thread = start((message) => {
+  function hear(message: FromHelper): void {
+    clearTimeout(watchdog);
     if (typeof message !== "string") return waiting.shift()?.resolve(message);
     failure ??= new Error(message);
     for (const { reject } of waiting.splice(0)) reject(failure);
-  });
+  }
+  const watchdog = setTimeout(hear, START_SECONDS * 1000, `it gave no answer in its first ${START_SECONDS} seconds`);
+  const thread = start(hear);
   thread.post(module);
   return {
     solve: (jobs) =>
@@ -36,7 +42,10 @@ export function helperOn(start: (hear: (message: FromHelper) => void) => Thread,
         waiting.push({ resolve, reject });
         thread.post(jobs);
       }),
-    stop: () => thread.stop(),
+    stop() {
+      clearTimeout(watchdog);
+      thread.stop();
+    },
   };
 }
 
