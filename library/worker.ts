@@ -6,11 +6,10 @@ import type { SecretOutcome } from "../wasm-core/host/api.js";
 import { loadEngine } from "../wasm-core/host/engine.node.js";
 import { type Source, blobSource } from "../wasm-core/host/source.js";
 import { withFile } from "../wasm-core/host/source.node.js";
+import { pagesOf } from "../web/src/exports/exporter.js";
 import { InputError } from "./index.js";
 import type { Reply, Request } from "./request.js";
 import type { Connection, Input, Report } from "./types.js";
-
-const PAGE = 500;
 
 const blobOf = (bytes: Uint8Array) => new Blob([bytes as Uint8Array<ArrayBuffer>]);
 
@@ -61,9 +60,7 @@ async function judge(request: Request): Promise<Report> {
   const overview = await using(request.capture, "capture", (source) => engine.analyse(source));
   // Here tsc holds the public types against those that are generated from the core.
   const connections: Connection[] = [];
-  for (let offset = 0; offset < overview.connections; offset += PAGE) {
-    connections.push(...(await engine.page({ search: "", verdict: null, offset, limit: PAGE })).connections);
-  }
+  for await (const page of pagesOf({ name: "capture", overview, engine })) connections.push(...page);
   const { frames, verdicts, skipped, warnings } = overview;
   return { schema: 1, connections, frames, verdicts, skipped, warnings };
 }

@@ -3,15 +3,13 @@ import { closeSync, createReadStream, fstatSync, openSync, unlinkSync, writeFile
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Engine } from "../../wasm-core/host/api.js";
+import { HEAD_BYTES } from "../../wasm-core/host/engine.js";
 import type { Source } from "../../wasm-core/host/source.js";
 import { fileSource } from "../../wasm-core/host/source.node.js";
 import { about } from "../failure.js";
 import { OWNER_ONLY } from "../secrets.js";
 
 const STANDARD_INPUT = "-";
-
-/** Enough to tell a capture by. */
-const HEAD_BYTES = 64 * 1024;
 
 type Identifier = Pick<Engine, "identify">;
 

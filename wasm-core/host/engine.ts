@@ -7,7 +7,8 @@ import { breathe, later } from "./later.js";
 import { Rereader } from "./rereader.js";
 import { type Source, blobSource } from "./source.js";
 
-const HEAD_BYTES = 64 * 1024;
+/** As much of a file as `identify` looks at. */
+export const HEAD_BYTES = 64 * 1024;
 const LARGEST_SECRET_MIB = 512;
 /** How much is read before its jobs are handed out. */
 const BATCH_BYTES = 512 * 1024;
