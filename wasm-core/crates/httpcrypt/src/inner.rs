@@ -5,7 +5,7 @@ use crate::envelope::Profile;
 use crate::http::{Head, host_of};
 use crate::rules::{Failure, Rule};
 use wire::Side;
-use wire::text::{first_line, printable, shortened};
+use wire::text::{printable, shortened};
 
 pub const CLIENT_RANDOM: &str = "Client-Random";
 pub const RANDOM: &str = "Random";
@@ -35,18 +35,16 @@ pub fn is_reflected(sender: Side, plaintext: &[u8]) -> bool {
     begins_message(sender.peer(), plaintext)
 }
 
-/// None for headers that only Rspamd's more lenient parser may read.
+/// None for headers that only Rspamd's more lenient parser may read. A failure quotes no plaintext, since reports carry it.
 pub fn read_head(profile: Profile, sender: Side, plaintext: &[u8]) -> Result<Option<Head>, Failure> {
-    match Head::of_whole(sender, plaintext) {
-        Ok(head) => Ok(Some(head)),
-        Err(_) if profile == Profile::Rspamd && begins_message(sender, plaintext) => Ok(None),
-        Err(_) if is_reflected(sender, plaintext) => Err(Rule::InnerMessage.fails(format!(
-            "The {}'s own message came back to it: \"{}\".",
-            sender.peer(),
-            first_line(plaintext)
-        ))),
-        Err(why) => Err(Rule::InnerMessage.fails(format!("The plaintext is not HTTP: {why}."))),
-    }
+    let why = match Head::of_whole(sender, plaintext) {
+        Ok(head) => return Ok(Some(head)),
+        Err(_) if is_reflected(sender, plaintext) => format!("The {}'s own message came back to it.", sender.peer()),
+        Err(_) if !begins_message(sender, plaintext) => "The plaintext does not begin as HTTP/1 does.".to_owned(),
+        Err(_) if profile == Profile::Rspamd => return Ok(None),
+        Err(_) => "The plaintext's HTTP headers are malformed, cut short or over 64 KiB.".to_owned(),
+    };
+    Err(Rule::InnerMessage.fails(why))
 }
 
 /// What a request of the paper's profile must say.

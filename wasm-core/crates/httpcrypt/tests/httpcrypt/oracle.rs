@@ -122,6 +122,16 @@ fn a_reflected_request_blames_nobody() {
 }
 
 #[test]
+fn a_report_quotes_no_plaintext() {
+    let forger = Forger::new();
+    for plaintext in ["hunter2", "GET /hunter2 HTTP/1.1\r\n\r\n", "HTTP/1.1 200 hunter2\r\nhunter2\r\n\r\n"] {
+        let report = exchange(forger.request(1, &inner_request("GET")), forger.response(2, plaintext.as_bytes()));
+        assert_eq!(violations(&report)[0].0, "httpcrypt-inner-message");
+        assert!(!format!("{report:?}").contains("hunter2"), "{report:?}");
+    }
+}
+
+#[test]
 fn what_others_answer_or_cut_off_is_no_violation() {
     let forger = Forger::new();
     let (get, ok) = (forger.request(1, &inner_request("GET")), forger.response(2, &inner_response(1)));
