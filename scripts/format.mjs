@@ -6,6 +6,5 @@ import { cargo } from "./lib/toolchain.mjs";
 await main(async () => {
   await build(["packages"]);
   cargo(["fmt", "--all"]);
-  cargo(["fmt", "--manifest-path", "fuzz/Cargo.toml"]);
   npx("prettier", ["--write", "--log-level", "warn", "."]);
 });

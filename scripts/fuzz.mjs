@@ -8,7 +8,7 @@ import { rustEnvironment } from "./lib/toolchain.mjs";
 const CRATE = join(CORE, "fuzz");
 const WORK = join(ROOT, ".cache", "fuzz");
 const BUILD = resolve(process.env.CARGO_TARGET_DIR ?? join(WORK, "target"));
-const FUZZER = join(BUILD, "release", "fuzz");
+const FUZZER = join(BUILD, "fuzz", "fuzz");
 const USUAL_MINUTES = 10;
 /** What the linker gives a WebAssembly module. */
 const WASM_STACK_KIB = 1024;
@@ -29,7 +29,7 @@ function buildOnce() {
   if (isBuilt) return;
   announce("Building the fuzzer");
   const env = { ...rustEnvironment(), CARGO_TARGET_DIR: BUILD, RUSTC_WRAPPER: join(CRATE, "instrument.sh") };
-  run("cargo", ["build", "--release"], { cwd: CRATE, env });
+  run("cargo", ["build", "--profile", "fuzz", "--features", "engine"], { cwd: CRATE, env });
   isBuilt = true;
 }
 

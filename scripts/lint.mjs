@@ -10,7 +10,6 @@ const checks = {
   rustfmt() {
     announce("rustfmt");
     cargo(["fmt", "--all", "--check"]);
-    cargo(["fmt", "--manifest-path", "fuzz/Cargo.toml", "--check"]);
   },
   clippy() {
     announce("clippy");
@@ -18,6 +17,7 @@ const checks = {
     // The release profile shares its macros and C code with the build.
     const boundaries = BOUNDARY_CRATES.flatMap((name) => ["-p", name]);
     cargo(["clippy", "--release", ...boundaries, "--target", WASM_TARGET, "--", "-D", "warnings"]);
+    cargo(["clippy", "--profile", "tool", "-p", "bindgen", "--", "-D", "warnings"]);
   },
   async prettier() {
     await build(["packages"]);

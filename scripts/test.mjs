@@ -2,7 +2,7 @@
 import { ensureChromium } from "./lib/chromium.mjs";
 import { announce, main, npx, runTasks } from "./lib/process.mjs";
 import { build } from "./lib/stages.mjs";
-import { cargo, NATIVE_CRATES } from "./lib/toolchain.mjs";
+import { cargo, excluding, NATIVE_CRATES } from "./lib/toolchain.mjs";
 
 /** @type {Promise<void> | undefined} */
 let built;
@@ -11,7 +11,7 @@ const buildOnce = () => (built ??= build());
 const suites = {
   rust() {
     announce("Rust tests");
-    cargo(["test", ...NATIVE_CRATES]);
+    cargo(["test", ...NATIVE_CRATES, ...excluding(["fuzz"])]);
   },
   async unit() {
     await buildOnce();

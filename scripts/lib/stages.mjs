@@ -4,7 +4,7 @@ import { CRATE_NOTICES, crateNotices, NOTICES_FILE, noticesText, packagesOf } fr
 import { npm, npx, output, run, runTasks } from "./process.mjs";
 import { CORE, ROOT } from "./project.mjs";
 import { whenStale } from "./stamps.mjs";
-import { MODULES, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
+import { cargo, MODULES, WASM_TARGET, wasmEnvironment } from "./toolchain.mjs";
 
 export const COMMAND = "dist/cli/main.js";
 
@@ -34,7 +34,7 @@ function packages() {
 }
 
 function wasm() {
-  const inputs = ["crates", "Cargo.toml", "Cargo.lock", ".cargo"].map((path) => `wasm-core/${path}`);
+  const inputs = ["crates", "bindgen", "Cargo.toml", "Cargo.lock", ".cargo"].map((path) => `wasm-core/${path}`);
   const outputs = Object.keys(MODULES).flatMap((name) =>
     ["_bg.wasm", ".js", ".d.ts"].map((end) => `wasm-core/pkg/${name}${end}`),
   );
@@ -46,11 +46,11 @@ function wasm() {
     /** @type {(text: string) => { target_directory: string }} */
     const parse = JSON.parse;
     const metadata = parse(output("cargo", ["metadata", "--no-deps", "--format-version", "1"], options) ?? "");
-    for (const [name, crate] of Object.entries(MODULES)) {
-      const built = join(metadata.target_directory, WASM_TARGET, "release", `${crate.replace("-", "_")}.wasm`);
-      const names = process.env.HANDSHAKE_LAB_PROFILE ? [] : ["--remove-name-section"];
-      run("wasm-bindgen", [built, "--target", "web", "--out-dir", "pkg", "--out-name", name, ...names], options);
-    }
+    const folder = join(metadata.target_directory, WASM_TARGET, "release");
+    const built = Object.entries(MODULES).map(
+      ([name, crate]) => `${name}=${join(folder, crate.replace("-", "_"))}.wasm`,
+    );
+    cargo(["run", "--profile", "tool", "-p", "bindgen", "--", "pkg", ...built]);
   });
 }
 

@@ -1,4 +1,4 @@
-// Finds or installs what compiles the core: Rust with wasm32, clang (ring holds C) and wasm-bindgen.
+// Finds or installs what compiles the core: Rust with wasm32, and clang, since ring holds C.
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { announce, output, run, ScriptError, which } from "./process.mjs";
@@ -9,7 +9,8 @@ export const WASM_TARGET = "wasm32-unknown-unknown";
 export const MODULES = { wasm: "wasm", oracle: "oracle-wasm", secalgo: "secalgo-wasm" };
 /** These run only as WebAssembly, and their dependencies are slow to compile. */
 export const BOUNDARY_CRATES = [...Object.values(MODULES), "boundary"];
-export const NATIVE_CRATES = ["--workspace", ...BOUNDARY_CRATES.flatMap((name) => ["--exclude", name])];
+export const excluding = (/** @type {string[]} */ names) => names.flatMap((name) => ["--exclude", name]);
+export const NATIVE_CRATES = ["--workspace", ...excluding([...BOUNDARY_CRATES, "bindgen"])];
 
 const CONDA_PREFIX = join(TOOL_CACHE, "conda");
 const CONDA_RUST = "1.96.0";
@@ -20,7 +21,7 @@ const RUSTUP_TIMEOUT_MS = 180_000;
 
 /** @param {string[]} folders */
 function withPath(folders) {
-  return { ...process.env, PATH: [...folders, join(TOOL_CACHE, "bin"), process.env.PATH].join(delimiter) };
+  return { ...process.env, PATH: [...folders, process.env.PATH].join(delimiter) };
 }
 
 /**
@@ -130,25 +131,9 @@ export function rustEnvironment() {
   return chosen;
 }
 
-/**
- * @param {string} crate
- * @param {string[]} args
- */
-function cargoInstall(crate, args) {
-  announce(`Compiling ${crate} into ${TOOL_CACHE} (once; it takes a few minutes)`);
-  // These tools run for a second or two, so optimising them would cost more time than it saves.
-  const env = { ...rustEnvironment(), CARGO_PROFILE_DEV_DEBUG: "false" };
-  run("cargo", ["install", crate, ...args, "--debug", "--force", "--root", TOOL_CACHE], { env });
-}
-
-/** The Rust environment, with the wasm-bindgen that Cargo.lock names on its PATH. */
+/** The Rust environment for compiling the modules. */
 export function wasmEnvironment() {
   const env = rustEnvironment();
-  const version = valueIn("Cargo.lock", /name = "wasm-bindgen"\r?\nversion = "(.+)"/);
-  if (output("wasm-bindgen", ["--version"], { env })?.split(" ")[1] !== version) {
-    // The default features add a TLS stack, which only its test runner uses.
-    cargoInstall("wasm-bindgen-cli", ["--version", version, "--bin", "wasm-bindgen", "--no-default-features"]);
-  }
   // RUSTFLAGS replaces the flags in .cargo/config.toml, where SIMD is turned on.
   const own = valueIn(".cargo/config.toml", /^rustflags = \[(.+)\]/m).replace(/[",]/g, "");
   return env.RUSTFLAGS === undefined ? env : { ...env, RUSTFLAGS: `${env.RUSTFLAGS} ${own}` };

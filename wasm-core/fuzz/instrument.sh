@@ -2,7 +2,8 @@
 # A RUSTC_WRAPPER that adds libFuzzer's counters to our own crates. RUSTFLAGS would also add them to the curves,
 # ciphers and big integers of other people's crates, which then take most of the time and teach the fuzzer nothing.
 sancov=-Cllvm-args=-sanitizer-coverage
-edges="-Cpasses=sancov-module $sancov-level=3 $sancov-inline-8bit-counters $sancov-pc-table"
+# The release profile compiles some crates for size.
+edges="-Copt-level=2 -Cpasses=sancov-module $sancov-level=3 $sancov-inline-8bit-counters $sancov-pc-table"
 hints="$sancov-trace-compares"
 [ "$(uname)" = Linux ] && hints="$hints $sancov-stack-depth"
 

@@ -28,10 +28,7 @@ fn locate(nodes: &mut Vec<Node>, mut before: usize) -> (&mut Vec<Node>, usize) {
 /// Keeps `node`, and gives another that has the same tag if there is one.
 fn trade(node: &Node, dice: &mut Dice) -> Node {
     SPARES.with_borrow_mut(|spares| {
-        if spares.len() == MOST_SPARES {
-            spares.swap_remove(dice.below(MOST_SPARES));
-        }
-        spares.push(node.clone());
+        dice.keep(spares, MOST_SPARES, node.clone());
         let alike = spares[dice.below(spares.len())..].iter().find(|spare| spare.identifier == node.identifier);
         alike.unwrap_or(node).clone()
     })

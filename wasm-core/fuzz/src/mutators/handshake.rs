@@ -30,10 +30,7 @@ fn collect(nodes: &[FieldNode], ranges: &mut Vec<Range<usize>>) {
 /// Keeps `field`, and gives an earlier one.
 fn trade(field: &[u8], dice: &mut Dice) -> Vec<u8> {
     SPARES.with_borrow_mut(|spares| {
-        if spares.len() == MOST_SPARES {
-            spares.swap_remove(dice.below(MOST_SPARES));
-        }
-        spares.push(field.to_vec());
+        dice.keep(spares, MOST_SPARES, field.to_vec());
         spares[dice.below(spares.len())].clone()
     })
 }

@@ -20,10 +20,7 @@ fn trade(place: &str, value: &Value, dice: &mut Dice) -> Value {
     SPARES.with_borrow_mut(|places| {
         let spares = places.entry(place.to_owned()).or_default();
         if !spares.contains(value) {
-            if spares.len() == MOST_SPARES {
-                spares.swap_remove(dice.below(MOST_SPARES));
-            }
-            spares.push(value.clone());
+            dice.keep(spares, MOST_SPARES, value.clone());
         }
         spares[dice.below(spares.len())].clone()
     })

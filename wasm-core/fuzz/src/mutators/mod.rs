@@ -22,6 +22,14 @@ impl Dice {
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         (!items.is_empty()).then(|| &items[self.below(items.len())])
     }
+
+    /// Keeps a piece of this input for later ones, in the place of any other once there are `most`.
+    fn keep<T>(&mut self, spares: &mut Vec<T>, most: usize, spare: T) {
+        if spares.len() == most {
+            spares.swap_remove(self.below(most));
+        }
+        spares.push(spare);
+    }
 }
 
 /// One of libFuzzer's own mutations, which know the dictionary and the operands of recent comparisons.
