@@ -4,21 +4,13 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { TcpRecorder } from "../traces/recorder/pcap.ts";
+import { TcpRecorder, recordsOf } from "../traces/recorder/pcap.ts";
 import { COMMAND, scratchFile, trace } from "./run-command.ts";
 
 const MOST_MEGABYTES = 400;
 const PATIENCE_MS = 100_000;
-const FILE_HEADER = 24;
 const [SOURCE, DESTINATION, SEQUENCE, PAYLOAD] = [42, 46, 54, 70];
 const HONEST = readFileSync(trace("openssl/tls13-basic.pcap"));
-
-function framesOf(capture) {
-  const frames = [];
-  for (let at = FILE_HEADER; at < capture.length;)
-    frames.push(capture.subarray(at, (at += 16 + capture.readUInt32LE(at + 8))));
-  return frames;
-}
 
 /** Copies of some frames for each of many clients, whose addresses count up from `first`. Each frame's come together. */
 function fromMany(frames, count, first = 0x0a00_0000) {
@@ -31,7 +23,7 @@ function fromMany(frames, count, first = 0x0a00_0000) {
   return Buffer.concat(copies);
 }
 
-const around = (attack) => Buffer.concat([HONEST, attack, fromMany(framesOf(HONEST), 1, 0xcb00_7101)]);
+const around = (attack) => Buffer.concat([HONEST, attack, fromMany(recordsOf(HONEST), 1, 0xcb00_7101)]);
 
 function judge(capture, honest = 2) {
   const args = ["check", scratchFile("hostile", capture), "--keylog", trace("openssl/tls13-basic.keys"), "--json"];
@@ -62,14 +54,14 @@ test("a frame whose length lies ends the reading", OPTIONS, () => {
 });
 
 test("a million half-open connections are counted", OPTIONS, () => {
-  const { skipped, warnings } = judge(around(fromMany(framesOf(HONEST).slice(0, 1), 1_000_000)));
+  const { skipped, warnings } = judge(around(fromMany(recordsOf(HONEST).slice(0, 1), 1_000_000)));
   expect([skipped.other, warnings]).toEqual([1_000_000, []]);
 });
 
 test("endless segments behind a hole are given up at a limit", OPTIONS, () => {
   const frames = [];
   const tcp = new TcpRecorder({ index: 7, serverPort: 443, segmentSize: 1460, write: (frame) => frames.push(frame) });
-  tcp.data("client", framesOf(HONEST)[3].subarray(PAYLOAD));
+  tcp.data("client", recordsOf(HONEST)[3].subarray(PAYLOAD));
   tcp.data("client", Buffer.of(23));
   const [lone, count] = [frames.splice(-2)[0], 600_000];
   const flood = Buffer.alloc(count * lone.length, lone);
@@ -85,7 +77,7 @@ test("endless segments behind a hole are given up at a limit", OPTIONS, () => {
 test("more open connections than have room are all judged, in further passes", OPTIONS, () => {
   const [frames, crowd] = [[], 12_000];
   const tcp = new TcpRecorder({ index: 7, serverPort: 443, segmentSize: 1460, write: (frame) => frames.push(frame) });
-  const [clientHello, serverFlight] = framesOf(HONEST)
+  const [clientHello, serverFlight] = recordsOf(HONEST)
     .filter(({ length }) => length > 100)
     .map((frame) => frame.subarray(PAYLOAD));
   // Each side begins a record of 16 KiB, for which room is set aside, and never ends it.

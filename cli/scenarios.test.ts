@@ -49,76 +49,50 @@ const hasTshark = isAvailable("tshark");
 
 const namesOf = (wanted) => listed.filter(({ kind }) => kind === wanted).map(({ name }) => name);
 
-describe.for(namesOf("tls"))("%s", (name) => {
-  test("conforms, by the oracle's reading of the exported files", () => {
-    const { status, result, capturePath, keylogPath, root } = exportRun(name);
-    expect([status, result.outcome]).toEqual([0, fileOf(name).aborts_on_purpose ? "aborted" : "completed"]);
-    const { connections } = JSON.parse(
-      run(["check", capturePath, "--keylog", keylogPath, "--ca", root, "--json"]).stdout,
-    );
-    expect(connections.map(({ verdict }) => verdict)).toEqual(scripted(fileOf(name)).map(() => "conforms"));
-  });
+const HANDSHAKE_TYPES = {
+  HelloRequest: 0,
+  ClientHello: 1,
+  ServerHello: 2,
+  HelloRetryRequest: 2,
+  NewSessionTicket: 4,
+  EndOfEarlyData: 5,
+  EncryptedExtensions: 8,
+  Certificate: 11,
+  ServerKeyExchange: 12,
+  CertificateRequest: 13,
+  ServerHelloDone: 14,
+  CertificateVerify: 15,
+  ClientKeyExchange: 16,
+  Finished: 20,
+  KeyUpdate: 24,
+};
 
-  test.runIf(hasTshark)("is read by tshark: each message, and the scripted text", () => {
-    const exported = exportRun(name);
-    const options = [
-      "-o",
-      `tls.keylog_file:${exported.keylogPath}`,
-      "-o",
-      "tcp.check_checksum:TRUE",
-      "-o",
-      "ip.check_checksum:TRUE",
-    ];
-    const fields = [
-      "tls.handshake.type",
-      "tls.alert_message.desc",
-      "_ws.malformed",
-      "tcp.analysis.flags",
-      "tcp.checksum.status",
-    ];
-    const args = [
-      "-n",
-      "-r",
-      exported.capturePath,
-      ...options,
-      "-Y",
-      "tcp.len > 0",
-      "-Tfields",
-      ...fields.map((field) => `-e${field}`),
-    ];
-    const frames = runProgram("tshark", args)
-      .trimEnd()
-      .split("\n")
-      .map((line) => line.split("\t"));
-    const TYPES = {
-      HelloRequest: 0,
-      ClientHello: 1,
-      ServerHello: 2,
-      HelloRetryRequest: 2,
-      NewSessionTicket: 4,
-      EndOfEarlyData: 5,
-      EncryptedExtensions: 8,
-      Certificate: 11,
-      ServerKeyExchange: 12,
-      CertificateRequest: 13,
-      ServerHelloDone: 14,
-      CertificateVerify: 15,
-      ClientKeyExchange: 16,
-      Finished: 20,
-      KeyUpdate: 24,
-    };
-    const expected = exported.result.messages.map(({ label }) => [
-      String(TYPES[label] ?? ""),
-      label === "Alert",
-      "",
-      "",
-      "1",
-    ]);
-    expect(frames.map(([type, alert, ...rest]) => [type, alert !== "", ...rest])).toEqual(expected);
-    scripted(fileOf(name)).forEach((texts, stream) => {
-      const read = plaintexts(exported, stream).map((digits) => Buffer.from(digits, "hex").toString());
-      expect(read.sort()).toEqual(Object.values(texts).sort());
-    });
+/** For each frame with data: its handshake type, whether it is an alert, any fault, and its checksum's status. */
+function framesByTshark({ capturePath, keylogPath }) {
+  const options = [`tls.keylog_file:${keylogPath}`, "tcp.check_checksum:TRUE", "ip.check_checksum:TRUE"];
+  const fields = "tls.handshake.type tls.alert_message.desc _ws.malformed tcp.analysis.flags tcp.checksum.status";
+  const flags = [...options.map((option) => `-o${option}`), ...fields.split(" ").map((field) => `-e${field}`)];
+  const lines = runProgram("tshark", ["-nr", capturePath, "-Y", "tcp.len > 0", "-Tfields", ...flags])
+    .trimEnd()
+    .split("\n");
+  return lines.map((line) => line.split("\t")).map(([type, alert, ...rest]) => [type, alert !== "", ...rest]);
+}
+
+test.for(namesOf("tls"))("%s conforms by its exported files, and tshark reads each message and text", (name) => {
+  const [exported, scenario] = [exportRun(name), fileOf(name)];
+  const { status, result, capturePath, keylogPath, root } = exported;
+  expect([status, result.outcome]).toEqual([0, scenario.aborts_on_purpose ? "aborted" : "completed"]);
+  const { connections } = JSON.parse(
+    run(["check", capturePath, "--keylog", keylogPath, "--ca", root, "--json"]).stdout,
+  );
+  expect(connections.map(({ verdict }) => verdict)).toEqual(scripted(scenario).map(() => "conforms"));
+  if (!hasTshark) return;
+
+  const frameOf = ({ label }) => [String(HANDSHAKE_TYPES[label] ?? ""), label === "Alert", "", "", "1"];
+  expect(framesByTshark(exported)).toEqual(result.messages.map(frameOf));
+  scripted(scenario).forEach((texts, stream) => {
+    const read = plaintexts(exported, stream).map((digits) => Buffer.from(digits, "hex").toString());
+    expect(read.sort()).toEqual(Object.values(texts).sort());
   });
 });
 

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { withLateSecrets } from "../../traces/recorder/pcapng.ts";
 import { COMMAND, run, scratchFile, scratchFolder, trace } from "../run-command.ts";
 
 const GOOD = trace("openssl/tls13-basic.pcap");
@@ -14,22 +15,7 @@ function piped(input, args, env = {}) {
   return spawnSync(process.execPath, [COMMAND, "check", ...args], { input, env, encoding: "utf8" });
 }
 
-/** The recording as pcapng, with its key log in a secrets block. */
-function withSecretsInside() {
-  const words = (...numbers) => Buffer.from(Uint32Array.from(numbers).buffer);
-  function block(type, head, data = Buffer.alloc(0)) {
-    const body = Buffer.concat([words(...head), data, Buffer.alloc(-data.length & 3)]);
-    return Buffer.concat([words(type, body.length + 12), body, words(body.length + 12)]);
-  }
-  const [pcap, keys] = [readFileSync(GOOD), readFileSync(KEYS[1])];
-  const blocks = [block(0x0a0d0d0a, [0x1a2b3c4d, 1, -1, -1]), block(1, [1, 0])];
-  for (let at = 24, size; at < pcap.length; at += 16 + size) {
-    size = pcap.readUInt32LE(at + 8);
-    blocks.push(block(6, [0, 0x60000, at, size, size], pcap.subarray(at + 16, at + 16 + size)));
-  }
-  // At the end, they make the engine read the capture twice.
-  return Buffer.concat([...blocks, block(10, [0x544c534b, keys.length], keys)]);
-}
+const withSecretsInside = () => withLateSecrets(readFileSync(GOOD), readFileSync(KEYS[1]));
 
 describe("several files", () => {
   test("give each file's own JSON in one list, and an unreadable one is named without stopping the rest", () => {

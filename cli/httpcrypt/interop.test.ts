@@ -7,7 +7,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
-import { listenOnLoopback } from "../../traces/recorder/relay.ts";
+import { freePort } from "../../traces/recorder/relay.ts";
 import { run as runProgram } from "../../traces/recorder/tools.ts";
 import { isAvailable } from "../interop/available.ts";
 import { run, scratchFile, scratchFolder } from "../run-command.ts";
@@ -15,11 +15,8 @@ import { runConnect, serveOnLoopback, start, startListening } from "../sockets/h
 
 const MAIL = "From: alice@example.test\r\nMessage-ID: <42@example.test>\r\nSubject: lab\r\n\r\nHello.\r\n";
 
-/** These programs cannot pick a port and name it, so one is found for them. */
 async function startServer(program, argsFor) {
-  const probe = createServer();
-  const port = await listenOnLoopback(probe);
-  await once(probe.close(), "close");
+  const port = await freePort();
   const running = start(program, argsFor(port, scratchFolder()));
   const accepts = async () => {
     const socket = connect(port, "127.0.0.1");

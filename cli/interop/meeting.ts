@@ -1,9 +1,9 @@
 // For tests: one of our endpoints meets another stack's on loopback. The peer follows a script, and ours echoes.
-import { once } from "node:events";
-import { type AddressInfo, type Socket, createServer } from "node:net";
+import { type Socket, createServer } from "node:net";
 import type { Side } from "../../traces/recorder/pcap.ts";
 import { type Peer, type Report, startPeer } from "../../traces/recorder/peers.ts";
 import { type Identity, identity, pkiFile } from "../../traces/recorder/pki.ts";
+import { listenOnLoopback } from "../../traces/recorder/relay.ts";
 import type { ClientSettings, EndpointEvent, ServerSettings, Terms, TlsStation } from "../../wasm-core/host/api.ts";
 import { dial } from "../sockets/address.ts";
 import { SecureStream } from "../sockets/secure-stream.ts";
@@ -75,9 +75,9 @@ export async function meet(meeting: Meeting): Promise<{ ours: OurReport[]; their
   }
   const [station, ours] = [await makeServer(settings, files), [] as Promise<OurReport>[]];
   const server = createServer({ allowHalfOpen: true }, (socket) => ours.push(echo(socket, station)));
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const port = await listenOnLoopback(server);
   try {
-    const theirs = await startPeer("client", peer, (server.address() as AddressInfo).port, steps).reports;
+    const theirs = await startPeer("client", peer, port, steps).reports;
     return { ours: await Promise.all(ours), theirs };
   } finally {
     server.close();

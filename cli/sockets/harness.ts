@@ -1,8 +1,9 @@
 // For tests: the built command and other programs as running processes, and servers on loopback.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { AddressInfo, Server, Socket } from "node:net";
+import type { Server, Socket } from "node:net";
 import { onTestFinished, vi } from "vitest";
+import { listenOnLoopback } from "../../traces/recorder/relay.ts";
 import { COMMAND, trace } from "../run-command.ts";
 
 export const CA = trace("pki/ca.pem");
@@ -61,10 +62,9 @@ export async function runConnect(
 export async function serveOnLoopback(server: Server): Promise<number> {
   const sockets: Socket[] = [];
   server.on("connection", (socket: Socket) => sockets.push(socket.on("error", () => undefined)));
-  await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  return (server.address() as AddressInfo).port;
+  return listenOnLoopback(server);
 }

@@ -4,7 +4,7 @@ import { X509Certificate } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
-import { loadCertificates } from "../../wasm-core/host/node.ts";
+import { loadCore } from "../../wasm-core/host/node.ts";
 import { countCertificates } from "../../wasm-core/pkg/wasm.js";
 import { ROUNDS, median, versionOf } from "./rounds.ts";
 
@@ -26,7 +26,7 @@ function opensslReader(folder: string, copies: number): () => unknown {
 
 export async function benchCertificates(folder: string): Promise<void> {
   const peer = versionOf("openssl", "version");
-  await loadCertificates(new URL("../../wasm-core/pkg/wasm_bg.wasm", import.meta.url));
+  await loadCore(new URL("../../wasm-core/pkg/wasm_bg.wasm", import.meta.url));
   const roots = Buffer.concat(rootCertificates.map((pem) => new X509Certificate(pem).raw));
   const bundle = Buffer.concat(Array.from({ length: COPIES.core }, () => roots));
   const [readOnce, readMore] = [opensslReader(folder, 1), opensslReader(folder, 1 + COPIES.openssl)];

@@ -3,10 +3,10 @@ import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { LOOPBACK } from "../../traces/recorder/relay.ts";
 import { ROUNDS, median, versionOf } from "./rounds.ts";
 import {
   type Keys,
-  LOOPBACK,
   SERVERS,
   type ServerName,
   type Suite,

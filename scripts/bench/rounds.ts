@@ -1,10 +1,8 @@
 import { ScriptError, output } from "../lib/process.mjs";
 
-export const ROUNDS = 5;
+export { median } from "../../wasm-core/host/median.ts";
 
-export function median(seconds: number[]): number {
-  return seconds.toSorted((a, b) => a - b)[seconds.length >> 1] ?? NaN;
-}
+export const ROUNDS = 5;
 
 /** The first line of what a peer says about its version. */
 export function versionOf(program: string, flag: string): string {

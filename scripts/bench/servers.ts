@@ -1,14 +1,14 @@
 // The TLS servers that the endpoint benchmark compares. Each reads its clients' data and throws it away.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LOOPBACK, freePort } from "../../traces/recorder/relay.ts";
 import { condaPackage } from "../../traces/recorder/tools.ts";
 import { ROOT } from "../lib/project.mjs";
 import { COMMAND } from "../lib/stages.mjs";
 
-export const LOOPBACK = "127.0.0.1";
 export const SERVERS = ["listen", "openssl"] as const;
 export type ServerName = (typeof SERVERS)[number];
 
@@ -38,14 +38,6 @@ export function makeKeys(folder: string, bits: 1024 | 2048): Keys {
   if (bits === 1024) openssl("dhparam", "-out", keys.dhparam, "1024");
   else openssl("genpkey", "-genparam", "-algorithm", "DH", "-pkeyopt", "group:ffdhe2048", "-out", keys.dhparam);
   return keys;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, LOOPBACK);
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 function launch(name: ServerName, port: number, suite: Suite, { cert, key, dhparam }: Keys): ChildProcess {

@@ -13,11 +13,11 @@ export interface Workload {
   megabytes: number;
 }
 
-type Recipe = Omit<Downloads, "capturePath" | "keylogPath"> & Pick<Workload, "title" | "connections" | "bytesEach">;
+type Recipe = Omit<Downloads, "capturePath" | "keylogPath"> & Pick<Workload, "title">;
 
 const DOWNLOADS = { connections: 64, bytesEach: 4 * 2 ** 20 };
 const HANDSHAKES = { connections: 10_000, bytesEach: 1000 };
-const TLS12 = { ...DOWNLOADS, version: "TLSv1.2" };
+const TLS12 = { ...DOWNLOADS, version: "TLSv1.2" } as const;
 
 /** TLS 1.3 with AES-256-GCM and RSA-2048, in 1,460-byte segments, unless said otherwise. */
 const RECIPES = {

@@ -1,16 +1,16 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { isAvailable } from "../../cli/interop/available.ts";
+import { scratchFolder } from "../../cli/run-command.ts";
 import { recordDownloads } from "./bulk.ts";
 import { matches, plaintexts } from "./tshark.ts";
 
-const hasTshark = spawnSync("tshark", ["--version"]).status === 0;
+const hasTshark = isAvailable("tshark");
 
-test.for(["TLSv1.3", "TLS 1.2"])("%s downloads are recorded whole", { timeout: 120_000 }, async (version, context) => {
-  const folder = mkdtempSync(join(tmpdir(), "handshake-lab-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+test.for(["TLSv1.3", "TLSv1.2"])("%s downloads are recorded whole", async (version, context) => {
+  const folder = scratchFolder();
   const paths = { capturePath: join(folder, "downloads.pcap"), keylogPath: join(folder, "downloads.keys") };
   await recordDownloads({ ...paths, connections: 5, bytesEach: 200_000, version });
 

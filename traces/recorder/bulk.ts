@@ -16,12 +16,11 @@ const BLOCK = Buffer.alloc(1 << 18, "Handshake Lab benchmark data. ");
 export interface Downloads {
   capturePath: string;
   keylogPath: string;
-  /** By default 64 of 4,375,000 bytes, which is 280 MB. */
-  connections?: number;
+  connections: number;
   /** The whole of each response, its HTTP header included. */
-  bytesEach?: number;
-  /** `TLSv1.3` (the default) or `TLSv1.2`; `TLS 1.3` is understood too. */
-  version?: string;
+  bytesEach: number;
+  /** By default TLS 1.3. */
+  version?: SecureVersion;
   /** By OpenSSL's name; the default is AES-256-GCM. */
   cipher?: string;
   /** The TCP payload of one frame; by default that of loopback. */
@@ -40,11 +39,11 @@ export async function recordDownloads(downloads: Downloads): Promise<void> {
   const {
     capturePath,
     keylogPath,
-    connections = 64,
-    bytesEach = 4_375_000,
+    connections,
+    bytesEach,
+    version = "TLSv1.3",
     segmentSize = LOOPBACK_SEGMENT,
   } = downloads;
-  const version = (downloads.version ?? "TLSv1.3").replace(/^(TLS[v ]?)?/, "TLSv") as SecureVersion;
   const ciphers =
     downloads.cipher ?? (version === "TLSv1.3" ? "TLS_AES_256_GCM_SHA384" : "ECDHE-RSA-AES256-GCM-SHA384");
   const alpn = downloads.protocol === undefined ? {} : { ALPNProtocols: [downloads.protocol] };

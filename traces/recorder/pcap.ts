@@ -9,7 +9,8 @@ const RST = 0x04;
 const PSH = 0x08;
 const ACK = 0x10;
 const HOSTS: Record<Side, number> = { client: 1, server: 2 };
-const RECORD_HEADER = 16;
+const FILE_HEADER = 24;
+export const RECORD_HEADER = 16;
 const IP = RECORD_HEADER + 14;
 const TCP = IP + 20;
 const WINDOW_SCALE = 10;
@@ -19,9 +20,17 @@ export const LOOPBACK_SEGMENT = 65_483;
 
 /** Microsecond times, Ethernet frames. */
 export function fileHeader(): Buffer {
-  const header = Buffer.alloc(24);
+  const header = Buffer.alloc(FILE_HEADER);
   [0xa1b2c3d4, 0x00040002, 0, 0, 262_144, 1].forEach((field, index) => header.writeUInt32LE(field, 4 * index));
   return header;
+}
+
+/** Each frame of such a file, with its record header. They share the file's memory. */
+export function recordsOf(file: Buffer): Buffer[] {
+  const records = [];
+  for (let at = FILE_HEADER; at < file.length;)
+    records.push(file.subarray(at, (at += RECORD_HEADER + file.readUInt32LE(at + 8))));
+  return records;
 }
 
 export interface TcpOptions {

@@ -35,6 +35,14 @@ export async function listenOnLoopback(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
+/** For a program that cannot pick a port and name it. */
+export async function freePort(): Promise<number> {
+  const probe = createServer();
+  const port = await listenOnLoopback(probe);
+  await once(probe.close(), "close");
+  return port;
+}
+
 export async function startRelay(options: RelayOptions): Promise<Relay> {
   const { targetPort, shownPort, segmentSize, write } = options;
   const connections: Promise<unknown>[] = [];

@@ -16,7 +16,16 @@ export function run(command: string, args: string[], cwd?: string): string {
 export function condaPackage(name: string): string {
   const prefix = join(TOOL_CACHE, name);
   if (!existsSync(prefix))
-    run("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", name.replace("-", "=")]);
+    run("micromamba", [
+      "create",
+      "-qy",
+      "-p",
+      prefix,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      name.replace("-", "="),
+    ]);
   return prefix;
 }
 

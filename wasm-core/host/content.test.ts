@@ -1,16 +1,13 @@
 // What the engine reads out of a capture, against tshark and against what the recorded site is known to serve.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
 import { isAvailable } from "../../cli/interop/available.ts";
+import { scratchFile } from "../../cli/run-command.ts";
 import { loadEngine } from "./engine.node.ts";
 
 const read = (path) => readFileSync(new URL(`../../traces/${path}`, import.meta.url));
 const hasTshark = isAvailable("tshark");
-const scratch = mkdtempSync(join(tmpdir(), "handshake-lab-"));
-afterAll(() => rmSync(scratch, { recursive: true }));
 
 async function open(capture, keylog) {
   const engine = loadEngine(new URL("../pkg/oracle_bg.wasm", import.meta.url));
@@ -20,9 +17,8 @@ async function open(capture, keylog) {
 }
 
 function tshark(capture, filter, ...fields) {
-  writeFileSync(join(scratch, "capture"), capture);
   const shown = fields.map((field) => `-e${field}`);
-  const args = ["-n", "-r", join(scratch, "capture"), "-Y", filter, "-Tjson", ...shown];
+  const args = ["-n", "-r", scratchFile("capture", capture), "-Y", filter, "-Tjson", ...shown];
   const frames = JSON.parse(execFileSync("tshark", args, { stdio: ["ignore", "pipe", "ignore"] }));
   return frames.map(({ _source: { layers } }) => fields.map((field) => layers[field] ?? []));
 }

@@ -1,6 +1,7 @@
 // Verdicts must not depend on how many threads there are, on what the platform can verify, or on a thread's failure.
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { fileHeader, recordsOf } from "../../traces/recorder/pcap.ts";
 import { loadEngine } from "./engine.node.ts";
 import { helperOn } from "./helper.ts";
 import { nodePlatform } from "./platform.node.ts";
@@ -14,14 +15,12 @@ const WASM = inProject("wasm-core/pkg/oracle_bg.wasm");
 /** Every recording as one capture, each from a client of its own. */
 function merged() {
   const recordings = JSON.parse(read("index.json")).filter(({ capture }) => capture.endsWith(".pcap"));
-  const bodies = recordings.map(({ capture }, index) => {
-    const body = read(capture).subarray(24);
-    for (let at = 0; at < body.length; at += 16 + body.readUInt32LE(at + 8)) {
-      body.writeUInt16BE(index, at + (body[at + 45] === 1 ? 43 : 47));
-    }
-    return body;
+  const bodies = recordings.flatMap(({ capture }, index) => {
+    const records = recordsOf(read(capture));
+    for (const record of records) record.writeUInt16BE(index, record[45] === 1 ? 43 : 47);
+    return records;
   });
-  const capture = new Blob([read(recordings[0].capture).subarray(0, 24), ...bodies]);
+  const capture = new Blob([fileHeader(), ...bodies]);
   return { capture, keylog: new Blob(recordings.flatMap(({ keylog }) => (keylog ? [read(keylog)] : []))) };
 }
 const { capture, keylog } = merged();

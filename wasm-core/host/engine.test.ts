@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { withLateSecrets } from "../../traces/recorder/pcapng.ts";
 import { loadEngine } from "./engine.node.ts";
 
 const WASM = new URL("../pkg/oracle_bg.wasm", import.meta.url);
@@ -11,21 +12,6 @@ async function open(capture, keylog, options) {
   const engine = loadEngine(WASM, { digest: true, ...options });
   if (keylog) await engine.addSecret({ kind: "keylog", name: "keys", data: new Blob([keylog]) });
   return { engine, overview: await engine.analyse(new Blob([capture])) };
-}
-
-/** The same packets as pcapng, with the key log in a secrets block after them all. */
-function withLateSecrets(pcap, keylog) {
-  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
-  const block = (type, fields, data = Buffer.alloc(0)) => {
-    const body = Buffer.concat([words(...fields), data, Buffer.alloc(-data.length & 3)]);
-    return Buffer.concat([words(type, body.length + 12), body, words(body.length + 12)]);
-  };
-  const blocks = [block(0x0a0d0d0a, [0x1a2b3c4d, 1, -1, -1]), block(1, [1, 0])];
-  for (let at = 24; at < pcap.length;) {
-    const length = pcap.readUInt32LE(at + 8);
-    blocks.push(block(6, [0, 0x60000, 0, length, length], pcap.subarray(at + 16, (at += 16 + length))));
-  }
-  return Buffer.concat([...blocks, block(10, [0x544c534b, keylog.length], keylog)]);
 }
 
 test("the WebAssembly build gives every recording its expected result", async () => {

@@ -1,4 +1,5 @@
 import type { CostCalls, Rate } from "./api.js";
+import { median } from "./median.js";
 
 export const PROFILE_ROUNDS = 5;
 
@@ -8,8 +9,6 @@ export interface Measuring {
   /** The function and algorithm that are being timed. */
   doing: string;
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 /** The median of one operation's timings, and how far they spread. */
 function summarise(timings: [Rate, ...Rate[]]): Rate {

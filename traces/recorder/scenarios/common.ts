@@ -1,6 +1,7 @@
 // Shorthand for the peers that scenarios share.
 import type { Options, Peer } from "../peers.ts";
 import { type Identity, identity, pkiFile } from "../pki.ts";
+import { fetchPage } from "../script.ts";
 import type { Stack } from "../tools.ts";
 
 export const PSK = { psk: "6c61622d70736b2d6e6f742d612d7365637265742d303132333435363738390a" };
@@ -30,6 +31,8 @@ export function pair(shared: Options, pairing: Pairing = {}): { client: Peer; se
     server: { stack, options: { ...own, ...shared, ...pairing.server } },
   };
 }
+
+export const twice = { scripts: [fetchPage, fetchPage], facts: ["resumed"] };
 
 export const mutual = (name: Identity = "client"): Pairing => ({ client: identity(name), server: VERIFY });
 

@@ -4,23 +4,10 @@ import type { Options, Peer } from "../peers.ts";
 import { type Identity, identity } from "../pki.ts";
 import { chromium, curlTwice } from "../programs.ts";
 import type { Scenario } from "../scenario.ts";
-import {
-  closes,
-  connection,
-  does,
-  exchange,
-  fetchPage,
-  handshake,
-  hex,
-  REQUEST,
-  response,
-  says,
-  sequence,
-} from "../script.ts";
+import { closes, connection, does, exchange, handshake, hex, REQUEST, response, says, sequence } from "../script.ts";
 import type { Stack } from "../tools.ts";
-import { alert, extension, message, mutual, pair, type Pairing, tls12, TLS13, VERIFY } from "./common.ts";
+import { alert, extension, message, mutual, pair, type Pairing, tls12, TLS13, VERIFY, twice } from "./common.ts";
 
-const twice = { scripts: [fetchPage, fetchPage], facts: ["resumed"] };
 const longPage = connection(says("client", REQUEST), says("server", response("All work and no play. ".repeat(100))));
 const peer = (stack: Stack, options: Options = {}): Peer => ({ stack, options });
 

@@ -2,9 +2,9 @@
 import type { Options } from "../peers.ts";
 import { type Identity, identity } from "../pki.ts";
 import type { Scenario } from "../scenario.ts";
-import { connection, does, exchange, fetchPage } from "../script.ts";
+import { connection, does, exchange } from "../script.ts";
 import type { Stack } from "../tools.ts";
-import { legacy, message, mutual, pair, PSK, tls12, TLS13 } from "./common.ts";
+import { legacy, message, mutual, pair, PSK, tls12, TLS13, twice } from "./common.ts";
 
 const PROTOCOLS = {
   ssl30: ["SSLv3", "SSL 3.0"],
@@ -131,8 +131,7 @@ export const suiteScenarios: Scenario[] = [
     title: "Resumption in SSL 3.0",
     description: "The second connection reuses the first one's master secret, found by its session id.",
     ...pair(legacy("SSLv3", "AES128-SHA"), OLD),
-    scripts: [fetchPage, fetchPage],
-    facts: ["resumed"],
+    ...twice,
     opensWithKey: true,
   },
   {

@@ -1,12 +1,11 @@
 // TLS 1.2 between OpenSSL peers.
 import { identity, stapledResponse } from "../pki.ts";
 import type { Scenario } from "../scenario.ts";
-import { connection, does, exchange, fetchPage, REQUEST, RESPONSE, says } from "../script.ts";
-import { alert, extension, message, mutual, pair, tls12 } from "./common.ts";
+import { connection, does, exchange, REQUEST, RESPONSE, says } from "../script.ts";
+import { alert, extension, message, mutual, pair, tls12, twice } from "./common.ts";
 
 const RSA = "AES128-GCM-SHA256";
 const CBC = "ECDHE-RSA-AES128-SHA256";
-const twice = { scripts: [fetchPage, fetchPage], facts: ["resumed"] };
 const renegotiable = pair(tls12(), { server: { Options: "ClientRenegotiation" } });
 const SECOND_HELLO = `${message("server", 2)} && tls.handshake.extensions_reneg_info_len == 24`;
 

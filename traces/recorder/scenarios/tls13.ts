@@ -15,7 +15,7 @@ import {
   says,
   sequence,
 } from "../script.ts";
-import { alert, extension, message, mutual, pair, PSK, TLS13, VERIFY } from "./common.ts";
+import { alert, extension, message, mutual, pair, PSK, TLS13, VERIFY, twice } from "./common.ts";
 
 const RETRY = "tls.handshake.random[0:4] == cf:21:ad:74";
 const otherGroup = { client: { Groups: "X25519:P-256" }, server: { Groups: "P-256" } };
@@ -82,16 +82,14 @@ export const tls13Scenarios: Scenario[] = [
     title: "TLS 1.3 resumption",
     description: "A ticket from the first connection lets the second skip the certificate and its signature.",
     ...pair(TLS13),
-    scripts: [fetchPage, fetchPage],
-    facts: ["resumed"],
+    ...twice,
   },
   {
     name: "openssl/tls13-resumption-hello-retry",
     title: "Resumption with a HelloRetryRequest",
     description: "The client must bind its ticket to a second hello after the server asks for another group.",
     ...pair(TLS13, otherGroup),
-    scripts: [fetchPage, fetchPage],
-    facts: ["resumed"],
+    ...twice,
     shows: [`tcp.stream == 1 && ${RETRY}`],
   },
   {
