@@ -1,13 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { CostCalls, Diagnostic, HostResult, ModelFile, VersionResult } from "../wasm-core/host/api.js";
+import { MOST_TEXT_BYTES } from "../wasm-core/host/cost.js";
 import { loadCost } from "../wasm-core/host/node.js";
-import { withFile } from "../wasm-core/host/source.node.js";
 import { collect, wholeNumber } from "./arguments.js";
 import { EXIT, about } from "./failure.js";
+import { readPast } from "./files.js";
 import { log, printJson, printLines } from "./terminal.js";
-
-/** One byte past the core's limit, which it then names. */
-const MOST_BYTES_READ = 4 * 2 ** 20 + 1;
 
 interface QopOptions {
   only?: string[];
@@ -24,8 +22,7 @@ function voltage(text: string): number {
 
 function read(cost: CostCalls, name: string): Promise<ModelFile> {
   return about(name, async () => {
-    const bytes = await withFile(name, (source) => source.read(0, Math.min(source.size, MOST_BYTES_READ)));
-    return { name, text: await cost.readText(new Blob([Buffer.from(bytes)])) };
+    return { name, text: await cost.readText(new Blob([await readPast(MOST_TEXT_BYTES, name)])) };
   });
 }
 

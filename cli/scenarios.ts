@@ -2,19 +2,17 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { SCRIPTS, withParts } from "../protocols/catalogue.js";
-import type { LiveCalls, Scenario, Viewpoint } from "../wasm-core/host/api.js";
+import type { LiveCalls, Viewpoint } from "../wasm-core/host/api.js";
+import { MOST_SCENARIO_BYTES } from "../wasm-core/host/live.js";
 import { loadLive } from "../wasm-core/host/node.js";
-import { withFile } from "../wasm-core/host/source.node.js";
 import { readScript } from "../wasm-core/host/workshop/text.js";
 import { collect, wholeNumber } from "./arguments.js";
 import { EXIT, about } from "./failure.js";
+import { OWNER_ONLY, readPast } from "./files.js";
 import { describeRun, runAsJson } from "./run-report.js";
 import { runScript, type Script, type ScriptFlags } from "./scripts.js";
-import { OWNER_ONLY } from "./secrets.js";
 import { printJson, printLines } from "./terminal.js";
 
-/** One byte past the core's limit, which it then names. */
-const MOST_BYTES_READ = 2 ** 20 + 1;
 const VIEWPOINTS: Viewpoint[] = ["endpoints", "attacker", "eavesdropper"];
 
 interface RunOptions extends ScriptFlags {
@@ -30,18 +28,17 @@ async function builtInNames(folder: URL): Promise<string[]> {
   return index.map(({ name }) => name);
 }
 
-async function readBuiltIn(live: LiveCalls, folder: URL, name: string): Promise<Scenario> {
-  return live.readScenario(new Blob([await readFile(new URL(`${name}.json`, folder))]));
+async function builtInFile(folder: URL, name: string): Promise<Blob> {
+  return new Blob([await readFile(new URL(`${name}.json`, folder))]);
 }
 
 /** A scenario's bytes, or a protocol script. */
 async function find(folder: URL, wanted: string): Promise<Blob | Script> {
-  if ((await builtInNames(folder)).includes(wanted))
-    return new Blob([await readFile(new URL(`${wanted}.json`, folder))]);
+  if ((await builtInNames(folder)).includes(wanted)) return builtInFile(folder, wanted);
   const builtIn = SCRIPTS.find(({ name }) => name === wanted);
   if (builtIn) return builtIn;
   if (!existsSync(wanted)) throw new Error('there is no such scenario or file. "handshake-lab scenarios" lists them');
-  const bytes = Buffer.from(await withFile(wanted, (source) => source.read(0, Math.min(source.size, MOST_BYTES_READ))));
+  const bytes = await readPast(MOST_SCENARIO_BYTES, wanted);
   const text = bytes.toString("latin1").replaceAll("\0", "");
   const isScript = /\.m?[jt]s$/i.test(wanted) || (!/^[^\w/]*\{/.test(text) && /\brole\s*\(/.test(text));
   return isScript ? { name: wanted, source: withParts(readScript(bytes)) } : new Blob([bytes]);
@@ -56,7 +53,7 @@ async function list(live: LiveCalls, folder: URL, { json }: { json?: boolean }):
   const names = await builtInNames(folder);
   const scenarios = await Promise.all(
     names.map(async (name) => {
-      const { kind, title, description } = await readBuiltIn(live, folder, name);
+      const { kind, title, description } = await live.readScenario(await builtInFile(folder, name));
       return { name, kind, title, description };
     }),
   );

@@ -1,5 +1,3 @@
-import { createInterface } from "node:readline/promises";
-import { Writable } from "node:stream";
 import type { Progress } from "../wasm-core/host/api.js";
 import { SCHEMA, printableJson } from "../web/src/exports/json.js";
 
@@ -30,27 +28,4 @@ export function showProgress({ bytesRead, bytesTotal, connections }: Progress): 
 
 export function clearProgress(): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
-}
-
-/** Asks without echo. Gives undefined where there is no terminal to ask on. */
-export async function askPassword(file: string): Promise<string | undefined> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
-  process.stderr.write(`Password for ${printable(file)}: `);
-  const silent = new Writable({
-    write(_chunk, _encoding, done) {
-      done();
-    },
-  });
-  const lines = createInterface({ input: process.stdin, output: silent, terminal: true });
-  const closed = new Promise<undefined>((resolve) => {
-    lines.once("close", () => {
-      resolve(undefined);
-    });
-  });
-  try {
-    return await Promise.race([lines.question(""), closed]);
-  } finally {
-    lines.close();
-    process.stderr.write("\n");
-  }
 }

@@ -40,6 +40,11 @@ test("calls at the same time share no secrets, and a violation is a result", asy
   expect(await Promise.all(calls)).toEqual(["conforms", "inconclusive", "conforms", "conforms", "violates"]);
 });
 
+test("a key and a key log are known by their content, as the command knows them", async () => {
+  const calls = [verdict(RSA, { keylog: trace("pki/rsa.key") }), verdict(CAPTURE, { key: KEYLOG })];
+  expect(await Promise.all(calls)).toEqual(["conforms", "conforms"]);
+});
+
 test.for([
   ["a missing capture", ["absent.pcap"], "unreadable", "absent.pcap: there is no such file."],
   ["a folder", [trace("pki")], "unreadable", /pki: it is a folder/],

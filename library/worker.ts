@@ -4,14 +4,14 @@ import { parentPort, workerData } from "node:worker_threads";
 import { describeError } from "../cli/failure.js";
 import type { SecretOutcome } from "../wasm-core/host/api.js";
 import { loadEngine } from "../wasm-core/host/engine.node.js";
+import { SECRET_OPTIONS, addSecretFile } from "../wasm-core/host/secret-file.js";
 import { type Source, blobSource } from "../wasm-core/host/source.js";
 import { withFile } from "../wasm-core/host/source.node.js";
 import { pagesOf } from "../web/src/exports/exporter.js";
+import { SCHEMA } from "../web/src/exports/json.js";
 import { InputError } from "./index.js";
 import type { Reply, Request } from "./request.js";
 import type { Connection, Input, Report } from "./types.js";
-
-const blobOf = (bytes: Uint8Array) => new Blob([bytes as Uint8Array<ArrayBuffer>]);
 
 /** Runs `use` on an input, and names the input in any failure that is the input's. */
 async function using<T>(input: Input, label: string, use: (source: Source, name: string) => Promise<T>): Promise<T> {
@@ -19,7 +19,7 @@ async function using<T>(input: Input, label: string, use: (source: Source, name:
   try {
     return await (isPath
       ? withFile(input, (source) => use(source, basename(input)))
-      : use(blobSource(blobOf(input)), label));
+      : use(blobSource(new Blob([input as Uint8Array<ArrayBuffer>])), label));
   } catch (error) {
     if (error instanceof WebAssembly.RuntimeError) throw error;
     const isSystems = error instanceof Error && "syscall" in error;
@@ -40,16 +40,12 @@ async function judge(request: Request): Promise<Report> {
     rereadable: false,
     helperScript: new URL("../cli/helper.js", import.meta.url),
   });
-  const whole = async (source: Source) => blobOf(await source.read(0, source.size));
   const { password } = request;
-  const adders: Record<"keylog" | "key" | "ca", (source: Source, name: string) => Promise<SecretOutcome>> = {
-    keylog: (source, name) => engine.addKeylog(name, source),
-    key: async (source, name) => engine.addSecret({ kind: "key", name, data: await whole(source), password }),
-    ca: async (source, name) => engine.addSecret({ kind: "certificates", name, data: await whole(source) }),
-  };
-  for (const option of ["keylog", "key", "ca"] as const) {
+  for (const option of SECRET_OPTIONS) {
     for (const [index, input] of request[option].entries()) {
-      await using(input, `${option}[${index}]`, async (...file) => requireLoaded(await adders[option](...file)));
+      await using(input, `${option}[${index}]`, async (source, name) => {
+        requireLoaded(await addSecretFile(engine, { option, name, source, password }));
+      });
     }
   }
   for (const [index, hex] of request.psk.entries()) {
@@ -62,7 +58,7 @@ async function judge(request: Request): Promise<Report> {
   const connections: Connection[] = [];
   for await (const page of pagesOf({ name: "capture", overview, engine })) connections.push(...page);
   const { frames, verdicts, skipped, warnings } = overview;
-  return { schema: 1, connections, frames, verdicts, skipped, warnings };
+  return { schema: SCHEMA, connections, frames, verdicts, skipped, warnings };
 }
 
 const reply = (message: Reply) => parentPort?.postMessage(message);

@@ -2,6 +2,7 @@ import { Argument, type Command, Option } from "commander";
 import type { KeyType, MakeKind } from "../../wasm-core/host/api.js";
 import { loadCertificates } from "../../wasm-core/host/node.js";
 import { collect, once, wholeNumber } from "../arguments.js";
+import { PASSWORD_FLAG } from "../password.js";
 import { type NewOptions, create } from "./new.js";
 import { type ShowOptions, show } from "./show.js";
 import { type VerifyOptions, verify } from "./verify.js";
@@ -64,7 +65,7 @@ export function addCertCommands(program: Command, wasm: URL): void {
     .addOption(new Option("--csr <file>", "take the name, hosts and key from this request").conflicts("key"))
     .option("--issuer <file>", "the certificate of the authority that signs an issued certificate or a ca")
     .option("--issuer-key <file>", "its private key, unless that is in the same file")
-    .option("--password-file <file>", "a file with the given keys' password (or set HANDSHAKE_LAB_PASSWORD)")
+    .option(...PASSWORD_FLAG)
     .option("--out <folder>", "where to write", ".")
     .option("--json", "write JSON")
     .action(async (kind: MakeKind, options: NewOptions) => {

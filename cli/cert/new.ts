@@ -3,7 +3,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { CertificateCalls, KeyType, MakeKind } from "../../wasm-core/host/api.js";
 import { about } from "../failure.js";
-import { OWNER_ONLY, givenPassword } from "../secrets.js";
+import { OWNER_ONLY } from "../files.js";
+import { givenPassword } from "../password.js";
 import { printJson, printLines } from "../terminal.js";
 import { namedFile } from "./files.js";
 

@@ -7,7 +7,7 @@ import { HEAD_BYTES } from "../../wasm-core/host/engine.js";
 import type { Source } from "../../wasm-core/host/source.js";
 import { fileSource } from "../../wasm-core/host/source.node.js";
 import { about } from "../failure.js";
-import { OWNER_ONLY } from "../secrets.js";
+import { OWNER_ONLY } from "../files.js";
 
 const STANDARD_INPUT = "-";
 

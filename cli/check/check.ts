@@ -4,7 +4,7 @@ import type { CoreEngine } from "../../wasm-core/host/engine.js";
 import type { Exporter } from "../../web/src/exports/exporter.js";
 import { JsonExporter } from "../../web/src/exports/json.js";
 import { EXIT, describeError } from "../failure.js";
-import { type SecretOptions, Secrets } from "../secrets.js";
+import { type SecretOptions, Secrets } from "./secrets.js";
 import { clearProgress, log, showProgress } from "../terminal.js";
 import { nameOf, openCapture } from "./capture-input.js";
 import { type Ground, reasonsToFail } from "./fail-on.js";

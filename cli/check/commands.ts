@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { loadEngine } from "../../wasm-core/host/engine.node.js";
 import { collect, once, wholeNumber } from "../arguments.js";
+import { PASSWORD_FLAG } from "../password.js";
 import { type CheckOptions, check } from "./check.js";
 import type { ExtractOptions } from "./extract.js";
 import { collectGrounds } from "./fail-on.js";
@@ -13,7 +14,7 @@ function withSecretOptions(command: Command): Command {
       "a server's RSA private key (PEM, DER or PKCS#12) or HTTPCrypt key pair; may be repeated",
       collect,
     )
-    .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
+    .option(...PASSWORD_FLAG)
     .option("--psk <hex>", "an external pre-shared key; may be repeated", collect)
     .option("--ca <file>", "roots to trust beside Mozilla's; may be repeated", collect);
 }

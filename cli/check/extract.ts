@@ -1,6 +1,5 @@
 import type { Connection } from "../../wasm-core/host/api.js";
 import type { CoreEngine } from "../../wasm-core/host/engine.js";
-import type { Source } from "../../wasm-core/host/source.js";
 import { toMermaid } from "../../web/src/exports/diagram/mermaid.js";
 import { toSvg } from "../../web/src/exports/diagram/svg.js";
 import { type JudgedCapture, pagesOf, selectionOfOne } from "../../web/src/exports/exporter.js";
@@ -8,12 +7,10 @@ import { type Wishes, attachmentsOf } from "../../web/src/exports/html/attachmen
 import { HtmlReport } from "../../web/src/exports/html/report.js";
 import { plural } from "../../web/src/ui/format.js";
 import { about } from "../failure.js";
-import { type SecretOptions, Secrets } from "../secrets.js";
+import { type SecretOptions, Secrets } from "./secrets.js";
 import { clearProgress, log, showProgress } from "../terminal.js";
 import { nameOf, openCapture } from "./capture-input.js";
 import { Outputs } from "./outputs.js";
-
-const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 export interface ExtractOptions extends SecretOptions, Wishes {
   id?: number;
@@ -22,14 +19,6 @@ export interface ExtractOptions extends SecretOptions, Wishes {
   svg?: string;
   mermaid?: string;
   secrets?: string;
-}
-
-/** Only from a Blob does the engine keep a gzipped capture's contents, to be reread. */
-async function rereadable(source: Source): Promise<Source | Blob> {
-  if (!GZIP_MAGIC.equals(await source.read(0, GZIP_MAGIC.length))) return source;
-  const parts = [];
-  for await (const slice of source.slices()) parts.push(new Blob([slice as Uint8Array<ArrayBuffer>]));
-  return new Blob(parts);
 }
 
 async function find(capture: JudgedCapture, id: number | undefined): Promise<[Connection, offset: number]> {
@@ -87,7 +76,7 @@ export async function extract(path: string, options: ExtractOptions, engine: Cor
   await secrets.addTo(engine);
   const input = await about(name, () => openCapture(path, engine));
   try {
-    const analysis = about(name, async () => engine.analyse(await rereadable(input.source), showProgress));
+    const analysis = about(name, () => engine.analyse(input.source, showProgress));
     const overview = await analysis.finally(clearProgress);
     for (const warning of overview.warnings) log(`Warning: ${warning}`);
     await writeFiles({ name, overview, engine }, engine, options);

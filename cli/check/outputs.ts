@@ -5,7 +5,7 @@ import type { CoreEngine } from "../../wasm-core/host/engine.js";
 import { withFile } from "../../wasm-core/host/source.node.js";
 import type { Write } from "../../web/src/exports/exporter.js";
 import { about } from "../failure.js";
-import { OWNER_ONLY } from "../secrets.js";
+import { OWNER_ONLY } from "../files.js";
 
 const PRECIOUS = {
   capture: "a capture",

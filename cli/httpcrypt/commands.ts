@@ -1,15 +1,14 @@
 // `httpcrypt keypair` and `httpcrypt compare`.
-import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Claim, Measurement, Suite } from "../../wasm-core/host/api.js";
 import { measureTrials } from "../../wasm-core/host/comparison.js";
 import { loadCore, loadLive } from "../../wasm-core/host/node.js";
+import { freshSeed } from "../../wasm-core/host/seed.js";
 import { newKeyPair } from "../../wasm-core/pkg/wasm.js";
 import { wholeNumber } from "../arguments.js";
 import { about } from "../failure.js";
-import { OWNER_ONLY } from "../secrets.js";
-import { SEED_BYTES } from "../sockets/station.js";
+import { OWNER_ONLY } from "../files.js";
 import { printJson, printLines } from "../terminal.js";
 
 const STANDINGS = { holds: "Holds", partly: "Holds in part", fails: "Does not hold" };
@@ -58,7 +57,7 @@ export function addHttpcryptCommands(program: Command, wasm: URL): void {
     .option("--out <file>", "write a new file that only you can read")
     .action(async (options: { p256?: boolean; out?: string }) => {
       await loadCore(wasm);
-      const [{ out }, file] = [options, newKeyPair(JSON.stringify(suiteOf(options)), randomBytes(SEED_BYTES))];
+      const [{ out }, file] = [options, newKeyPair(JSON.stringify(suiteOf(options)), freshSeed())];
       if (out === undefined) process.stdout.write(file);
       else await about(out, () => writeFile(out, file, { mode: OWNER_ONLY, flag: "wx" }));
     });

@@ -4,7 +4,7 @@ import { CryptConnection, type CryptServer, type CryptTurn, HttpSplitter } from 
 import { describeError } from "../failure.js";
 import { accept, peerOf } from "../sockets/accept.js";
 import { type Address, dial, showAddress } from "../sockets/address.js";
-import { openKeylog } from "../sockets/station.js";
+import { openKeylog } from "../sockets/keylog.js";
 import { log } from "../terminal.js";
 import { Link } from "./link.js";
 import { type CryptListenFlags, makeServer } from "./options.js";

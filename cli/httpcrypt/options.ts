@@ -1,13 +1,12 @@
 // From flags and files to the core's HTTPCrypt client or server.
-import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { CryptOptions, Mode, Profile } from "../../wasm-core/host/api.js";
+import { freshSeed } from "../../wasm-core/host/seed.js";
 import { CryptClient, CryptKeyFiles, CryptServer } from "../../wasm-core/pkg/wasm.js";
 import { about } from "../failure.js";
-import { givenPassword } from "../secrets.js";
+import { givenPassword } from "../password.js";
 import { type Address, showAddress } from "../sockets/address.js";
-import { SEED_BYTES } from "../sockets/station.js";
 
 const HTTP_PORT = 80;
 
@@ -69,7 +68,7 @@ export async function makeClient(address: Address, flags: CryptConnectFlags): Pr
   if (signer !== undefined) await about(signer, async () => keys.setTrusted(await readFile(signer)));
   const host = showAddress({ ...address, host: servername ?? address.host }).replace(new RegExp(`:${HTTP_PORT}$`), "");
   const options: CryptOptions = { ...commonOptions(flags), hosts: [host], path, mode, proxied: proxy !== undefined };
-  return new CryptClient(JSON.stringify(options), keys, randomBytes(SEED_BYTES));
+  return new CryptClient(JSON.stringify(options), keys, freshSeed());
 }
 
 export async function makeServer(flags: CryptListenFlags): Promise<CryptServer> {
@@ -87,5 +86,5 @@ export async function makeServer(flags: CryptListenFlags): Promise<CryptServer> 
     cache_size: cacheSize,
     no_replay_tokens: replayTokens === false,
   };
-  return new CryptServer(JSON.stringify(options), keys, randomBytes(SEED_BYTES));
+  return new CryptServer(JSON.stringify(options), keys, freshSeed());
 }

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { ClientAuth, StartTlsProtocol, VersionName } from "../../wasm-core/host/api.js";
 import { loadCore } from "../../wasm-core/host/node.js";
 import { collect, wholeNumber } from "../arguments.js";
+import { PASSWORD_FLAG } from "../password.js";
 import { connect as connectCrypt } from "../httpcrypt/connect.js";
 import { refuseForeignFlags, withClientOptions, withServerOptions } from "../httpcrypt/flags.js";
 import { listen as listenCrypt } from "../httpcrypt/listen.js";
@@ -24,7 +25,7 @@ function withEndpointOptions(command: Command, idleSeconds: number): Command {
       "the private key of each --cert, unless it is in the same file; for HTTPCrypt, the server's key",
       collect,
     )
-    .option("--password-file <file>", "a file with the keys' password (or set HANDSHAKE_LAB_PASSWORD)")
+    .option(...PASSWORD_FLAG)
     .addOption(
       new Option("--fingerprint <sha256>", "trust the peer's certificate or key with this hash; may be repeated")
         .argParser(collect)

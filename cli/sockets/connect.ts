@@ -3,13 +3,14 @@ import { readFile, writeFile } from "node:fs/promises";
 import type { Socket } from "node:net";
 import type { EndpointEvent, StartTlsProtocol, TlsStation } from "../../wasm-core/host/api.js";
 import { EXIT, about, describeError } from "../failure.js";
-import { OWNER_ONLY } from "../secrets.js";
+import { OWNER_ONLY } from "../files.js";
 import { log } from "../terminal.js";
 import { type Address, dial, showAddress } from "./address.js";
 import { describeEvent } from "./describe.js";
+import { openKeylog } from "./keylog.js";
 import { type Ending, SecureStream } from "./secure-stream.js";
 import { startTls } from "./starttls.js";
-import { type EndpointOptions, commonSettings, makeClient, openKeylog } from "./station.js";
+import { type EndpointOptions, commonSettings, makeClient } from "./station.js";
 
 export interface ConnectOptions extends EndpointOptions {
   servername?: string;

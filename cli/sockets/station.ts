@@ -1,14 +1,10 @@
 // From flags and files to one of the core's clients or servers.
-import { randomBytes } from "node:crypto";
-import { appendFileSync, openSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { ClientSettings, ServerSettings, VersionName } from "../../wasm-core/host/api.js";
+import { freshSeed } from "../../wasm-core/host/seed.js";
 import { TlsCredentials, TlsStation } from "../../wasm-core/pkg/wasm.js";
-import { about, describeError } from "../failure.js";
-import { OWNER_ONLY, PASSWORD_NEEDED, givenPassword } from "../secrets.js";
-import { askPassword, log } from "../terminal.js";
-
-export const SEED_BYTES = 32;
+import { about } from "../failure.js";
+import { PASSWORD_NEEDED, askPassword, givenPassword } from "../password.js";
 
 /** The flags that `connect` and `listen` share. */
 export interface EndpointOptions {
@@ -75,22 +71,9 @@ async function readCredentials(files: Files): Promise<TlsCredentials> {
 }
 
 export async function makeClient(settings: ClientSettings, files: Files): Promise<TlsStation> {
-  return TlsStation.client(JSON.stringify(settings), await readCredentials(files), randomBytes(SEED_BYTES));
+  return TlsStation.client(JSON.stringify(settings), await readCredentials(files), freshSeed());
 }
 
 export async function makeServer(settings: ServerSettings, files: Files): Promise<TlsStation> {
-  return TlsStation.server(JSON.stringify(settings), await readCredentials(files), randomBytes(SEED_BYTES));
-}
-
-/** Appends, as users of SSLKEYLOGFILE expect. Each line is on disk before the record that needs it is sent. */
-export async function openKeylog(path: string | undefined): Promise<((lines: string) => void) | undefined> {
-  if (path === undefined) return undefined;
-  const file = await about(path, () => openSync(path, "a", OWNER_ONLY));
-  return (lines) => {
-    try {
-      appendFileSync(file, lines);
-    } catch (error) {
-      log(`${path}: secrets could not be written: ${describeError(error)}`);
-    }
-  };
+  return TlsStation.server(JSON.stringify(settings), await readCredentials(files), freshSeed());
 }

@@ -132,7 +132,7 @@ async function buildExport(source, target, options) {
 
 /** The package's exports. The main one runs on the command's copy of the core. */
 function library() {
-  const inputs = [...BUNDLE_INPUTS, "library", "cli/failure.ts", "web/src/exports/exporter.ts"];
+  const inputs = [...BUNDLE_INPUTS, "library", "cli/failure.ts", "web/src/exports"];
   const secalgoWasm = `dist/secalgo/${basename(SECALGO_WASM)}`;
   const outputs = ["library", "secalgo"]
     .flatMap((folder) => ["index.js", "index.d.ts", "types.d.ts"].map((name) => `dist/${folder}/${name}`))

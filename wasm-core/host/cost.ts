@@ -15,7 +15,7 @@ import {
 import type { CostCalls } from "./api.js";
 import { later } from "./later.js";
 
-const MOST_TEXT_BYTES = 4 * 2 ** 20;
+export const MOST_TEXT_BYTES = 4 * 2 ** 20;
 
 const json = JSON.stringify;
 let estimator: Estimator | undefined;

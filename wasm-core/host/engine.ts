@@ -93,14 +93,14 @@ export class CoreEngine implements Api.Engine {
     });
   }
 
-  /** A gzipped `Source` is inflated as it is read, so its connections cannot be reread. */
   analyse(capture: Blob | Source, onProgress?: OnProgress): Promise<Api.Overview> {
     return this.#inTurn(async () => {
       const source = this.#sourceOf(capture);
-      const isPacked = capture instanceof Blob && identify(await source.read(0, HEAD_BYTES)).kind === "gzip";
+      // The core inflates as it reads, which is enough unless a connection is to be found again by its offsets.
+      const isPacked = this.#options.rereadable !== false && identify(await source.read(0, HEAD_BYTES)).kind === "gzip";
       if (!isPacked) return this.#analyse(source, onProgress);
-      const { blob, warning } = await inflate(capture, (bytesRead) =>
-        onProgress?.({ bytesRead, bytesTotal: capture.size, connections: 0 }),
+      const { blob, warning } = await inflate(source, (bytesRead) =>
+        onProgress?.({ bytesRead, bytesTotal: source.size, connections: 0 }),
       );
       return this.#analyse(this.#sourceOf(blob), onProgress, warning);
     });

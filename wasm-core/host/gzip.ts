@@ -1,5 +1,5 @@
 import { Gunzip } from "../pkg/oracle.js";
-import { SLICE_BYTES, blobSource } from "./source.js";
+import { SLICE_BYTES, type Source } from "./source.js";
 
 const LARGEST_INFLATED_GIB = 4;
 
@@ -10,12 +10,12 @@ export interface Inflated {
 }
 
 /** Inflates into a Blob, which the browser may keep on disk, so that connections can be reread by offset. */
-export async function inflate(file: Blob, onProgress: (bytesRead: number) => void): Promise<Inflated> {
+export async function inflate(file: Source, onProgress: (bytesRead: number) => void): Promise<Inflated> {
   const gunzip = new Gunzip();
   const parts: Blob[] = [];
   let [bytesRead, size] = [0, 0];
   try {
-    for await (const slice of blobSource(file).slices()) {
+    for await (const slice of file.slices()) {
       gunzip.feed(slice);
       for (let part = gunzip.drain(SLICE_BYTES); part.length > 0; part = gunzip.drain(SLICE_BYTES)) {
         size += part.length;

@@ -13,8 +13,8 @@ import { later } from "./later.js";
 
 /** Two runs stand side by side, and each may be about to be replaced. */
 const KEPT_RUNS = 4;
-/** One byte past the core's limit, which it then names. */
-const MOST_BYTES_READ = 2 ** 20 + 1;
+/** The core's limit, which it names when it is given a byte more. */
+export const MOST_SCENARIO_BYTES = 2 ** 20;
 
 /** The most recently used comes last. */
 const runs = new Map<string, LiveRun>();
@@ -35,7 +35,8 @@ function runOf({ scenario, seed }: RunRequest): LiveRun {
 
 /** The WASM module must have been initialised. */
 export const live: LiveCalls = {
-  readScenario: async (file) => readScenario(new Uint8Array(await file.slice(0, MOST_BYTES_READ).arrayBuffer())),
+  readScenario: async (file) =>
+    readScenario(new Uint8Array(await file.slice(0, MOST_SCENARIO_BYTES + 1).arrayBuffer())),
   checkScenario: (scenario) => later(() => checkScenario(JSON.stringify(scenario))),
   liveCatalogue: () => later(liveCatalogue),
   rules: () => later(rules),

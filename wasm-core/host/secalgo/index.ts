@@ -1,5 +1,6 @@
 // handshake-lab/secalgo. docs/secalgo.md is its manual.
 import load, { Operations as Core, Scope } from "../../pkg/secalgo.js";
+import { freshSeed } from "../seed.js";
 import { answer, type Answer, type Job } from "./subtle.js";
 import type { Key, Labels, Operations, RefusalCode, Role, Settings, Value } from "./types.js";
 
@@ -60,7 +61,6 @@ await load({
   module_or_path: module.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(module) : module,
 });
 
-const freshSeed = () => crypto.getRandomValues(new Uint8Array(32));
 const core = new Core(freshSeed(), host);
 const NOTHING = new Scope();
 /** Replaced at each change, so that a role can tell whether what it has merged is still current. */

@@ -1,6 +1,6 @@
 import quickjsUrl from "@jitl/quickjs-wasmfile-release-sync/wasm?url";
-import { expose } from "comlink";
 import load from "../../pkg/secalgo.js";
+import { exposeCalls } from "../expose.js";
 import { prepare, type SyntaxFault } from "./prepare.js";
 import { runScript, type RunOptions } from "./sandbox.js";
 
@@ -21,4 +21,4 @@ const calls = {
 
 export type WorkshopCalls = typeof calls;
 
-expose((method: keyof WorkshopCalls, source: string, options: RunOptions) => calls[method](source, options));
+exposeCalls(Promise.resolve([calls]));
