@@ -5,7 +5,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::HashAlg;
 
-pub struct Generator(pub(crate) ChaCha20Rng);
+pub struct Generator(ChaCha20Rng);
 
 impl Generator {
     /// The output is as secret as the seed, which may have any length.

@@ -6,7 +6,7 @@ pub fn without_leading_zeros(integer: &[u8]) -> &[u8] {
     &integer[integer.iter().take_while(|&&byte| byte == 0).count()..]
 }
 
-pub(crate) fn bit_len(integer: &[u8]) -> usize {
+pub fn bit_len(integer: &[u8]) -> usize {
     let integer = without_leading_zeros(integer);
     integer.first().map_or(0, |first| integer.len().saturating_mul(8) - first.leading_zeros() as usize)
 }

@@ -39,7 +39,7 @@ pub use exchange::{Ephemeral, Group};
 pub use finite_field::FiniteField;
 pub use generator::Generator;
 pub use hash::{HashAlg, Hasher, Hmac, are_equal, blake2b_512, sha3_256};
-pub use integer::{left_pad, split_der_signature, without_leading_zeros};
+pub use integer::{bit_len, left_pad, split_der_signature, without_leading_zeros};
 pub use password::{pbkdf2, scrypt};
 pub use private_key::{KeyKind, PrivateKey};
 pub use public_key::{KeyFamily, PublicKey, SignatureAlg, Verification};

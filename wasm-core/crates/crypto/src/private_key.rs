@@ -25,7 +25,7 @@ impl PrivateKey {
     pub fn generate(kind: KeyKind, generator: &mut Generator) -> Option<Self> {
         match kind {
             KeyKind::Rsa(bits) => {
-                let key = rsa::PrivateKey::new(&mut generator.0, bits).ok()?;
+                let key = rsa::PrivateKey::new(generator.source(), bits).ok()?;
                 let primes: Vec<_> = key.primes().iter().map(|prime| prime.to_be_bytes()).collect();
                 let components = RsaComponents {
                     modulus: &key.n_bytes(),

@@ -8,6 +8,11 @@ pub fn is_grease(code: u16) -> bool {
     code & 0x0f0f == 0x0a0a && code >> 8 == code & 0xff
 }
 
+/// The same values are reserved as two-byte ALPN names.
+pub(crate) fn is_grease_name(name: &[u8]) -> bool {
+    name.try_into().is_ok_and(|pair| is_grease(u16::from_be_bytes(pair)))
+}
+
 /// Declares a module of codes with `name` (a bare name) and `show` (name and number, for the field tree).
 macro_rules! codes {
     ($module:ident: $type:ty { $($code:literal $name:literal $(=> $constant:ident)?),* $(,)? }) => {
@@ -56,12 +61,12 @@ codes!(handshake: u8 {
 
 codes!(alert: u8 {
     0 "close_notify" => CLOSE_NOTIFY, 10 "unexpected_message" => UNEXPECTED_MESSAGE,
-    20 "bad_record_mac" => BAD_RECORD_MAC, 21 "decryption_failed", 22 "record_overflow" => RECORD_OVERFLOW,
+    20 "bad_record_mac" => BAD_RECORD_MAC, 21 "decryption_failed" => DECRYPTION_FAILED, 22 "record_overflow" => RECORD_OVERFLOW,
     30 "decompression_failure", 40 "handshake_failure" => HANDSHAKE_FAILURE, 41 "no_certificate" => NO_CERTIFICATE,
     42 "bad_certificate" => BAD_CERTIFICATE, 43 "unsupported_certificate" => UNSUPPORTED_CERTIFICATE,
     44 "certificate_revoked" => CERTIFICATE_REVOKED, 45 "certificate_expired" => CERTIFICATE_EXPIRED,
     46 "certificate_unknown", 47 "illegal_parameter" => ILLEGAL_PARAMETER, 48 "unknown_ca" => UNKNOWN_CA,
-    49 "access_denied", 50 "decode_error" => DECODE_ERROR, 51 "decrypt_error" => DECRYPT_ERROR, 60 "export_restriction",
+    49 "access_denied", 50 "decode_error" => DECODE_ERROR, 51 "decrypt_error" => DECRYPT_ERROR, 60 "export_restriction" => EXPORT_RESTRICTION,
     70 "protocol_version" => PROTOCOL_VERSION, 71 "insufficient_security" => INSUFFICIENT_SECURITY,
     80 "internal_error" => INTERNAL_ERROR, 86 "inappropriate_fallback" => INAPPROPRIATE_FALLBACK,
     90 "user_canceled" => USER_CANCELED, 100 "no_renegotiation" => NO_RENEGOTIATION,
@@ -91,7 +96,7 @@ codes!(client_certificate_type: u8 {
 
 codes!(extension: u16 {
     0 "server_name" => SERVER_NAME, 1 "max_fragment_length" => MAX_FRAGMENT_LENGTH,
-    2 "client_certificate_url" => CLIENT_CERTIFICATE_URL, 3 "trusted_ca_keys", 4 "truncated_hmac" => TRUNCATED_HMAC,
+    2 "client_certificate_url", 3 "trusted_ca_keys", 4 "truncated_hmac" => TRUNCATED_HMAC,
     5 "status_request" => STATUS_REQUEST, 6 "user_mapping" => USER_MAPPING, 7 "client_authz" => CLIENT_AUTHZ,
     8 "server_authz" => SERVER_AUTHZ, 9 "cert_type" => CERT_TYPE, 10 "supported_groups" => SUPPORTED_GROUPS,
     11 "ec_point_formats" => EC_POINT_FORMATS, 12 "srp", 13 "signature_algorithms" => SIGNATURE_ALGORITHMS,
@@ -193,13 +198,7 @@ pub fn signature_algorithm(scheme: u16) -> Option<SignatureAlg> {
 }
 
 pub fn key_family_of(scheme: u16) -> Option<KeyFamily> {
-    match signature_algorithm(scheme) {
-        Some(SignatureAlg::RsaPkcs1(_) | SignatureAlg::RsaPss(_)) => Some(KeyFamily::Rsa),
-        Some(SignatureAlg::Dsa(_)) => Some(KeyFamily::Dsa),
-        Some(SignatureAlg::Ecdsa(_)) => Some(KeyFamily::Ec),
-        Some(SignatureAlg::Ed25519) => Some(KeyFamily::Ed25519),
-        None => (scheme == 0x0808).then_some(KeyFamily::Ed448),
-    }
+    signature_algorithm(scheme).map(SignatureAlg::key_family).or((scheme == 0x0808).then_some(KeyFamily::Ed448))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]

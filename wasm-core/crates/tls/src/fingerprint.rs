@@ -1,6 +1,6 @@
 //! JA3 and JA4, which name a client's software by what its hello offers.
 
-use crate::codes::{extension as ext, is_grease};
+use crate::codes::{extension as ext, is_grease, is_grease_name};
 use crate::message::ClientHello;
 use crypto::HashAlg;
 use wire::text::hex;
@@ -39,8 +39,7 @@ fn sorted_hash(mut codes: Vec<u16>, unsorted: &[u16]) -> String {
 impl Offer {
     pub(crate) fn of(hello: &ClientHello) -> Self {
         let listed = |kind| real(hello.extensions.codes(kind).unwrap_or_default().iter().copied());
-        let is_real = |name: &[u8]| name.try_into().map_or(true, |code| !is_grease(u16::from_be_bytes(code)));
-        let protocol = hello.extensions.protocols().unwrap_or_default().iter().find(|name| is_real(name));
+        let protocol = hello.extensions.protocols().unwrap_or_default().iter().find(|name| !is_grease_name(name));
         Self {
             legacy_version: hello.version.0,
             highest_version: listed(ext::SUPPORTED_VERSIONS).into_iter().max().unwrap_or(hello.version.0),

@@ -4,9 +4,9 @@ use crate::codes::{Version, certificate_format, extension as ext, handshake as k
 use crate::message::{ClientHello, Context, Handshake, ServerHello, parse_handshake};
 use crate::record::{Keys, Protection, Scheme};
 use crate::schedule::legacy::Schedule;
+use crate::secrets::{Label, keylog_line};
 use crate::suite::Suite;
 use crypto::Generator;
-use wire::text::hex;
 use wire::{Side, Sides, Silent};
 
 /// One direction's keys, and its place in the sequence of records.
@@ -97,6 +97,6 @@ impl Wiretap {
     }
 
     pub fn keylog_line(&self, master: &[u8]) -> Option<String> {
-        Some(format!("CLIENT_RANDOM {} {}\n", hex(&self.client_hello.as_ref()?.random), hex(master)))
+        Some(keylog_line(Label::Master.name(), &self.client_hello.as_ref()?.random, master))
     }
 }

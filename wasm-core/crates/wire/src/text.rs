@@ -93,6 +93,16 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
         .ok_or_else(|| "it is not UTF-8 or UTF-16 text".to_owned())
 }
 
+/// The first `most` items, and how many more there are.
+pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let first = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
 /// "1 record", "2 records".
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

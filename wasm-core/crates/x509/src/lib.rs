@@ -55,9 +55,6 @@ fn shortened(text: String) -> String {
 }
 
 /// The first few, and how many more there are.
-fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
-    const MOST: usize = 4;
-    let more = items.len().saturating_sub(MOST);
-    let first = items.take(MOST).map(|item| shortened(item.to_string())).collect::<Vec<_>>().join(", ");
-    if more > 0 { format!("{first} and {more} more") } else { first }
+fn listed(items: impl Iterator<Item = impl ToString>) -> String {
+    wire::text::listed(items.map(|item| shortened(item.to_string())), 4)
 }

@@ -3,10 +3,11 @@
 use super::channel::Record;
 use super::failure::{Fallible, abort, broken};
 use super::{Abort, Endpoint, EndpointEvent, Role, Surroundings};
-use crate::codes::{alert, content, handshake as kind, level};
-use crate::message::HEADER_LEN;
+use crate::codes::{alert, content, handshake as kind, heartbeat, level};
+use crate::message::claimed_size;
+use crate::record::MAX_PLAINTEXT;
 use crate::rules::Rule;
-use crate::session::{Closure, Message, Stage};
+use crate::session::{Closure, LEAST_HEARTBEAT_PADDING, Message, Stage};
 
 /// Room for any real chain. A peer cannot make us hold more.
 const LONGEST_MESSAGE: usize = 256 << 10;
@@ -60,7 +61,7 @@ impl Endpoint {
             content::HANDSHAKE => return self.on_handshake_bytes(&contents, around),
             content::ALERT => self.on_alert_bytes(&contents, is_protected, around)?,
             content::HEARTBEAT if self.party.channel.takes_heartbeats && is_protected => {
-                self.party.answer_heartbeat(&contents, around)?
+                self.answer_heartbeat(&contents, around)?
             }
             content::CHANGE_CIPHER_SPEC => {
                 let message = Message::ChangeCipherSpec { body: &contents, protected: is_protected };
@@ -87,13 +88,34 @@ impl Endpoint {
         Ok(())
     }
 
+    /// A request that claims more than it holds is dropped in silence (RFC 6520 4).
+    fn answer_heartbeat(&mut self, body: &[u8], around: &mut Surroundings) -> Fallible {
+        let party = &mut self.party;
+        let stepped = party.step(party.side.peer(), Message::Heartbeat(body), around);
+        party.session.forget_heartbeats();
+        match (stepped, body) {
+            (Err(failure), _) if matches!(failure.rule, Some(Rule::HeartbeatLength | Rule::HeartbeatResponse)) => {
+                Ok(())
+            }
+            (Ok(_), &[heartbeat::REQUEST, high, low, ref rest @ ..]) if party.session.closure(party.side).is_none() => {
+                let stated =
+                    usize::from(u16::from_be_bytes([high, low])).min(MAX_PLAINTEXT - 3 - LEAST_HEARTBEAT_PADDING);
+                let memory = rest.iter().chain(&party.quirks.memory).copied().chain(std::iter::repeat(0));
+                let header = [heartbeat::RESPONSE].into_iter().chain((stated as u16).to_be_bytes());
+                let padding = around.generator.bytes(LEAST_HEARTBEAT_PADDING);
+                let response: Vec<u8> = header.chain(memory.take(stated)).chain(padding).collect();
+                party.write(content::HEARTBEAT, &response, Default::default(), around)
+            }
+            (stepped, _) => stepped.map(drop),
+        }
+    }
+
     fn on_handshake_bytes(&mut self, bytes: &[u8], around: &mut Surroundings) -> Fallible<bool> {
         self.party.partial.extend_from_slice(bytes);
         let mut is_update_asked = false;
-        while let Some(&[code, a, b, c]) = self.party.partial.first_chunk() {
-            let size = HEADER_LEN + u32::from_be_bytes([0, a, b, c]) as usize;
+        while let Some(size) = claimed_size(&self.party.partial) {
             if size > LONGEST_MESSAGE {
-                let (peer, name) = (self.party.side.peer(), kind::name(code));
+                let (peer, name) = (self.party.side.peer(), kind::name(self.party.partial[0]));
                 return abort(
                     alert::DECODE_ERROR,
                     format!("The {peer}'s {name} claims {size} bytes, over the limit of 256 KiB."),

@@ -1,18 +1,15 @@
 //! How a flawed endpoint gets past a failed check, and what then becomes of its keys.
 
+use super::Flaw;
 use super::failure::{Fallible, known};
 use super::party::Party;
-use super::{Flaw, Surroundings};
 use crate::checks::Checked;
-use crate::codes::{content, heartbeat};
-use crate::record::{Keys, MAX_PLAINTEXT, Protection};
+use crate::record::{Keys, Protection};
 use crate::rules::Rule;
 use crate::schedule::legacy::MASTER_SECRET_LEN;
-use crate::session::{Await, Message, Stage};
-use wire::text::hex;
+use crate::secrets::{Label, keylog_line};
+use crate::session::{Await, Stage};
 use wire::{Kind, Outcome, Side};
-
-const HEARTBEAT_PADDING: usize = 16;
 
 impl Party {
     /// Whether this endpoint has the flaw. If so, the check's failure goes on record.
@@ -82,29 +79,9 @@ impl Party {
         let (schedule, scheme) = known(self.session.legacy_schedule().zip(self.session.scheme(stage)), "the hellos")?;
         // HMAC pads its key with zeros, so these act as the empty secret and still fit a key log.
         let secret = vec![0; MASTER_SECRET_LEN];
-        self.keylog += &format!("CLIENT_RANDOM {} {}\n", hex(schedule.randoms.client), hex(&secret));
+        self.keylog += &keylog_line(Label::Master.name(), schedule.randoms.client, &secret);
         let keys = Keys { scheme, traffic: schedule.traffic_keys(scheme.bulk, &secret, side), secret, origin: "" };
         self.channel.protect(side, Some(known(Protection::new(keys), "a cipher")?));
         Ok(())
-    }
-
-    /// A request that claims more than it holds is dropped in silence (RFC 6520 4).
-    pub fn answer_heartbeat(&mut self, body: &[u8], around: &mut Surroundings) -> Fallible {
-        let stepped = self.step(self.side.peer(), Message::Heartbeat(body), around);
-        self.session.forget_heartbeats();
-        match (stepped, body) {
-            (Err(failure), _) if matches!(failure.rule, Some(Rule::HeartbeatLength | Rule::HeartbeatResponse)) => {
-                Ok(())
-            }
-            (Ok(_), &[heartbeat::REQUEST, high, low, ref rest @ ..]) if self.session.closure(self.side).is_none() => {
-                let stated = usize::from(u16::from_be_bytes([high, low])).min(MAX_PLAINTEXT - 3 - HEARTBEAT_PADDING);
-                let memory = rest.iter().chain(&self.quirks.memory).copied().chain(std::iter::repeat(0));
-                let header = [heartbeat::RESPONSE].into_iter().chain((stated as u16).to_be_bytes());
-                let padding = around.generator.bytes(HEARTBEAT_PADDING);
-                let response: Vec<u8> = header.chain(memory.take(stated)).chain(padding).collect();
-                self.write(content::HEARTBEAT, &response, Default::default(), around)
-            }
-            (stepped, _) => stepped.map(drop),
-        }
     }
 }

@@ -11,7 +11,7 @@ use crate::message::{Context, Extensions, Handshake, parse_handshake};
 use crate::record::{MAX_PLAINTEXT, Protection};
 use crate::rules::Rule;
 use crate::schedule::Journal;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, keylog_line};
 use crate::session::{Await, HandshakeMessage, Message, Session, Stage, Viewpoint, World};
 use crate::tamper;
 use wire::text::{hex, printable};
@@ -124,7 +124,7 @@ impl Party {
     fn log_secrets(&mut self) {
         let Some(hello) = &self.session.negotiation().client_hello else { return };
         for (label, secret) in self.journal.take_logged() {
-            let line = format!("{label} {} {}\n", hex(&hello.random), hex(&secret));
+            let line = keylog_line(label, &hello.random, &secret);
             self.secrets.add_keylog(line.as_bytes());
             // A key log is for opening records, and Wireshark takes the last line for a random.
             if !self.keying.is_premature() {

@@ -89,6 +89,11 @@ fn narrow16(number: At<u32>) -> At<u16> {
     number.map(|n| n as u16)
 }
 
+/// The size, header included, that the handshake message at the start of `bytes` claims.
+pub(crate) fn claimed_size(bytes: &[u8]) -> Option<usize> {
+    bytes.first_chunk().map(|&[_, a, b, c]| HEADER_LEN + u32::from_be_bytes([0, a, b, c]) as usize)
+}
+
 /// Parses one whole handshake message, header included.
 pub fn parse_handshake<S: Sink>(bytes: &[u8], context: &Context, sink: &mut S) -> Result<Handshake, Error> {
     let kind = bytes.first().copied().unwrap_or_default();

@@ -3,6 +3,7 @@
 use super::{Certificates, ClientKeyExchange, Context, Handshake, Params};
 use crate::codes::{self, Version, extension as ext, group, handshake, scheme};
 use crate::suite::Suite;
+use crypto::bit_len;
 use wire::text::{count, hex_preview, printable};
 
 pub fn explain_handshake(kind: u8, context: &Context) -> &'static str {
@@ -150,8 +151,8 @@ pub fn summarise(message: &Handshake) -> String {
         Handshake::ServerKeyExchange(exchange) => vec![
             match &exchange.params {
                 Params::Ecdh { group, .. } => Some(group::name(group.value)),
-                Params::Dh { prime, .. } => Some(format!("{}-bit group", prime.len() * 8)),
-                Params::Rsa { modulus } => Some(format!("temporary {}-bit RSA key", modulus.len() * 8)),
+                Params::Dh { prime, .. } => Some(format!("{}-bit group", bit_len(prime))),
+                Params::Rsa { modulus } => Some(format!("temporary {}-bit RSA key", bit_len(modulus))),
                 Params::Plain | Params::Unread => None,
             },
             exchange

@@ -1,9 +1,10 @@
 //! Files the results of checks as findings, each at the step and frame that it is about.
 
 use super::Oracle;
+use super::caption::Caption;
 use super::direction::Piece;
 use super::framer::Chunk;
-use super::recording::{Caption, Recording, Syntax};
+use super::recording::{Recording, Syntax};
 use crate::checks::{Checked, Earlier};
 use crate::limits::FINDINGS_PER_RULE;
 use crate::record::Layout;

@@ -1,9 +1,10 @@
 //! What is not a whole record: gaps, cut records, other protocols' bytes, and the end of the stream.
 
+use super::caption::Caption;
 use super::direction::Piece;
 use super::framer::{Chunk, Item};
 use super::ledger::Locus;
-use super::recording::{Caption, Syntax};
+use super::recording::Syntax;
 use super::{GapCause, Moment, Oracle};
 use crate::checks::Place;
 use crate::codes::content;

@@ -1,9 +1,10 @@
 //! From a record's contents to messages, and from each message to a step of the state machine.
 
 use super::Oracle;
+use super::caption::Caption;
 use super::direction::{Carrier, Piece};
 use super::framer::Chunk;
-use super::recording::{Caption, Syntax};
+use super::recording::Syntax;
 use super::stretches::Turn;
 use crate::checks::{Earlier, Place};
 use crate::codes::{Version, content, handshake};
@@ -20,11 +21,7 @@ const ALERT_LEN: usize = 2;
 
 /// The size of the message that starts `bytes`, as far as it can be told yet.
 fn size_of(content_type: u8, bytes: &[u8]) -> usize {
-    match (content_type, bytes) {
-        (content::ALERT, _) => ALERT_LEN,
-        (_, &[_, a, b, c, ..]) => HEADER_LEN + u32::from_be_bytes([0, a, b, c]) as usize,
-        _ => HEADER_LEN,
-    }
+    if content_type == content::ALERT { ALERT_LEN } else { message::claimed_size(bytes).unwrap_or(HEADER_LEN) }
 }
 
 /// More than the syntax of this kind of message can add up to.

@@ -3,6 +3,7 @@
 //! Capture order is not protocol order. Each direction has its own queue, and waits whenever its next record can
 //! only be understood after more from its peer. So the verdict depends on the two byte streams alone.
 
+mod caption;
 mod detail;
 mod direction;
 mod excuses;

@@ -1,11 +1,11 @@
 //! Opens a protected record, or works out what its failure proves.
 
 use super::Oracle;
+use super::caption::Caption;
 use super::direction::{Carrier, Piece, Suspect};
 use super::framer::Chunk;
 use super::jobs::Answer;
 use super::opener::{Opened, Via};
-use super::recording::Caption;
 use super::records::{header_bytes, whole};
 use super::stretches::Turn;
 use crate::checks::Place;

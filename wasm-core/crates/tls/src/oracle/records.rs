@@ -1,10 +1,10 @@
 //! The record layer's checks on a header, and whether its record is protected.
 
 use super::Oracle;
+use super::caption::Caption;
 use super::direction::{Carrier, Piece};
 use super::framer::{Chunk, Item};
 use super::jobs::Answer;
-use super::recording::Caption;
 use crate::checks::Place;
 use crate::codes::{Version, content, handshake};
 use crate::record::{self, HEADER_LEN, Header, Layout, MAX_CIPHERTEXT, MAX_CIPHERTEXT_TLS13, MAX_PLAINTEXT};

@@ -8,6 +8,7 @@ pub use protection::PlatformGcm;
 pub(crate) use protection::{Keys, Protection, Scheme, Skimmed};
 
 use crate::codes::{Version, content, handshake};
+use crate::message::claimed_size;
 use wire::{Sink, text::hex_preview};
 
 pub const HEADER_LEN: usize = 5;
@@ -55,13 +56,12 @@ pub fn ssl2_hello_len(bytes: &[u8]) -> Option<usize> {
 
 /// Whether a body is exactly some whole handshake messages, which ciphertext all but never is.
 pub(crate) fn is_whole_messages(mut body: &[u8]) -> bool {
-    while let [kind, a, b, c, rest @ ..] = body {
-        let length = u32::from_be_bytes([0, *a, *b, *c]) as usize;
+    while let Some(size) = claimed_size(body) {
         // An explicit nonce that counts from zero would read as HelloRequests.
-        if handshake::known(*kind).is_none() || *kind == handshake::HELLO_REQUEST || length > rest.len() {
+        if handshake::known(body[0]).is_none() || body[0] == handshake::HELLO_REQUEST || size > body.len() {
             return false;
         }
-        body = &rest[length..];
+        body = &body[size..];
         if body.is_empty() {
             return true;
         }

@@ -1,7 +1,7 @@
-//! Reads SSLKEYLOGFILE text in the forms that tools and editors leave it in.
+//! SSLKEYLOGFILE text, which is read in the forms that tools and editors leave it in.
 
 use wire::Side;
-use wire::text::{count, from_hex, is_hex};
+use wire::text::{count, from_hex, hex, is_hex};
 
 const LISTED_WARNINGS: usize = 10;
 
@@ -16,7 +16,6 @@ pub enum Label {
     Early,
     Handshake(Side),
     Application(Side),
-    Ech,
     /// Known, and of no use for reading records.
     Unused,
 }
@@ -31,7 +30,7 @@ const LABELS: [(&str, Label); 16] = [
     ("SERVER_HANDSHAKE_TRAFFIC_SECRET", Label::Handshake(Side::Server)),
     ("CLIENT_TRAFFIC_SECRET_0", Label::Application(Side::Client)),
     ("SERVER_TRAFFIC_SECRET_0", Label::Application(Side::Server)),
-    ("ECH_SECRET", Label::Ech),
+    ("ECH_SECRET", Label::Unused),
     ("ECH_CONFIG", Label::Unused),
     ("EARLY_EXPORTER_MASTER_SECRET", Label::Unused),
     ("EARLY_EXPORTER_SECRET", Label::Unused),
@@ -49,6 +48,10 @@ impl Label {
     pub fn name(self) -> &'static str {
         LABELS.iter().find(|(_, label)| *label == self).map_or("RSA", |(name, _)| name)
     }
+}
+
+pub fn keylog_line(label: &str, random: &[u8], secret: &[u8]) -> String {
+    format!("{label} {} {}\n", hex(random), hex(secret))
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,7 +128,7 @@ fn decode(label: Label, values: &[&[u8]]) -> Result<Entry, &'static str> {
     let secret = decoded.1.filter(|secret| match label {
         Label::Master | Label::SessionMaster | Label::RsaPremaster => secret.len() >= 48,
         Label::Early | Label::Handshake(_) | Label::Application(_) => secret.len() == 32 || secret.len() >= 48,
-        Label::Premaster | Label::Ech | Label::Unused => true,
+        Label::Premaster | Label::Unused => true,
     });
     Ok((label, id.ok_or("the random has the wrong length")?, secret.ok_or("the secret is cut short")?))
 }

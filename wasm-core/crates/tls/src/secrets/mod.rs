@@ -5,13 +5,13 @@ pub(crate) mod chains;
 mod keylog;
 mod logged;
 
-pub(crate) use keylog::Label;
 pub use keylog::{KeylogReader, KeylogSummary, looks_like_keylog};
+pub(crate) use keylog::{Label, keylog_line};
 
 use crypto::{HashAlg, RsaPrivateKey};
 use logged::Logged;
 use std::collections::{HashMap, HashSet};
-use wire::text::hex;
+use wire::Side;
 
 /// A session that a later connection may resume.
 #[derive(Clone, Debug)]
@@ -97,6 +97,12 @@ impl Secrets {
         self.logged.find(label, id)
     }
 
+    /// Whether a TLS 1.3 handshake or application secret of either side is logged under this random.
+    pub(crate) fn logs_traffic_of(&self, random: &[u8]) -> bool {
+        let mut labels = Side::BOTH.into_iter().flat_map(|side| [Label::Handshake(side), Label::Application(side)]);
+        labels.any(|label| !self.logged(label, random).is_empty())
+    }
+
     pub(crate) fn write_keylog(&self, entries: &[LogEntry]) -> String {
         let (mut written, mut text) = (HashSet::new(), String::new());
         for entry in entries.iter().filter(|entry| written.insert((entry.label, &entry.random))) {
@@ -104,9 +110,7 @@ impl Secrets {
                 Some(secret) => vec![&secret[..]],
                 None => self.logged(entry.label, &entry.random),
             };
-            let lines =
-                secrets.iter().map(|secret| format!("{} {} {}\n", entry.label.name(), hex(&entry.random), hex(secret)));
-            text.extend(lines);
+            text.extend(secrets.iter().map(|secret| keylog_line(entry.label.name(), &entry.random, secret)));
         }
         text
     }

@@ -245,10 +245,10 @@ fn change_after_retry<'h>(
         };
         kept.map(|e| (e.kind, contents(e))).collect()
     };
+    // An extension may change if the retry asks for that. Its supported_versions only answers.
+    let is_asked_for = |kind: u16| kind != ext::SUPPORTED_VERSIONS && retry.extensions.has(kind);
     let (before, after) = (fixed(first), fixed(second));
-    let kind = before
-        .keys()
-        .chain(after.keys())
-        .find(|kind| before.get(kind) != after.get(kind) && !retry.extensions.has(**kind))?;
+    let kind =
+        before.keys().chain(after.keys()).find(|kind| before.get(kind) != after.get(kind) && !is_asked_for(**kind))?;
     changed(place(*kind), &format!("{} extension", ext::name(*kind)))
 }

@@ -9,10 +9,21 @@ use crate::message::{parse_alert, parse_heartbeat};
 use crate::rules::Rule;
 use wire::{Side, Silent};
 
-/// The alerts that RFC 5246 7.2.2 calls "always fatal" or "a fatal error".
-const ALWAYS_FATAL: [u8; 14] = [10, 20, 22, 30, 40, 47, 48, 49, 50, 51, 70, 71, 80, 110];
-const WITHDRAWN: [u8; 3] = [21, 41, 60];
-const LEAST_HEARTBEAT_PADDING: usize = 16;
+/// The alerts that RFC 5246 7.2.2 calls "always fatal" or "a fatal error", as the versions before it do.
+const ALWAYS_FATAL: [u8; 13] = [10, 20, 22, 30, 40, 47, 48, 49, 50, 70, 71, 80, 110];
+const WITHDRAWN: [u8; 3] = [alert::DECRYPTION_FAILED, alert::NO_CERTIFICATE, alert::EXPORT_RESTRICTION];
+pub const LEAST_HEARTBEAT_PADDING: usize = 16;
+
+fn is_always_fatal(code: u8, version: Option<Version>) -> bool {
+    match code {
+        alert::CLOSE_NOTIFY | alert::USER_CANCELED => false,
+        _ if version == Some(Version::TLS13) => true,
+        alert::DECRYPT_ERROR => version == Some(Version::TLS12),
+        alert::DECRYPTION_FAILED => matches!(version, Some(Version::TLS10 | Version::TLS11)),
+        alert::EXPORT_RESTRICTION => version == Some(Version::TLS10),
+        _ => ALWAYS_FATAL.contains(&code),
+    }
+}
 
 impl Session {
     pub(super) fn on_change_cipher_spec(&mut self, sender: Side, body: &[u8], protected: bool, world: &mut World) {
@@ -61,8 +72,7 @@ impl Session {
     pub(super) fn on_alert(&mut self, sender: Side, body: &[u8], protected: bool, checks: &mut Checks) {
         let Ok(message) = parse_alert(body, &mut Silent) else { return };
         let (code, name) = (message.description.value, alert::name(message.description.value));
-        let is_closure = matches!(code, alert::CLOSE_NOTIFY | alert::USER_CANCELED);
-        let must_be_fatal = if self.is_tls13() { !is_closure } else { ALWAYS_FATAL.contains(&code) };
+        let must_be_fatal = is_always_fatal(code, self.version);
         let is_fatal = message.level.value == level::FATAL;
         let has_right_level = is_fatal || (message.level.value == level::WARNING && !must_be_fatal);
         checks.require(Rule::AlertLevel, has_right_level, &message.level.at, || {
@@ -148,6 +158,11 @@ impl Session {
             })
     }
 
+    /// Whether `side` may have sent requests that are not remembered.
+    pub(super) fn may_lack_heartbeats(&self, side: Side) -> bool {
+        self.is_hidden(side) || self.parties[side].lost_a_heartbeat
+    }
+
     pub(super) fn on_heartbeat(&mut self, sender: Side, body: &[u8], checks: &mut Checks) {
         let is_agreed = self.check_heartbeats_agreed(sender, checks);
         let message = match parse_heartbeat(body, &mut Silent) {
@@ -168,7 +183,6 @@ impl Session {
                 message.payload.len() + message.padding
             )
         });
-        let peer_is_hidden = self.is_hidden(sender.peer());
         match message.kind.value {
             heartbeat::REQUEST => {
                 if is_agreed {
@@ -183,14 +197,14 @@ impl Session {
                 if requests.len() < REMEMBERED_VALUES {
                     requests.push(is_whole.then_some(message.payload.value));
                 } else {
-                    self.parties[sender].hidden = true;
+                    self.parties[sender].lost_a_heartbeat = true;
                 }
             }
             heartbeat::RESPONSE => {
                 let requests = &mut self.parties[sender.peer()].heartbeats;
                 let answered = requests.iter().position(|request| request.as_ref() == Some(&message.payload.value));
                 requests.drain(..answered.map_or(requests.len().min(1), |index| index + 1));
-                if answered.is_none() && peer_is_hidden {
+                if answered.is_none() && self.may_lack_heartbeats(sender.peer()) {
                     return checks.skip(Rule::HeartbeatResponse, "the request may not have been seen");
                 }
                 checks.require(Rule::HeartbeatResponse, answered.is_some(), &message.payload.at, || {

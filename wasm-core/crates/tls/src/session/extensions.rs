@@ -4,7 +4,7 @@ use super::server_hello::signals_secure_renegotiation;
 use super::{RecordLimit, Session};
 use crate::checks::Checks;
 use crate::codes::extension::{self as ext, *};
-use crate::codes::{fragment_length, heartbeat_mode, is_grease, point_format};
+use crate::codes::{fragment_length, heartbeat_mode, is_grease, is_grease_name, point_format};
 use crate::message::{Body, ClientHello, Extensions, Host, ServerHello};
 use crate::rules::Rule;
 use crate::suite::Suite;
@@ -195,9 +195,8 @@ impl Session {
             let is_offered = |name: &[u8]| {
                 offered.and_then(Extensions::protocols).is_none_or(|names| names.iter().any(|n| n.value == name))
             };
-            let is_greased = |name: &[u8]| name.try_into().is_ok_and(|pair| is_grease(u16::from_be_bytes(pair)));
             let offender = match chosen {
-                [one] if is_offered(one) && !is_greased(one) => None,
+                [one] if is_offered(one) && !is_grease_name(one) => None,
                 [one] => Some((
                     &one.at,
                     format!("The server picks the protocol \"{}\", which the client did not offer.", printable(one)),

@@ -6,7 +6,6 @@ use crate::message::Params;
 use crate::report::{Hindrance, Reason};
 use crate::secrets::{Label, Secrets};
 use crate::suite::{KeyExchange, Suite};
-use wire::Side;
 
 const GET_A_LOG: &str = "Set SSLKEYLOGFILE for the client or the server while capturing, and add that file.";
 
@@ -42,9 +41,6 @@ impl Session {
 
     pub(super) fn why_no_secret(&self, label: Label, secrets: &Secrets) -> Hindrance {
         let random = self.shake.client_hello.as_ref().map_or(&[][..], |hello| &hello.random);
-        let is_logged = |label| !secrets.logged(label, random).is_empty();
-        let is_partly_logged =
-            Side::BOTH.iter().any(|&side| is_logged(Label::Handshake(side)) || is_logged(Label::Application(side)));
         let has_temporary_key = matches!(self.shake.server_params, Some(Params::Rsa { .. }));
         let exchange = self.shake.key_exchange();
         let is_ephemeral = match self.is_tls13() {
@@ -70,11 +66,11 @@ impl Session {
                 ),
             ),
             _ if secrets.is_empty() => (Reason::NoSecrets, format!("No secrets were given. {GET_A_LOG}")),
-            _ if is_logged(label) => (
+            _ if !secrets.logged(label, random).is_empty() => (
                 Reason::WrongSecret,
                 format!("The key log's {name} has the wrong length for this cipher suite. It may be cut short."),
             ),
-            _ if is_partly_logged => (
+            _ if secrets.logs_traffic_of(random) => (
                 Reason::NoMatchingSecret,
                 format!("The key log has this connection, but not its {name}. Use a log with every label."),
             ),

@@ -18,9 +18,12 @@ mod post_handshake;
 mod resumption;
 mod server_hello;
 mod signatures;
+#[cfg(test)]
+mod tests;
 mod trust;
 mod viewpoint;
 
+pub use control::LEAST_HEARTBEAT_PADDING;
 pub use keys::Stage;
 pub use marks::{MarkKind, Sighting};
 pub use negotiation::{Credential, Negotiation};
@@ -89,6 +92,8 @@ struct Party {
     accepts_heartbeats: Option<bool>,
     /// Its unanswered heartbeat requests. None stands for a malformed one.
     heartbeats: Vec<Option<Vec<u8>>>,
+    /// Set when a request did not fit in `heartbeats`.
+    lost_a_heartbeat: bool,
     record_limit: Option<RecordLimit>,
 }
 
@@ -185,6 +190,7 @@ impl Session {
         if self.followed && self.renegotiations == 0 && self.shake.server_hello.is_none() {
             self.judge_unanswered_hello(checks);
         }
+        self.give_up_deferred_signature(checks);
         let is_unfinished = !self.aborted && self.first_owed(|side| !self.shake.missed[side]).is_some();
         if let Some(side) = self.closed_early.filter(|_| is_unfinished) {
             self.aborted = true;
@@ -226,7 +232,7 @@ impl Session {
                     side == Side::Server && is_idle
                 }
                 (codes::content::HEARTBEAT, [heartbeat::RESPONSE, ..]) => {
-                    self.parties[side.peer()].heartbeats.is_empty() && !self.is_hidden(side.peer())
+                    self.parties[side.peer()].heartbeats.is_empty() && !self.may_lack_heartbeats(side.peer())
                 }
                 _ => false,
             }

@@ -127,6 +127,11 @@ impl Negotiation {
         self.answers().find_map(|extensions| extensions.number(kind)).map(|number| number.value)
     }
 
+    /// The hash of the TLS 1.3 transcript.
+    pub fn hash(&self) -> HashAlg {
+        self.suite.map_or(HashAlg::Sha256, Suite::handshake_hash)
+    }
+
     pub fn key_exchange(&self) -> KeyExchange {
         self.suite.map_or(KeyExchange::Other, |suite| suite.key_exchange)
     }

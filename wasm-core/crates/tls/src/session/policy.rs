@@ -5,7 +5,7 @@ use crate::codes::{Version, compression, extension as ext, group, is_post_quantu
 use crate::message::{ClientHello, ServerHello};
 use crate::rules::Rule;
 use crate::suite::{KeyExchange, Suite};
-use crypto::without_leading_zeros;
+use crypto::{bit_len, without_leading_zeros};
 use wire::text::count;
 use wire::{At, Side};
 
@@ -92,8 +92,7 @@ pub(super) fn judge_curve(code: &At<u16>, checks: &mut Checks) {
 }
 
 pub(super) fn judge_prime(prime: &At<Vec<u8>>, checks: &mut Checks) {
-    let digits = without_leading_zeros(prime);
-    let bits = digits.len() * 8 - digits.first().map_or(0, |byte| byte.leading_zeros() as usize);
+    let bits = bit_len(prime);
     if bits < LEAST_MODULUS_BITS {
         checks.fail(Rule::WeakGroup, &prime.at, format!("The Diffie-Hellman group has only {bits} bits."));
     }

@@ -11,8 +11,7 @@ use crate::limits::REMEMBERED_VALUES;
 use crate::message::{CertificateRequest, HEADER_LEN, Handshake, Host, Ticket};
 use crate::rules::Rule;
 use crate::schedule::tls13;
-use crate::suite::Suite;
-use crypto::{HashAlg, Hasher};
+use crypto::Hasher;
 use wire::Side::{self, Client, Server};
 
 const LONGEST_TICKET_LIFETIME: u32 = 7 * 24 * 60 * 60;
@@ -147,10 +146,6 @@ impl Session {
         }
     }
 
-    fn hash(&self) -> HashAlg {
-        self.shake.suite.map_or(HashAlg::Sha256, Suite::handshake_hash)
-    }
-
     /// Each answer continues from the handshake's own transcript, not from earlier answers (RFC 8446 4.4).
     fn begin_answer(&mut self, message: HandshakeMessage, checks: &mut Checks) -> Answer {
         let context = match message.parsed {
@@ -171,7 +166,7 @@ impl Session {
                 "The client authenticates after the handshake, although the server did not ask.",
             );
         }
-        let hash = self.hash();
+        let hash = self.shake.hash();
         let base = self.late.handshake_transcript.get_or_insert_with(|| {
             let mut hasher = Hasher::new(hash);
             hasher.update(&self.shake.transcript.bytes);
@@ -226,7 +221,7 @@ impl Session {
             }
             Ok(Handshake::Finished(found)) => {
                 let secret = self.parties.client.proven_secret.as_ref();
-                let expected = secret.map(|secret| tls13::verify_data(self.hash(), secret, &transcript_hash));
+                let expected = secret.map(|secret| tls13::verify_data(self.shake.hash(), secret, &transcript_hash));
                 return finished::compare(Client, found, expected, doubt, world.checks);
             }
             _ => {

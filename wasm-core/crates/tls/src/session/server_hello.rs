@@ -6,7 +6,7 @@ use crate::checks::{Checks, Earlier, Place};
 use crate::codes::{Version, compression, extension as ext, group, handshake, is_grease, psk_mode};
 use crate::message::{ClientHello, DOWNGRADE_MARKER, Host, ServerHello};
 use crate::rules::Rule;
-use crate::secrets::{Label, Secrets};
+use crate::secrets::Secrets;
 use crate::suite::{FALLBACK_SCSV, RENEGOTIATION_SCSV, Suite};
 use wire::Side::{self, Server};
 use wire::Writer;
@@ -66,10 +66,7 @@ impl Session {
         else {
             return;
         };
-        let is_logged = |label| !secrets.logged(label, &hello.random).is_empty();
-        let has_outer_secrets =
-            Side::BOTH.iter().any(|&side| is_logged(Label::Handshake(side)) || is_logged(Label::Application(side)));
-        self.shake.ech_may_be_accepted = !has_outer_secrets;
+        self.shake.ech_may_be_accepted = !secrets.logs_traffic_of(&hello.random);
         if self.shake.ech_may_be_accepted {
             checks.note(
                 Rule::EchHidden,
@@ -174,8 +171,7 @@ impl Session {
             );
         }
         // The first ClientHello stays in the transcript only as its hash (RFC 8446 4.4.1).
-        let hash = self.shake.suite.map_or(crypto::HashAlg::Sha256, Suite::handshake_hash);
-        let digest = hash.digest(&[&self.shake.transcript.bytes]);
+        let digest = self.shake.hash().digest(&[&self.shake.transcript.bytes]);
         *self.shake.transcript.rewrite() = Writer::new().uint(1, MESSAGE_HASH).opaque(3, &digest).finish();
         self.shake.retry = Some(retry.clone());
         self.order = Order::new(Flow::Hellos);

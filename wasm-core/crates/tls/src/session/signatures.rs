@@ -7,21 +7,16 @@ use crate::codes::{Version, extension as ext, handshake, is_grease, key_family_o
 use crate::message::Signature;
 use crate::rules::Rule;
 use crate::schedule::legacy::{md5_and_sha1, ssl3_handshake_macs};
-use crate::suite::Suite;
-use crypto::{Claim, Curve, HashAlg, KeyFamily, PublicKey, SignatureAlg, Verification};
+use crypto::{Claim, KeyFamily, PublicKey, SignatureAlg, Verification};
 use wire::{At, Side};
 
 const MD5_LEN: usize = 16;
+const CLIENT_SIGNATURE: Earlier = Earlier::Handshake(Side::Client, handshake::CERTIFICATE_VERIFY);
 
 /// Why a scheme cannot be used with this key in this version.
 pub fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Option<&'static str> {
     let is_pss_key = matches!(key, PublicKey::Rsa { pss_only: true, .. });
     let is_legacy_client_scheme = code & 0xff == 0x20 && sender == Side::Client;
-    let curve_hash = |curve: Curve| match curve {
-        Curve::P256 => HashAlg::Sha256,
-        Curve::P384 => HashAlg::Sha384,
-        Curve::P521 => HashAlg::Sha512,
-    };
     match (signature_algorithm(code), key) {
         _ if code & 0xff == 0 && code >> 8 <= 6 => Some("means no signature at all"),
         _ if key.family() != KeyFamily::Unknown && key_family_of(code).is_some_and(|family| family != key.family()) => {
@@ -32,7 +27,7 @@ pub fn unfitness(code: u16, key: &PublicKey, tls13: bool, sender: Side) -> Optio
         }
         (Some(SignatureAlg::RsaPkcs1(_)), _) if tls13 && !is_legacy_client_scheme => Some("is not allowed in TLS 1.3"),
         (Some(SignatureAlg::Dsa(_)), _) if tls13 => Some("is not allowed in TLS 1.3"),
-        (Some(SignatureAlg::Ecdsa(hash)), PublicKey::Ecdsa { curve, .. }) if tls13 && hash != curve_hash(*curve) => {
+        (Some(SignatureAlg::Ecdsa(hash)), PublicKey::Ecdsa { curve, .. }) if tls13 && hash != curve.hash() => {
             Some("is not the one for that curve in TLS 1.3")
         }
         _ => None,
@@ -162,7 +157,7 @@ impl Session {
             self.shake.deferred_signature =
                 Some(DeferredSignature { transcript_end, signature: signature.bytes.clone() });
         } else if self.is_tls13() {
-            let hash = self.shake.suite.map_or(HashAlg::Sha256, Suite::handshake_hash);
+            let hash = self.shake.hash();
             let digest = self.shake.transcript.digest(hash);
             self.check_tls13_signature(sender, signature, &digest, self.shake.transcript_doubt(), checks);
         } else {
@@ -189,12 +184,19 @@ impl Session {
         self.check_signature(Rule::CertificateVerifySignature, sender, signature, &signed, doubt, checks);
     }
 
+    pub(super) fn give_up_deferred_signature(&mut self, checks: &mut Checks) {
+        if self.shake.deferred_signature.take().is_some() {
+            let why = "in SSL 3.0 it covers the master secret, which no Finished has proved";
+            checks.about(CLIENT_SIGNATURE, |checks| checks.skip(Rule::CertificateVerifySignature, why));
+        }
+    }
+
     pub(super) fn check_deferred_signature(&mut self, master: &[u8], checks: &mut Checks) {
         let Some(DeferredSignature { transcript_end, signature }) = self.shake.deferred_signature.take() else {
             return;
         };
         let rule = Rule::CertificateVerifySignature;
-        checks.about(Earlier::Handshake(Side::Client, handshake::CERTIFICATE_VERIFY), |checks| {
+        checks.about(CLIENT_SIGNATURE, |checks| {
             let Some(key) = self.signing_key(rule, Side::Client, checks) else { return };
             let digests = ssl3_handshake_macs(master, self.shake.transcript.up_to(transcript_end), &[]);
             let verification = verify_digests(key, &digests, &signature);

@@ -21,6 +21,10 @@ pub(super) struct Chain {
     ruling: Rc<Ruling>,
 }
 
+pub(super) fn purpose_of(sender: Side) -> Purpose {
+    if sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient }
+}
+
 pub(super) fn rule_for(predicate: &str, outcome: PathOutcome) -> Rule {
     match predicate {
         "trust-anchor" => Rule::CertificateUntrusted,
@@ -62,8 +66,7 @@ impl Chain {
         }
         let known = parsed.latest.borrow().clone().filter(|(then, _)| responses.is_empty() && *then == occasion);
         let ruling = known.map(|(_, ruling)| ruling).unwrap_or_else(|| {
-            let purpose = if occasion.sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
-            let host = occasion.host.as_ref();
+            let (purpose, host) = (purpose_of(occasion.sender), occasion.host.as_ref());
             let question = Question { purpose, host, ocsp: &responses, ..Question::new(leaf, others, occasion.at) };
             let judgement = world.secrets.trust.judge(question);
             let findings = occasion.findings(&judgement).into_iter().map(|(rule, certificate, message)| {

@@ -1,12 +1,12 @@
 //! What the state machine offers an endpoint beyond what it offers an observer.
 
-use super::trust::rule_for;
+use super::trust::{purpose_of, rule_for};
 use super::{Await, Flow, Negotiation, Session, World};
 use crate::message::CertificateEntry;
 use crate::rules::Rule;
 use std::rc::Rc;
 use wire::Side;
-use x509::{Authenticator, Certificate, Host, Purpose, Question};
+use x509::{Authenticator, Certificate, Host, Question};
 
 /// An endpoint misses nothing, and has its own mind about whom to trust.
 pub struct Viewpoint {
@@ -75,7 +75,7 @@ impl Session {
             return Some(leaf);
         };
         let others: Vec<_> = rest.iter().filter_map(|entry| Certificate::parse(&entry.der).ok()).collect();
-        let purpose = if sender == Side::Server { Purpose::TlsServer } else { Purpose::TlsClient };
+        let purpose = purpose_of(sender);
         let question = Question { purpose, host: viewpoint.host.as_ref(), ..Question::new(&leaf, &others, world.now) };
         let judgement = authenticator.judge(question);
         let mut lacks_only_authority = true;

@@ -78,7 +78,7 @@ impl Server {
         const NONCE: &[u8] = &[0];
         let key = known(party.keying.ladder.as_ref(), "a key schedule")?.ticket_key(NONCE, &mut party.journal);
         let saved = SavedSession {
-            age_add: around.generator.bytes(4).iter().fold(0, |number, &byte| number << 8 | u32::from(byte)),
+            age_add: u32::from_be_bytes(around.generator.array()),
             most_early_data: if self.config.settings.early_data { MOST_EARLY_DATA } else { 0 },
             ..Self::save(party, key, around.now_ms)?
         };

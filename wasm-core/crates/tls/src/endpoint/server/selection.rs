@@ -13,13 +13,8 @@ use x509::Host;
 
 /// The first few names, and how many more there are.
 pub(super) fn listed(names: impl IntoIterator<Item = String>) -> String {
-    const MOST: usize = 3;
-    let names: Vec<_> = names.into_iter().collect();
-    match names.len() {
-        0 => "none".to_owned(),
-        1..=MOST => names.join(", "),
-        all => format!("{} and {} more", names[..MOST].join(", "), all - MOST),
-    }
+    let names = wire::text::listed(names, 3);
+    if names.is_empty() { "none".to_owned() } else { names }
 }
 
 pub(super) fn nothing_shared(noun: &str, clients: String, servers: String) -> String {
