@@ -67,7 +67,7 @@ predicates! {
     "validity" links::validity, true, "RFC 5280 4.1.2.5" "validity" "It is valid at this time"
         "Both ends of the period are included.";
     "host-name" host::host_name, true, "RFC 6125 6.4" "subjectAltName" "It is for this host"
-        "A valid certificate for another name proves nothing. A * stands for exactly one label, at the far left. The common name counts only where there is no DNS or URI name.";
+        "A valid certificate for another name proves nothing. A * stands for exactly one label, at the far left. The common name counts only where there is no DNS, SRV or URI name.";
     "extended-key-usage" links::extended_key_usage, true, "RFC 5280 4.2.1.12" "extKeyUsage" "It may serve this purpose"
         "A certificate that lists purposes must list this one. An authority's list binds all below it, and anyExtendedKeyUsage does not count.";
     "name-constraints" constraints::name_constraints, false, "RFC 5280 4.2.1.10" "subjectAltName" "Its names are ones that its authorities may issue"
