@@ -81,11 +81,6 @@ impl Decoder {
         })
     }
 
-    /// Frames read so far.
-    pub fn frames(&self) -> u64 {
-        self.container.as_ref().map_or(0, Container::frames)
-    }
-
     fn push_file_bytes(&mut self, bytes: &[u8], events: &mut dyn Events) -> Result<(), CaptureError> {
         let Some(gunzip) = &mut self.gunzip else {
             return self.push_inflated(bytes, events);

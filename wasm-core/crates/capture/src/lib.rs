@@ -21,8 +21,3 @@ pub use events::{Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSourc
 pub use excerpt::Excerpt;
 pub use format::{CaptureError, Format, Lookalike, SNIFF_LENGTH, sniff};
 pub use gzip::Gunzip;
-
-/// "1 frame" or "2 frames", for warnings.
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -27,7 +27,7 @@ pub struct Segment<'a> {
     pub payload: &'a [u8],
 }
 
-/// A little-endian pcap file with nanosecond times.
+/// A little-endian pcap file with nanosecond times, in which tests and the fuzzer can put any frame.
 pub struct Pcap {
     bytes: Vec<u8>,
 }

@@ -5,6 +5,7 @@ mod pcapng;
 
 use crate::{CaptureError, Format, Origin, SecretSource};
 pub(crate) use pcap::is_pcap;
+use wire::text::count;
 
 pub(crate) struct Frame<'a> {
     pub link_type: u16,
@@ -106,7 +107,7 @@ impl Container {
     pub fn finish(&self, warnings: &mut Vec<String>) -> Result<(), CaptureError> {
         self.require_header()?;
         let Position { offset, frames } = self.position;
-        let kept = format!("the {} before that could be read", crate::counted(frames, "frame"));
+        let kept = format!("the {} before that could be read", count(frames, "frame"));
         if let Some(damage) = &self.damage {
             warnings.push(format!("the file is damaged at byte {offset}: {damage}; only {kept}"));
         } else if !self.partial.is_empty() {

@@ -6,6 +6,7 @@ use pcap_parser::{
     Block, CB_MAGIC, DCB_MAGIC, DSB_MAGIC, EPB_MAGIC, IDB_MAGIC, InterfaceDescriptionBlock, OptionCode, PcapNGOption,
     SHB_MAGIC, SJE_MAGIC, SPB_MAGIC, SecretsType, parse_block_be, parse_block_le,
 };
+use wire::text::count;
 
 /// A type, a length, and the length again.
 const EMPTY_BLOCK_BYTES: usize = 12;
@@ -109,7 +110,7 @@ impl Reader {
     }
 
     pub fn warning(&self) -> Option<String> {
-        let blocks = crate::counted(self.skipped_blocks, "pcapng block");
+        let blocks = count(self.skipped_blocks, "pcapng block");
         (self.skipped_blocks > 0).then(|| format!("skipped {blocks} with a wrong inner length or an unknown interface"))
     }
 

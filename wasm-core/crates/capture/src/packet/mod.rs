@@ -7,11 +7,12 @@ mod tunnel;
 mod view;
 
 use crate::container::Frame;
-use crate::{counted, limits};
+use crate::limits;
 use fragments::{Fragment, Fragments};
 use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 pub(crate) use view::View;
+use wire::text::count;
 
 pub(crate) const TCP: u8 = 6;
 pub(crate) const UDP: u8 = 17;
@@ -127,8 +128,8 @@ impl Dissector {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let unknown_links = self.unknown_links.iter().take(NAMED_LINK_TYPES).map(|(&link_type, &count)| {
-            (count, "frame", format!("of the unsupported link type {}", link::name(link_type)))
+        let unknown_links = self.unknown_links.iter().take(NAMED_LINK_TYPES).map(|(&link_type, &frames)| {
+            (frames, "frame", format!("of the unsupported link type {}", link::name(link_type)))
         });
         let further_links = self.unknown_links.values().skip(NAMED_LINK_TYPES).sum();
         let others = [
@@ -140,8 +141,8 @@ impl Dissector {
         ];
         unknown_links
             .chain(others)
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, noun, reason)| format!("skipped {} {reason}", counted(count, noun)))
+            .filter(|(number, ..)| *number > 0)
+            .map(|(number, noun, reason)| format!("skipped {} {reason}", count(number, noun)))
             .collect()
     }
 }

@@ -16,6 +16,7 @@ use matching::Owner;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 use std::net::SocketAddr;
+use wire::text::count;
 
 /// A connection that is whole from SYN to FIN waits this many frames for its last ACKs and duplicates.
 const LINGER_FRAMES: u64 = 1024;
@@ -83,7 +84,7 @@ impl Reassembler {
         let out_of_room = (self.out_of_room > 0).then(|| {
             format!(
                 "stopped waiting for missing bytes in {}: the limit is {} MiB behind a hole, and {} MiB in all",
-                crate::counted(self.out_of_room, "TCP connection"),
+                count(self.out_of_room, "TCP connection"),
                 limits::STREAM_HELD_BYTES >> 20,
                 limits::TOTAL_HELD_BYTES >> 20
             )
@@ -91,7 +92,7 @@ impl Reassembler {
         let cut_short = (self.cut_short > 0).then(|| {
             format!(
                 "stopped following {} early: the limit is {} at once, and {} on one address and port pair",
-                crate::counted(self.cut_short, "idle TCP connection"),
+                count(self.cut_short, "idle TCP connection"),
                 limits::LIVE_CONNECTIONS,
                 limits::CONNECTIONS_PER_PAIR
             )

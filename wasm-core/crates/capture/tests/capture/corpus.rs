@@ -58,13 +58,13 @@ fn slice_sizes_change_no_event() {
 
 #[test]
 fn damaged_copies_never_panic() {
-    let random = &mut Random(11);
+    let random = &mut Chance::new(11);
     for (entry, file) in corpus() {
         for _ in 0..30 {
             let mut damaged = file[..file.len() - random.below(file.len() / 2)].to_vec();
             for _ in 0..1 + random.below(30) {
                 let index = random.below(damaged.len());
-                damaged[index] = random.next() as u8;
+                damaged[index] = random.number() as u8;
             }
             assert!(try_decode(&damaged, 999) == try_decode(&damaged, usize::MAX), "{}", entry["file"]);
         }

@@ -3,18 +3,18 @@
 use crate::support::*;
 use capture::write::{ACK, FIN, RST, SYN};
 
-fn random_talk(random: &mut Random) -> ([Vec<u8>; 2], Vec<Packet>) {
+fn random_talk(random: &mut Chance) -> ([Vec<u8>; 2], Vec<Packet>) {
     let initial = [0; 2].map(|_| match random.below(3) {
         0 => u32::MAX - random.below(500) as u32,
         1 => random.below(2000) as u32,
-        _ => random.next() as u32,
+        _ => random.number() as u32,
     });
     let (mut talk, mut streams) = (Talk::open(initial), [Vec::new(), Vec::new()]);
     let longest = [1, 7, 400][random.below(3)];
     for turn in 0..2 + random.below(30) {
         let from = if turn < 2 { turn } else { random.below(2) };
         let length = 1 + random.below(longest);
-        let payload = random.bytes(length);
+        let payload = noise(random, length);
         talk.say(from, &payload).emit(1 - from, ACK, b"");
         streams[from].extend(payload);
     }
@@ -34,22 +34,22 @@ fn random_talk(random: &mut Random) -> ([Vec<u8>; 2], Vec<Packet>) {
     (streams, talk.packets)
 }
 
-fn duplicate_and_shuffle(packets: &mut Vec<Packet>, random: &mut Random) {
+fn duplicate_and_shuffle(packets: &mut Vec<Packet>, random: &mut Chance) {
     for _ in 0..random.below(packets.len()) {
         packets.push(packets[random.below(packets.len())].clone());
     }
-    random.shuffle(packets);
+    shuffle(random, packets);
 }
 
 #[test]
 fn segmentation_order_and_duplication_change_nothing() {
     for seed in 0..1500 {
-        let random = &mut Random(seed);
+        let random = &mut Chance::new(seed);
         let (streams, mut packets) = random_talk(random);
         match seed % 5 {
             0 => packets.retain(|packet| packet.flags & SYN == 0),
             1 => packets.iter_mut().for_each(|packet| packet.ack = 0),
-            2 => packets.iter_mut().for_each(|packet| packet.ack = random.next() as u32),
+            2 => packets.iter_mut().for_each(|packet| packet.ack = random.number() as u32),
             _ => {}
         }
         let in_order = reassemble(&packets);
@@ -68,7 +68,7 @@ fn segmentation_order_and_duplication_change_nothing() {
 #[test]
 fn after_losses_every_byte_keeps_its_position() {
     for seed in 0..500 {
-        let random = &mut Random(seed);
+        let random = &mut Chance::new(seed);
         let (streams, mut packets) = random_talk(random);
         packets.retain(|packet| packet.flags & SYN != 0 || random.below(4) > 0);
         let in_order = reassemble(&packets);
@@ -90,16 +90,16 @@ fn after_losses_every_byte_keeps_its_position() {
 #[test]
 fn arbitrary_segments_keep_the_contract() {
     for seed in 0..700 {
-        let random = &mut Random(seed);
-        let number = |random: &mut Random| {
+        let random = &mut Chance::new(seed);
+        let number = |random: &mut Chance| {
             [0, 1 << 24, 1 << 31, u32::MAX - 20][random.below(4) * random.below(2)]
                 .wrapping_add(random.below(40) as u32)
         };
         let packets: Vec<Packet> = (0..60)
             .map(|_| {
-                let flags = [ACK, ACK, ACK, SYN, SYN | ACK, FIN | ACK, random.next() as u8][random.below(7)];
+                let flags = [ACK, ACK, ACK, SYN, SYN | ACK, FIN | ACK, random.number() as u8][random.below(7)];
                 let length = random.below(12);
-                packet(random.below(2), number(random), number(random), flags, random.bytes(length))
+                packet(random.below(2), number(random), number(random), flags, noise(random, length))
             })
             .collect();
         assert_eq!(reassemble(&packets).summary.frames, 60);

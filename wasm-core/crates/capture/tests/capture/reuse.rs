@@ -98,9 +98,9 @@ fn one_connection_may_cross_several_vlans() {
 
 #[test]
 fn hundreds_of_connections_on_one_pair() {
-    let mut random = Random(3);
+    let mut random = Chance::new(3);
     let numbers: Vec<String> = (0..500).map(|number| format!("number {number}")).collect();
-    let talks = numbers.iter().flat_map(|text| exchange([random.next() as u32, random.next() as u32], text, text));
+    let talks = numbers.iter().flat_map(|text| exchange([random.number() as u32, random.number() as u32], text, text));
     let seen = reassemble(&talks.collect::<Vec<_>>());
     assert!(seen.texts().into_iter().eq(numbers.iter().map(|text| [text.as_str(); 2])));
     assert_eq!(seen.summary.warnings, [""; 0]);

@@ -1,5 +1,6 @@
 //! A consumer that enforces the contract of `Events`, and builders for captures.
 
+pub use asn1::Chance;
 use capture::write::{ACK, FIN, PSH, Pcap, SYN, Segment};
 use capture::{CaptureError, Decoder, Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource, Summary};
 use std::collections::BTreeMap;
@@ -184,28 +185,12 @@ pub fn reassemble(packets: &[Packet]) -> Seen {
     seen
 }
 
-/// SplitMix64.
-pub struct Random(pub u64);
+pub fn noise(random: &mut Chance, length: usize) -> Vec<u8> {
+    (0..length).map(|_| random.number() as u8).collect()
+}
 
-impl Random {
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        (self.next() % bound as u64) as usize
-    }
-
-    pub fn bytes(&mut self, length: usize) -> Vec<u8> {
-        (0..length).map(|_| self.next() as u8).collect()
-    }
-
-    pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        (1..items.len()).for_each(|index| items.swap(index, self.below(index + 1)));
-    }
+pub fn shuffle<T>(random: &mut Chance, items: &mut [T]) {
+    (1..items.len()).for_each(|index| items.swap(index, random.below(index + 1)));
 }
 
 pub fn hex(text: &str) -> Vec<u8> {
