@@ -1,26 +1,10 @@
-//! QoP-ML, and the cost estimates. Each argument whose name is a type's is that type as JSON.
+//! The cost estimates. Each argument whose name is a type's is that type as JSON.
 
 use lab::cost::{self, Hardware};
 use wasm_bindgen::prelude::*;
 
 use crate::live::scenario;
 use crate::{Value, answer, clock, from_json, missing, or_throw, to_js};
-
-/// UTF-8 or UTF-16. It throws a clause.
-#[wasm_bindgen(js_name = readTextFile)]
-pub fn read_text_file(file: &[u8]) -> Result<String, JsError> {
-    or_throw(wire::text::decode(file))
-}
-
-#[wasm_bindgen(js_name = diagnoseModel, unchecked_return_type = "Diagnostic[]")]
-pub fn diagnose_model(model_files: &str) -> Value {
-    to_js(&qopml::diagnose(&from_json::<Vec<_>>(model_files)?))
-}
-
-#[wasm_bindgen(js_name = runModel, unchecked_return_type = "ModelResults")]
-pub fn run_model(model_files: &str, simulation_options: &str) -> Value {
-    to_js(&qopml::run(&from_json::<Vec<_>>(model_files)?, &from_json(simulation_options)?))
-}
 
 #[wasm_bindgen(unchecked_return_type = "Settled")]
 pub fn settle(configuration: &str) -> Value {

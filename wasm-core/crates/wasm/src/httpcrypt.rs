@@ -1,13 +1,12 @@
-//! HTTPCrypt for the host's own sockets, and its comparison with TLS. Each `now` is in milliseconds since 1970.
+//! HTTPCrypt for the host's own sockets. Each `now` is in milliseconds since 1970.
 
 use crypto::Generator;
 use httpcrypt::http::{self, Splitter};
 use httpcrypt::{Arrival, Client, Connection, KeyEvent, KeyPair, Next, Reply, Server, Surroundings, key_file};
-use lab::comparison::{self, Measurement};
 use lab::crypt_sockets::{CryptKeys, CryptOptions};
 use wasm_bindgen::prelude::*;
 
-use crate::{Value, answer, clock, from_json, missing, or_throw, to_js};
+use crate::{from_json, missing, or_throw};
 
 type Done = Result<(), JsError>;
 
@@ -19,27 +18,6 @@ fn around(generator: &mut Generator, now: f64) -> Surroundings<'_> {
 #[wasm_bindgen(js_name = newKeyPair)]
 pub fn new_key_pair(suite: &str, seed: &[u8]) -> Result<String, JsError> {
     Ok(key_file::write(&KeyPair::generate(from_json(suite)?, &mut Generator::new(seed))))
-}
-
-/// Takes a `Suite` as JSON.
-#[wasm_bindgen(js_name = comparisonTrials, unchecked_return_type = "Trial[]")]
-pub fn comparison_trials(suite: &str) -> Value {
-    to_js(&comparison::trials(from_json(suite)?))
-}
-
-/// Takes a `Trial` as JSON.
-#[wasm_bindgen(js_name = measureTrial, unchecked_return_type = "Measurement")]
-pub fn measure_trial(trial: &str, budget_ms: f64) -> Value {
-    answer(comparison::measure(from_json(trial)?, budget_ms, &clock))
-}
-
-/// Takes every `Measurement` as JSON.
-#[wasm_bindgen(js_name = judgeClaims, unchecked_return_type = "Claim[]")]
-pub fn judge_claims(measurements: &str) -> Value {
-    to_js(
-        &comparison::claims(&from_json::<Vec<Measurement>>(measurements)?)
-            .ok_or_else(|| missing("whole comparison"))?,
-    )
 }
 
 /// Each method throws a clause about its file.

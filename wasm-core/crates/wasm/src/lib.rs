@@ -3,9 +3,11 @@
 
 mod bare_cipher;
 mod certificates;
+mod comparison;
 mod cost;
 mod httpcrypt;
 mod live;
+mod models;
 mod sockets;
 
 use boundary::{Value, answer, from_json, missing, or_throw, to_js};
