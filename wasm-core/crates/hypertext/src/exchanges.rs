@@ -119,7 +119,7 @@ impl Exchanges {
         let Some(message) = self.list[exchange].slot(side).as_mut().filter(|message| !message.is_complete) else {
             return;
         };
-        if self.keep == Keep::All || self.keep == Keep::One(exchange, side) {
+        if !bytes.is_empty() && (self.keep == Keep::All || self.keep == Keep::One(exchange, side)) {
             let kept = self.open.entry((exchange, side == Side::Client)).or_default();
             // Once a part is left out, nothing after it may be kept.
             if kept.len() as u64 == message.body_bytes {

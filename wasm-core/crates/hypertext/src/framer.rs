@@ -2,7 +2,6 @@
 
 use crate::{Head, limits};
 use wire::Side;
-use wire::text::first_line;
 
 pub enum Piece<'a> {
     Head(Head),
@@ -171,7 +170,7 @@ impl Framer {
                 match line.split(|&byte| byte == b';').next().and_then(|size| number(size.trim_ascii(), 16)) {
                     Some(0) => Awaited::Trailer,
                     Some(size) => Awaited::ChunkBytes(size),
-                    None => return Err(format!("\"{}\" is not the size of an HTTP chunk", first_line(&line))),
+                    None => return Err("the size of an HTTP chunk is not a hexadecimal number".to_owned()),
                 }
             }
             Awaited::ChunkEnd if is_blank(&line) => Awaited::ChunkSize,

@@ -3,7 +3,6 @@
 use crate::limits;
 use std::ops::Range;
 use wire::Side;
-use wire::text::first_line;
 
 #[derive(Clone, Debug)]
 pub struct Header {
@@ -60,7 +59,7 @@ impl Head {
         };
         let noun = if sender == Side::Client { "request" } else { "response" };
         match parsed {
-            Err(error) => Err(format!("\"{}\" does not begin an HTTP/1 {noun} ({error})", first_line(bytes))),
+            Err(error) => Err(format!("its head is not that of an HTTP/1 {noun} ({error})")),
             Ok(httparse::Status::Partial) if bytes.len() == limits::HEAD => {
                 Err(format!("the {noun}'s headers are over the limit of 64 KiB"))
             }

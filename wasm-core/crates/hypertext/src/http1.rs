@@ -28,6 +28,10 @@ impl Direction {
         self.side == Side::Server && self.framer.is_between_messages() && self.position >= exchanges.list.len()
     }
 
+    pub fn awaits_close(&self) -> bool {
+        self.framer.awaits_close()
+    }
+
     /// Reads from `input` until it is empty, the protocol changes, or, if it `may_wait`, a request is lacking.
     pub fn read(&mut self, input: &mut &[u8], may_wait: bool, exchanges: &mut Exchanges) -> Result<(), String> {
         while !(self.has_switched || (may_wait && self.lacks_request(exchanges))) {

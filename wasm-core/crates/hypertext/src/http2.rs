@@ -1,7 +1,7 @@
 //! One direction of HTTP/2 (RFC 9113): frames, and the header blocks that they carry.
 
 use crate::exchanges::{Exchanges, Message};
-use crate::limits;
+use crate::{hpack, limits};
 use std::collections::HashMap;
 use wire::Side;
 
@@ -98,14 +98,12 @@ pub(crate) struct Direction {
     held: Vec<u8>,
     /// A header block that goes on in a CONTINUATION, with its first frame and the stream that it is about.
     block: Option<(Frame, u32, Vec<u8>)>,
-    decoder: loona_hpack::Decoder<'static>,
+    decoder: hpack::Decoder,
 }
 
 impl Direction {
     pub fn new(side: Side) -> Self {
-        let mut decoder = loona_hpack::Decoder::new();
-        decoder.set_max_allowed_table_size(limits::HEADER_TABLE);
-        Self { side, held: Vec::new(), block: None, decoder }
+        Self { side, held: Vec::new(), block: None, decoder: hpack::Decoder::new() }
     }
 
     pub fn read(&mut self, input: &[u8], streams: &mut Streams, exchanges: &mut Exchanges) -> Result<(), String> {
@@ -177,7 +175,7 @@ impl Direction {
             self.block = Some((first, subject, block));
             return Ok(());
         }
-        let headers = self.decode(&block, exchanges)?;
+        let headers = self.decoder.decode(&block, |name, value| exchanges.header(name, value))?;
         self.on_headers(first, headers, streams.exchange(subject, exchanges)?, exchanges)
     }
 
@@ -197,26 +195,6 @@ impl Direction {
             exchanges.complete(index, self.side);
         }
         Ok(())
-    }
-
-    fn decode(&mut self, block: &[u8], exchanges: &mut Exchanges) -> Result<Vec<(String, String)>, String> {
-        let mut headers = Ok(Vec::new());
-        let decoded = self.decoder.decode_with_cb(block, |name, value| {
-            if let Ok(list) = &mut headers {
-                match exchanges.header(&name, &value) {
-                    Ok(header) => list.push(header),
-                    Err(why) => headers = Err(why),
-                }
-            }
-        });
-        match decoded {
-            // Such a block has no fields, which is allowed in trailers.
-            Ok(()) | Err(loona_hpack::decoder::DecoderError::SizeUpdateAtEnd) => headers,
-            Err(loona_hpack::decoder::DecoderError::InvalidMaxDynamicSize) => {
-                Err(format!("its HPACK table is over the limit of {} KiB", limits::HEADER_TABLE >> 10))
-            }
-            Err(_) => Err("a header block is not valid HPACK".to_owned()),
-        }
     }
 
     fn on_headers(

@@ -1,9 +1,12 @@
 //! HTTP/1 heads and framing, and a reader that turns the two streams of a connection, in HTTP/1 or HTTP/2, into
 //! requests and responses. It knows no TLS.
+//!
+//! No error quotes what was sent, since findings repeat errors and exports carry findings.
 
 mod exchanges;
 mod framer;
 mod head;
+mod hpack;
 mod http1;
 mod http2;
 pub mod limits;

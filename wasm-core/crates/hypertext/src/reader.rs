@@ -54,6 +54,13 @@ impl Reader {
         self.stop(side, outcome.err());
     }
 
+    /// Nothing more comes from `side`, though it was not seen to close.
+    pub fn end_unclosed(&mut self, side: Side) {
+        self.advance(side, true);
+        let is_cut = matches!(&self.sides[side].state, State::One(direction) if direction.awaits_close());
+        self.end(side, is_cut.then_some("the capture lacks the close that would end its last body"));
+    }
+
     pub fn exchanges(&self) -> &[Exchange] {
         &self.exchanges.list
     }

@@ -64,6 +64,15 @@ fn another_protocol_is_no_http_and_two_lengths_are_not_guessed_at() {
     assert!(!conversation.is_whole && conversation.remarks[0].contains("Content-Length is not one number"));
 }
 
+/// HTTPCrypt's findings repeat these clauses, and every export has its findings.
+#[test]
+fn no_complaint_quotes_what_was_sent() {
+    for sent in [&b"PASS hunter2\r\n\r\n"[..], b"PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nhunter2\r\n"] {
+        let remarks = read_in_slices(&[(Client, sent)], 99).0.remarks;
+        assert!(!remarks[0].contains("hunter2"), "{remarks:?}");
+    }
+}
+
 const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 /// RFC 7541 C.4, in which each request builds on the table of those before it.
 const REQUESTS: [&str; 3] = [
@@ -117,10 +126,40 @@ fn http2_is_read_through_padding_continuations_pushes_and_resets() {
 }
 
 #[test]
+fn an_empty_data_frame_is_no_body() {
+    let (conversation, bodies) = read(&[(Client, &[PREFACE, &frame(1, 4, 1, &[0x82]), &frame(0, 1, 1, &[])].concat())]);
+    assert!(bodies.is_empty() && conversation.exchanges[0].request.as_ref().unwrap().is_complete);
+}
+
+#[test]
+fn the_table_may_be_resized_before_a_field_or_alone() {
+    let (grow, empty) = (&[0x3f, 0xe1, 0x3f][..], &[0x20][..]);
+    let past_the_first_size = [&b"\x40\x01k\x7f\x89\x26"[..], &[b'v'; 5000]].concat();
+    let blocks = [&[grow, &past_the_first_size].concat()[..], &[0xbe], empty, &[0xbe]];
+    let frames = blocks.iter().zip([1, 3, 5, 7]).flat_map(|(block, stream)| frame(1, 5, stream, block));
+    let (conversation, _) = read_in_slices(&[(Client, PREFACE), (Client, &frames.collect::<Vec<_>>())], 1 << 16);
+    let counts: Vec<_> = conversation.exchanges.iter().map(|one| one.request.as_ref().unwrap().headers.len()).collect();
+    assert_eq!(counts, [1, 1, 0]);
+    assert!(conversation.remarks[0].contains("not valid HPACK"));
+}
+
+#[test]
+fn a_huffman_string_costs_little() {
+    const FIELDS: usize = 1000;
+    let block = frame(1, 5, 1, &[0, 0x80, 0x80].repeat(FIELDS));
+    let used = allocation_counter::measure(|| {
+        assert!(read_in_slices(&[(Client, PREFACE), (Client, &block)], 1 << 16).0.is_whole);
+    });
+    assert!(used.bytes_total < 1000 * FIELDS as u64, "{used:?}");
+}
+
+#[test]
 fn floods_end_at_a_named_limit() {
-    let long_field = [&b"\x40\x01k\x7f\xa1\x1e"[..], &[b'v'; 4000]].concat();
+    let long_field = [&b"\x40\x7f\xa1\x1e"[..], &[b'k'; 4000], b"\x01v"].concat();
+    // The limit is reached among the indexes. Each field after them would copy the long name.
+    let repeats = [vec![0xbe; 10_000], [0x7e, 0].repeat(100_000)].concat();
     let cases = [
-        ([frame(1, 4, 1, &long_field), frame(1, 4, 3, &[0xbe; 200_000])].concat(), "32 MiB of headers"),
+        ([frame(1, 4, 1, &long_field), frame(1, 4, 3, &repeats)].concat(), "32 MiB of headers"),
         ([frame(1, 0, 1, &[]), frame(9, 0, 1, &[0x82; 100_000]).repeat(3)].concat(), "limit of 256 KiB"),
         ((0..20_000).flat_map(|n| frame(3, 0, 2 * n + 1, &[0; 4])).collect(), "10000 requests"),
         (frame(1, 4, 1, &[0x3f, 0xff, 0xff, 0xff, 0x7f, 0x82]), "HPACK table is over the limit"),
@@ -128,7 +167,10 @@ fn floods_end_at_a_named_limit() {
         (frame(1, 0x0c, 1, &[9]), "more padding than bytes"),
     ];
     for (frames, cause) in cases {
-        let (conversation, _) = read_in_slices(&[(Client, PREFACE), (Client, &frames)], 1 << 16);
-        assert!(conversation.remarks[0].contains(cause), "{:?}", conversation.remarks);
+        let used = allocation_counter::measure(|| {
+            let (conversation, _) = read_in_slices(&[(Client, PREFACE), (Client, &frames)], 1 << 16);
+            assert!(conversation.remarks[0].contains(cause), "{:?}", conversation.remarks);
+        });
+        assert!(used.bytes_total < 128 << 20, "{cause}: {used:?}");
     }
 }
