@@ -147,7 +147,7 @@ pub struct Census {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Query {
-    /// Words that must all occur in a connection's endpoints, name, version, suite, verdict, fingerprints or rule ids.
+    /// Words that must all occur in a connection's endpoints, name, terms, verdict, fingerprints or rule ids.
     pub search: String,
     pub verdict: Option<Verdict>,
     /// All of them must hold.

@@ -171,7 +171,7 @@ impl Flow {
         if let Some(judging) = self.judging() {
             judging.log.iter_mut().filter(|_| was_undecided).for_each(|log| log.first_run = u64::MAX);
             judging.terms.endings = endings;
-            judging.terms.end(&mut judging.oracle);
+            judging.oracle.end(judging.terms.endings_by_side());
         }
     }
 

@@ -163,7 +163,7 @@ impl Inspection {
                 self.cross_edge(stretch, vault);
             } else {
                 self.tell_conflicts(u64::MAX, vault);
-                self.terms.end(&mut self.oracle);
+                self.oracle.end(self.terms.endings_by_side());
                 self.oracle.run(vault);
                 self.is_ended = true;
             }
@@ -235,6 +235,11 @@ impl Inspection {
     /// The offsets of the data that the peer received, up to the first that follows a loss.
     pub(super) fn unbroken(&mut self, side: Side) -> Range<u64> {
         self.oracle.plaintext(side).map_or(0..0, |plaintext| plaintext.unbroken())
+    }
+
+    /// Whether the capture has this side's FIN or reset.
+    pub(super) fn has_closed(&self, side: Side) -> bool {
+        self.terms.endings_by_side()[side].closed
     }
 
     pub(super) fn report(&self) -> &wire::Report {

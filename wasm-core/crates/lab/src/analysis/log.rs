@@ -21,8 +21,9 @@ pub struct Log {
     pub reassembled: Vec<u8>,
     pub conflicts: Vec<Conflict>,
     pub stretches: Vec<Stretch>,
-    /// The order of the last happening that was held back until the protocol was known. The oracle first ran after
-    /// it, and what it says of a damaged start depends on how much it had by then.
+    /// The order of the last happening that was held back until the protocol was known. The oracle first ran after it,
+    /// and an inspection must do the same: where a side's start was not captured, the oracle takes the two sides in
+    /// another order if it runs sooner, and a finding could then move to the other side and frame.
     pub first_run: u64,
 }
 
@@ -53,13 +54,13 @@ impl Terms {
         }
     }
 
-    pub fn end(&self, oracle: &mut Judge) {
+    pub fn endings_by_side(&self) -> Sides<tls::Ending> {
         let ending = |end: Ending| tls::Ending {
             saw_start: end.saw_start,
             is_complete: end.fin || end.fully_acked,
             closed: end.fin || end.reset,
         };
-        oracle.end(self.by_side(self.endings.map(ending)));
+        self.by_side(self.endings.map(ending))
     }
 }
 

@@ -16,7 +16,12 @@ fn saying(records: &[(Side, &[u8])]) -> Talk {
 }
 
 fn run(talk: &mut Talk, errand: Errand) -> Haul {
-    let Capture { pcap, mut vault, .. } = talk.capture();
+    run_without_tail(talk, errand, 0)
+}
+
+fn run_without_tail(talk: &mut Talk, errand: Errand, cut_bytes: usize) -> Haul {
+    let Capture { mut pcap, mut vault, .. } = talk.capture();
+    pcap.truncate(pcap.len() - cut_bytes);
     let analysis = lab::analyse(&pcap, &mut vault, Options { rereadable: true, ..Options::default() }).unwrap();
     let mut reading = analysis.read(talk.earlier.len() as u64, errand, &mut vault).unwrap();
     while let Some(range) = reading.wanted() {
@@ -45,6 +50,18 @@ fn what_follows_a_lost_record_is_searched_but_not_framed() {
     assert_eq!((conversation.exchanges.len(), response.body_bytes, response.is_complete), (1, 0, false));
     assert!(conversation.remarks[0].contains("could not be decrypted"));
     assert_eq!(search(&mut talk, "seen", true), (1, true));
+}
+
+#[test]
+fn a_body_that_the_close_ends_is_whole_only_if_the_capture_has_that() {
+    const CLOSING_FRAMES_BYTES: usize = 3 * (16 + 54);
+    let mut talk = saying(&[(Client, GET), (Server, b"HTTP/1.0 200 OK\r\n\r\nso far")]);
+    talk.end_after(data(Server));
+    for (cut_bytes, is_whole) in [(0, true), (CLOSING_FRAMES_BYTES, false)] {
+        let errand = Errand::Body { exchange: 0, side: Server };
+        let Haul::Body { body } = run_without_tail(&mut talk, errand, cut_bytes) else { panic!() };
+        assert_eq!((&body.bytes[..], body.shortfall.is_none()), (&b"so far"[..], is_whole));
+    }
 }
 
 #[test]

@@ -18,12 +18,20 @@ pub struct Decoded {
     pub codings: Vec<String>,
     /// Why this is not the whole body, or is still encoded.
     pub shortfall: Option<String>,
+    /// The bytes that all its layers came to. One that failed may have come to the limit.
+    #[serde(skip)]
+    pub cost: usize,
 }
 
 pub fn codings(message: &Message) -> Vec<String> {
     let listed = message.values("Content-Encoding").chain(message.values("Transfer-Encoding"));
     let names = listed.flat_map(|list| list.split(',')).map(|name| name.trim().to_ascii_lowercase());
     names.filter(|name| !matches!(&name[..], "" | "identity" | "chunked")).collect()
+}
+
+/// RFC 1950 2.2.
+fn has_zlib_header(bytes: &[u8]) -> bool {
+    bytes.first_chunk().is_some_and(|&header| header[0] & 0x8f == 8 && u16::from_be_bytes(header).is_multiple_of(31))
 }
 
 /// The flag says that the encoded bytes were cut off or damaged after this much.
@@ -42,11 +50,11 @@ fn undo(coding: &str, bytes: &[u8]) -> Result<(Vec<u8>, bool), String> {
             let is_damaged = gunzip.finish().is_some();
             (!is_damaged || !decoded.is_empty()).then_some((decoded, is_damaged))
         }
+        "deflate" if has_zlib_header(bytes) => {
+            decompress_to_vec_zlib_with_limit(bytes, most).ok().map(|decoded| (decoded, false))
+        }
         // Some servers leave out the zlib wrapper.
-        "deflate" => decompress_to_vec_zlib_with_limit(bytes, most)
-            .or_else(|_| decompress_to_vec_with_limit(bytes, most))
-            .ok()
-            .map(|decoded| (decoded, false)),
+        "deflate" => decompress_to_vec_with_limit(bytes, most).ok().map(|decoded| (decoded, false)),
         "br" => tls::message::brotli(bytes, most).map(|decoded| (decoded, false)),
         "zstd" => tls::message::zstd(bytes, most).map(|decoded| (decoded, false)),
         _ => return Err(format!("Its coding, {coding}, is not one that can be undone.")),
@@ -62,7 +70,7 @@ pub fn decode(bytes: Vec<u8>, message: &Message) -> Decoded {
         false => Some("Its end was not seen.".to_owned()),
         true => None,
     };
-    let mut body = Decoded { bytes, codings: Vec::new(), shortfall };
+    let mut body = Decoded { bytes, codings: Vec::new(), shortfall, cost: 0 };
     for coding in codings(message).into_iter().rev() {
         let undone = match body.codings.len() {
             MOST_CODINGS => Err(format!("It has more than the limit of {MOST_CODINGS} codings.")),
@@ -70,6 +78,7 @@ pub fn decode(bytes: Vec<u8>, message: &Message) -> Decoded {
         };
         match undone {
             Ok((mut bytes, is_damaged)) => {
+                body.cost += bytes.len();
                 if bytes.len() > DECODED_BODY {
                     bytes.truncate(DECODED_BODY);
                     body.shortfall = Some(over_limit(DECODED_BODY));
@@ -79,7 +88,7 @@ pub fn decode(bytes: Vec<u8>, message: &Message) -> Decoded {
                 body.bytes = bytes;
                 body.codings.push(coding);
             }
-            Err(why) => return Decoded { shortfall: Some(why), ..body },
+            Err(why) => return Decoded { shortfall: Some(why), cost: body.cost + DECODED_BODY, ..body },
         }
     }
     body

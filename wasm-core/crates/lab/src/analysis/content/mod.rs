@@ -91,8 +91,11 @@ impl Reading {
 
     pub fn finish(mut self, vault: &Vault) -> Haul {
         for side in Side::BOTH {
-            let is_whole = self.inspection.report().decryption[side].state == DecryptionState::Full;
-            self.http.end(side, (!is_whole).then_some(LOSS));
+            match self.inspection.report().decryption[side].state {
+                DecryptionState::Full if self.inspection.has_closed(side) => self.http.end(side, None),
+                DecryptionState::Full => self.http.end_unclosed(side),
+                _ => self.http.end(side, Some(LOSS)),
+            }
         }
         self.take_bodies();
         match (self.errand, self.search) {

@@ -108,6 +108,7 @@ pub struct Search {
     in_plain_bodies: Sides<Found>,
     in_encoded_bodies: Found,
     decoded_bytes: usize,
+    is_partial: bool,
 }
 
 impl Search {
@@ -118,7 +119,7 @@ impl Search {
         let bytes = if match_case { text.into() } else { text.to_ascii_lowercase().into() };
         let (tails, in_streams, in_plain_bodies, in_encoded_bodies) = Default::default();
         let needle = Needle { bytes, match_case };
-        Ok(Self { needle, tails, in_streams, in_plain_bodies, in_encoded_bodies, decoded_bytes: 0 })
+        Ok(Self { needle, tails, in_streams, in_plain_bodies, in_encoded_bodies, decoded_bytes: 0, is_partial: false })
     }
 
     pub fn in_stream(&mut self, side: Side, bytes: &[u8]) {
@@ -134,17 +135,19 @@ impl Search {
     pub fn in_body(&mut self, Body { exchange, side, bytes }: Body, message: &Message) {
         let place = |offset| HitPlace::Body { exchange, offset };
         if coding::codings(message).is_empty() {
+            // What had no room is still in the stream, but there framing may cut a match in two.
+            let is_framed = message.start_line.is_none() || message.values("Transfer-Encoding").next().is_some();
+            self.is_partial |= is_framed && (bytes.len() as u64) < message.body_bytes;
             self.needle.scan(&bytes, 0, side, place, &mut self.in_plain_bodies[side]);
         } else if self.decoded_bytes < SEARCHED_BODIES {
             let body = coding::decode(bytes, message);
-            // A failure may have cost as much as the limit allows.
-            self.decoded_bytes += if body.shortfall.is_some() { crate::limits::DECODED_BODY } else { body.bytes.len() };
-            self.in_encoded_bodies.is_partial |= body.shortfall.is_some();
+            self.decoded_bytes += body.cost;
+            self.is_partial |= body.shortfall.is_some();
             if !body.codings.is_empty() {
                 self.needle.scan(&body.bytes, 0, side, place, &mut self.in_encoded_bodies);
             }
         } else {
-            self.in_encoded_bodies.is_partial = true;
+            self.is_partial = true;
         }
     }
 
@@ -168,7 +171,7 @@ impl Search {
     /// A match may show both in the stream and in HTTP, so for each side it gives the view that has more.
     pub fn finish(mut self, conversation: &Conversation) -> Found {
         let is_unread = conversation.version.is_some() && !conversation.is_whole;
-        let mut found = Found { is_partial: is_unread || self.in_encoded_bodies.is_partial, ..Found::default() };
+        let mut found = Found { is_partial: is_unread || self.is_partial, ..Found::default() };
         for side in Side::BOTH {
             let mut in_http = self.in_headers(conversation, side);
             in_http.absorb(std::mem::take(&mut self.in_plain_bodies[side]));
@@ -177,5 +180,40 @@ impl Search {
         }
         found.absorb(self.in_encoded_bodies);
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use miniz_oxide::deflate::compress_to_vec;
+
+    fn searched(header: (&str, &str), bytes: Vec<u8>, body_bytes: usize) -> Search {
+        let message = Message {
+            start_line: Some("HTTP/1.1 200 OK".to_owned()),
+            headers: vec![(header.0.to_owned(), header.1.to_owned())],
+            body_bytes: body_bytes as u64,
+            is_complete: true,
+            ..Message::default()
+        };
+        let mut search = Search::new("secret", true).unwrap();
+        search.in_body(Body { exchange: 0, side: Side::Server, bytes }, &message);
+        search
+    }
+
+    #[test]
+    fn every_layer_of_a_body_counts_against_the_limit() {
+        let empty_blocks = [0, 0, 0, 0xff, 0xff].repeat(20_000);
+        let body = compress_to_vec(&[&empty_blocks[..], &compress_to_vec(b"secret", 1)].concat(), 1);
+        let search = searched(("Content-Encoding", "deflate, deflate"), body.clone(), body.len());
+        assert!(search.decoded_bytes > empty_blocks.len());
+        assert_eq!(search.finish(&Conversation::default()).count, 1);
+    }
+
+    #[test]
+    fn the_rest_of_a_long_body_is_unsearched_only_if_framing_cuts_it() {
+        for (header, is_partial) in [(("Transfer-Encoding", "chunked"), true), (("Content-Length", "9"), false)] {
+            assert_eq!(searched(header, vec![0; 8], 9).finish(&Conversation::default()).is_partial, is_partial);
+        }
     }
 }
