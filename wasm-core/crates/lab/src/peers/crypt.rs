@@ -27,7 +27,7 @@ impl CryptPeers {
         let discovery = if setup.discovery == Discovery::Static { Discovery::Static } else { Discovery::Txt };
         let (setup, mut generator) = (CryptSetup { discovery, ..setup.clone() }, Generator::new(b"peers"));
         let signer = PrivateKey::generate(KeyKind::Ed25519, &mut generator).filter(|_| setup.is_signed());
-        let (host, trusted) = (setup.hosts[0].clone(), signer.as_ref().map(PrivateKey::public_key));
+        let (host, trusted) = (setup.hosts[0].to_ascii_lowercase(), signer.as_ref().map(PrivateKey::public_key));
         let mut server = setup.server(signer, &mut generator)?;
         server.advance(&mut Surroundings { now: NOW, generator: &mut generator });
         let client = setup.client(&host, server.published(&host).ok_or(FAILED)?, trusted)?;

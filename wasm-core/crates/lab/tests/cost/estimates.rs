@@ -191,6 +191,12 @@ fn a_scenario_takes_the_round_trips_of_its_live_run() {
 }
 
 #[test]
+fn a_host_is_estimated_in_either_letter_case() {
+    let scenario = br#"{"format": 1, "kind": "httpcrypt", "httpcrypt": {"hosts": ["Lab.Example"]}}"#;
+    assert_eq!(estimate_scenario(&Scenario::read(scenario).unwrap(), &flat(1.0, 0.0)).unwrap().0.round_trips, 2);
+}
+
+#[test]
 fn what_cannot_be_estimated_is_refused_by_name() {
     let refusal = |asked: Question| Estimator::default().compare(&asked).unwrap_err();
     let usual = || question(&["TLS 1.3"], QUICK_LINK, flat(1.0, 0.0));
