@@ -1,6 +1,6 @@
 //! Takes the routine records out of a view, and the connections that are left with none.
 
-use super::view::{LiveHandshake, LiveView};
+use super::view::LiveView;
 use wire::Side;
 
 /// Keeps some items, and gives the new index of each.
@@ -37,8 +37,7 @@ pub fn abridge(view: &mut LiveView, is_shown: impl Fn(usize) -> bool) {
         view.steps.iter().position(|step| step.connection == index).map(|first| connection.first_step = first).is_some()
     });
     let handshakes = sift(&mut view.handshakes, |_, handshake| {
-        let LiveHandshake { hello_steps, change_cipher_spec_steps, finished_steps, .. } = handshake;
-        for marks in [hello_steps, change_cipher_spec_steps, finished_steps] {
+        for marks in [&mut handshake.hello_steps, &mut handshake.finished_steps] {
             Side::BOTH.into_iter().for_each(|side| renumber_or_clear(&mut marks[side], &steps));
         }
         renumber(&mut handshake.first_step, &steps) && renumber(&mut handshake.connection, &connections)

@@ -15,8 +15,6 @@ pub struct SuiteChoice {
     /// "TLS 1.3", "ECDHE", "DHE" or "RSA".
     pub family: &'static str,
     pub versions: Vec<VersionName>,
-    pub is_forward_secret: bool,
-    pub is_aead: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,8 +45,6 @@ pub fn catalogue() -> LiveCatalogue {
             _ => "RSA",
         },
         versions: VersionName::ALL.into_iter().filter(|name| suite.fits(name.version())).collect(),
-        is_forward_secret: suite.key_exchange != KeyExchange::Rsa,
-        is_aead: suite.is_aead(),
     };
     let defaults = |lowest| algorithms::default_suites(lowest).iter().map(|suite| suite.name).collect();
     LiveCatalogue {

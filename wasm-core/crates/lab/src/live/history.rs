@@ -52,7 +52,6 @@ pub fn handshakes(network: &Network) -> Vec<LiveHandshake> {
         let Some(current) = all.iter_mut().rfind(|earlier| earlier.connection == connection) else { continue };
         match message_of(seen) {
             "ClientHello" | "ServerHello" => current.hello_steps[sender] = Some(step),
-            "ChangeCipherSpec" => current.change_cipher_spec_steps[sender] = Some(step),
             "Finished" => current.finished_steps[sender] = Some(step),
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! A run as the app and the command see it. A step is one record, and has the same index from either viewpoint.
+//! A run as the app and the command see it. A step is one record, and has the same index from every viewpoint.
 
 use super::tampering::RecordAddress;
 use crate::Connection;
@@ -119,7 +119,6 @@ pub struct LiveHandshake {
     pub previous: Option<usize>,
     pub first_step: usize,
     pub hello_steps: Sides<Option<usize>>,
-    pub change_cipher_spec_steps: Sides<Option<usize>>,
     pub finished_steps: Sides<Option<usize>>,
     pub established_ms: Sides<Option<u64>>,
     /// As the client has them, or the server if its client is the attacker. None unless both completed it. Only the endpoints have them.

@@ -1,6 +1,7 @@
 //! The certificates that real connections present.
 
-use crate::support::{Case, corpus, project, traces};
+use crate::files::project;
+use crate::support::{Case, corpus, traces};
 use lab::certificates::read;
 use wire::text::from_hex;
 

@@ -1,8 +1,9 @@
 //! HTTPCrypt in captures: Rspamd's own traffic, and our runs after damage in transit.
 
 use crate::damage::{disturbed, in_order, substance};
+use crate::files::{project, shared};
 use crate::network::{rewrite, take_apart};
-use crate::support::{Case, project, seeds, shared, violations};
+use crate::support::{Case, seeds, violations};
 use asn1::Chance;
 use crypto::{BoxCipher, Cryptobox};
 use lab::live::{Run, Scenario};
@@ -15,7 +16,7 @@ fn case(name: &str, capture: Vec<u8>, key: Vec<u8>) -> Case {
 }
 
 fn rspamd_file(name: &str) -> Option<Vec<u8>> {
-    Some(std::fs::read(shared("rspamd")?.join(name)).unwrap())
+    Some(std::fs::read(shared("data/rspamd")?.join(name)).unwrap())
 }
 
 fn rspamd() -> Option<Case> {

@@ -1,7 +1,8 @@
 //! Awkward captures and secrets, and what the result says about each.
 
+use crate::files::project;
 use crate::network::{Conversation, Write, rewrite, take_apart};
-use crate::support::{Case, project, trace};
+use crate::support::{Case, trace};
 use asn1::Chance;
 use tls::{DecryptionState, Reason, Report};
 use wire::Verdict;

@@ -4,6 +4,8 @@ mod across;
 mod chains;
 mod corpus;
 mod damage;
+#[path = "../common/files.rs"]
+mod files;
 mod httpcrypt;
 mod inputs;
 mod inspection;

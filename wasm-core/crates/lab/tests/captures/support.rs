@@ -1,12 +1,8 @@
-use lab::Recording;
-use lab::{Analysis, Connection, Options, Query, SecretStatus, Trace, Vault};
+use crate::files::{project, shared};
+use lab::{Analysis, Connection, Options, Query, Recording, SecretStatus, Trace, Vault};
 use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use wire::{Kind, Side};
-
-pub fn project() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
-}
 
 /// A capture with its secrets, and its entry in an index.
 #[derive(Clone)]
@@ -43,18 +39,10 @@ pub fn trace(name: &str) -> Case {
     traces().into_iter().find(|case| case.name == name).unwrap()
 }
 
-/// A folder of the public test files, which are kept beside the project. None where it is absent.
-pub fn shared(name: &str) -> Option<PathBuf> {
-    let folder = project().join("../shared/data").join(name);
-    if !folder.exists() {
-        assert!(std::env::var_os("HANDSHAKE_LAB_REQUIRE_SHARED").is_none(), "{} is missing", folder.display());
-        eprintln!("skipped: the public files are not at {}", folder.display());
-    }
-    folder.exists().then_some(folder)
-}
-
 pub fn corpus() -> Vec<Case> {
-    shared("captures").map(|folder| load(&folder, "manifest.json", ["file", "file", "rsa_key"])).unwrap_or_default()
+    shared("data/captures")
+        .map(|folder| load(&folder, "manifest.json", ["file", "file", "rsa_key"]))
+        .unwrap_or_default()
 }
 
 impl Case {

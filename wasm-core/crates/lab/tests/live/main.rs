@@ -4,6 +4,8 @@ mod authentication;
 mod damage;
 mod downgrade;
 mod eavesdropper;
+#[path = "../common/files.rs"]
+mod files;
 mod format;
 mod hello;
 mod httpcrypt;
@@ -21,5 +23,7 @@ mod runs;
 mod scenarios;
 mod stations;
 mod sweep;
+#[path = "../common/tally.rs"]
+mod tally;
 mod tampering;
 mod third_party;

@@ -45,7 +45,7 @@ fn every_suite_works_in_every_version_that_has_it() {
             assert_carried(&view, &case);
             for terms in view.handshakes.iter().map(|handshake| handshake.terms.as_ref().unwrap()) {
                 assert_eq!((terms.suite, &terms.version), (suite.name, &version.version().to_string()));
-                assert_eq!(terms.group.is_some(), suite.is_forward_secret, "{case}");
+                assert_eq!(terms.group.is_some(), suite.family != "RSA", "{case}");
             }
             count += 1;
         }

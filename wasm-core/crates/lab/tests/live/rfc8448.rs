@@ -24,12 +24,8 @@ impl Entry {
 
 /// Sections 3 to 7. Empty where the RFC is absent.
 fn traces() -> Vec<Vec<Entry>> {
-    let path = crate::runs::project().join("../shared/specs/rfc8448.txt");
-    let Ok(text) = std::fs::read_to_string(&path) else {
-        assert!(std::env::var_os("HANDSHAKE_LAB_REQUIRE_SHARED").is_none(), "{} is missing", path.display());
-        eprintln!("skipped: RFC 8448 is not at {}", path.display());
-        return Vec::new();
-    };
+    let Some(path) = crate::files::shared("specs/rfc8448.txt") else { return Vec::new() };
+    let text = std::fs::read_to_string(path).unwrap();
     let octets = |text: &str| from_hex(text.replace(' ', "").as_bytes());
     let mut traces: Vec<Vec<Entry>> = Vec::new();
     for line in text.lines() {

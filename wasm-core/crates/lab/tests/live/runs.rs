@@ -1,14 +1,11 @@
 //! Running scenarios, and reading what they put on the wire.
 
+use crate::files::project;
 use capture::{Decoder, Ending, Events, FlowId, FlowInfo, GapCause, Origin, SecretSource};
 use lab::live::{LiveConnection, LiveView, Run, Scenario, ScenarioKind, Viewpoint};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use wire::Verdict;
-
-pub fn project() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
-}
 
 pub fn folder() -> PathBuf {
     project().join("protocols/scenarios")

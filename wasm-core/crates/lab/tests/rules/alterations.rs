@@ -1,8 +1,9 @@
 //! Anyone on the path can damage a record. That never passes, and if the record is protected it is laid on no side.
 
 use crate::forge::*;
-use crate::judge::{Tally, judge, judge_edited};
+use crate::judge::{judge, judge_edited};
 use crate::names::*;
+use crate::tally::Tally;
 use tls::Rule;
 use wire::{Side, Verdict};
 
@@ -28,7 +29,7 @@ fn damage_each_protected_record(traces: impl IntoIterator<Item = impl AsRef<str>
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -60,7 +61,7 @@ fn a_record_missing_from_the_capture_is_inconclusive() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn a_handshake_byte_changed_in_transit_never_conforms() {
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The faults that other tools miss. Each is blamed on its sender and on nobody else.
 
 use crate::forge::{Field::*, *};
-use crate::judge::{Evidence, Judgement, Outcome, Tally, judge_edited};
+use crate::judge::{Evidence, Judgement, judge_edited};
 use crate::names::*;
+use crate::tally::{Outcome, Tally};
 use tls::Rule::{self, *};
 use wire::Side::{self, Client, Server};
 use wire::Verdict;
@@ -38,7 +39,7 @@ fn a_corrupted_finished_or_signature_is_the_only_fault() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn stale_values_after_a_corrupted_one_are_its_consequences() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn a_stale_renegotiation_binding_follows_from_the_corrupted_finished() {
             judgement.convicts(FinishedMismatch, finished(side), Body)
         });
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn an_unoffered_suite_is_blamed_on_the_server() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 /// A gap in a side's messages shows in the next thing that it sends.
@@ -156,7 +157,7 @@ fn a_skipped_message_is_blamed_on_the_side_that_owed_it() {
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -169,7 +170,7 @@ fn a_repeated_message_is_blamed_on_its_sender() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -193,7 +194,7 @@ fn an_early_change_cipher_spec_is_blamed_on_its_sender() {
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 /// RFC 8446 5 allows the dummy anywhere from the first ClientHello to the sender's Finished.
@@ -217,5 +218,5 @@ fn tls13_change_cipher_spec_is_early_only_before_the_client_hello() {
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }

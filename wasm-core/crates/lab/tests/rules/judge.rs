@@ -1,21 +1,15 @@
 //! Runs the oracle on a forged connection, and compares what it says with what a test expects.
 
 use crate::forge::{Capture, Field, Pick, Placement, Talk};
+use crate::tally::{Outcome, ensure};
 use lab::Recording;
 use lab::{Options, Query};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use tls::{Report, Rule};
 use wire::{BufferId, Finding, Kind, Side, Verdict};
 
 /// A span may take in the length or the header in front of the evidence.
 const LONGEST_PREFIX: usize = 5;
-
-pub type Outcome = Result<(), String>;
-
-pub fn ensure(holds: bool, why: impl FnOnce() -> String) -> Outcome {
-    if holds { Ok(()) } else { Err(why()) }
-}
 
 /// The offending bytes of a message.
 #[derive(Clone, Copy, Debug)]
@@ -157,33 +151,5 @@ impl Judgement {
         self.check(is_tight && wanted.end == covered.end, || {
             format!("the span is {covered:?} of {:?}, but {evidence:?} is {wanted:?}", span.buffer)
         })
-    }
-}
-
-/// Runs many checks, and reports all that fail.
-#[derive(Default)]
-pub struct Tally {
-    run: usize,
-    failures: Vec<String>,
-}
-
-impl Tally {
-    pub fn check(&mut self, name: impl std::fmt::Display, check: impl FnOnce() -> Outcome) {
-        self.run += 1;
-        if let Err(why) = catch_unwind(AssertUnwindSafe(check)).unwrap_or(Err("panicked".to_owned())) {
-            self.failures.push(format!("* {name}: {why}"));
-        }
-    }
-
-    pub fn finish(self) {
-        assert!(self.run > 0, "nothing was checked");
-        println!("{} checked", self.run);
-        assert!(
-            self.failures.is_empty(),
-            "{} of {} failed:\n{}",
-            self.failures.len(),
-            self.run,
-            self.failures.join("\n")
-        );
     }
 }

@@ -14,3 +14,5 @@ mod names;
 mod ordinary;
 mod repeats;
 mod round_trip;
+#[path = "../common/tally.rs"]
+mod tally;

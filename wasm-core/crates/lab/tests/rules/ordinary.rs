@@ -1,8 +1,9 @@
 //! Traffic that looks odd, but that real stacks send and the RFCs allow.
 
 use crate::forge::{Field::*, *};
-use crate::judge::{Tally, ensure, judge, judge_edited};
+use crate::judge::{judge, judge_edited};
 use crate::names::*;
+use crate::tally::{Tally, ensure};
 use std::panic::Location;
 use tls::Rule;
 use wire::Side::{self, Client, Server};
@@ -63,7 +64,7 @@ fn grease_unknown_values_and_any_order() {
     tally.conforms(STATIC_RSA, |t| t.add_extension(SERVER_HELLO, ext::SUPPORTED_GROUPS, &vector(2, &[0, 0x1d])));
     tally.conforms(DHE, |t| t.prepend(CLIENT_KEY_EXCHANGE, Vector(0, 2), &[0, 0]));
     tally.conforms(DHE, |t| t.prepend(SERVER_KEY_EXCHANGE, Vector(0, 2), &[0]));
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn recorded_oddities() {
         "tls13-half-rtt-data",
     ];
     traces.into_iter().for_each(|trace| tally.conforms(trace, |_| {}));
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -115,7 +116,7 @@ fn any_cut_into_records() {
         tally.conforms(BASIC_13, |t| t.message(finished(side)).padding = 1_000);
         tally.conforms(BASIC_13, |t| t.remove(ccs(side)));
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -137,7 +138,7 @@ fn data_before_the_peer_has_finished() {
             t.keylog = t.keylog.as_ref().map(|log| log.replace("CLIENT_EARLY_TRAFFIC_SECRET", "#"))
         });
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -175,7 +176,7 @@ fn messages_that_cross_in_flight() {
         t.insert_after(HELLO_REQUEST, alert(Client), &[WARNING, 100]);
     });
     tally.conforms(LATE_AUTH, |t| cross(t, CERTIFICATE_REQUEST, data(Client).nth(1), b"crossing"));
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -192,7 +193,7 @@ fn extra_and_misordered_certificates() {
         }
     }
     tally.conforms("tls12-ocsp", |t| t.remove(CERTIFICATE_STATUS));
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -217,7 +218,7 @@ fn abrupt_endings() {
         t.refuse(finished(Server));
         t.message(alert(Client)).keys = Keys::Clear;
     });
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -233,7 +234,7 @@ fn a_fatal_alert_in_place_of_any_message() {
             }
         }
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -245,7 +246,7 @@ fn draft_and_private_versions_are_inconclusive() {
             t.set(SERVER_HELLO, ExtensionData(ext::SUPPORTED_VERSIONS), &version);
         });
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -267,5 +268,5 @@ fn export_suites_decrypt_in_every_version() {
             });
         }
     }
-    tally.finish();
+    tally.finish(1);
 }

@@ -1,8 +1,9 @@
 //! The forge itself: what it rebuilds without an edit is as good as what was recorded.
 
 use crate::forge::*;
-use crate::judge::{Tally, ensure, judge};
+use crate::judge::judge;
 use crate::names::conforming_recordings;
+use crate::tally::{Tally, ensure};
 use serde_json::{Value, json};
 use wire::Side;
 
@@ -29,7 +30,7 @@ fn resealed_recordings_conform_and_carry_the_same_data() {
             ensure(is_same("client") && is_same("server"), || format!("{found} is not {recorded}"))
         });
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn recomputed_finished_values_are_those_of_the_real_stacks() {
         let is_same = recorded.messages.iter().zip(&mended.messages).all(|(old, new)| old.bytes == new.bytes);
         tally.check(&name, || ensure(is_same, || "a Finished differs".to_owned()));
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]

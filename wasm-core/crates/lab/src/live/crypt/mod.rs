@@ -5,6 +5,7 @@ mod meddling;
 mod proxy;
 mod setup;
 mod simulation;
+mod tunnel;
 mod wires;
 
 pub use setup::{CacheKey, CryptAction, CryptSetup, Discovery, ProxySetup};

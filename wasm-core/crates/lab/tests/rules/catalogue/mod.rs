@@ -9,7 +9,8 @@ mod records;
 mod remarks;
 
 use crate::forge::{Field, Pick, Talk};
-use crate::judge::{Evidence, Outcome, Tally, judge};
+use crate::judge::{Evidence, judge};
+use crate::tally::{Outcome, Tally};
 use std::panic::Location;
 use tls::Rule;
 use wire::{Kind, Side, Verdict};
@@ -124,7 +125,7 @@ fn each_case_gives_its_finding() {
     for case in table() {
         tally.check(case.name.clone(), || case.check());
     }
-    tally.finish();
+    tally.finish(1);
 }
 
 #[test]
