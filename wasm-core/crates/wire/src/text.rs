@@ -71,6 +71,27 @@ pub fn first_line(bytes: &[u8]) -> String {
     if line.len() > LONGEST { printable(&line[..LONGEST]) + "…" } else { printable(line) }
 }
 
+/// What another protocol's bytes look like, for a finding. Every export has the findings, so this quotes only a status,
+/// a banner or a word that the protocol fixes, and never a URL or a password.
+pub fn gist(bytes: &[u8]) -> String {
+    const OPENINGS: &str = "GET HEAD POST PUT DELETE OPTIONS PATCH CONNECT PRI PROXY EHLO HELO STARTTLS AUTH USER QUIT \
+        +OK <?xml <stream:stream";
+    let bytes = bytes.trim_ascii_start();
+    let begins = |word: &&str| {
+        bytes.strip_prefix(word.as_bytes()).is_some_and(|rest| rest.first().is_none_or(|next| b" \r\n".contains(next)))
+    };
+    let is_text = bytes.iter().take(32).all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    match (OPENINGS.split(' ').find(begins), bytes) {
+        (Some(word), _) => format!("text that begins with \"{word}\""),
+        _ if bytes.starts_with(b"HTTP/1.") || bytes.starts_with(b"SSH-2.0-") => format!("\"{}\"", first_line(bytes)),
+        (_, [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9', b' ' | b'-', ..]) => {
+            format!("a reply with the code {}", printable(&bytes[..3]))
+        }
+        _ if is_text => "text".to_owned(),
+        _ => "binary data".to_owned(),
+    }
+}
+
 /// At most `longest` characters, and an ellipsis if there were more.
 pub fn shortened(mut text: String, longest: usize) -> String {
     if let Some((end, _)) = text.char_indices().nth(longest) {
@@ -116,6 +137,20 @@ mod tests {
     fn control_codes_are_escaped() {
         assert_eq!(printable(b"a\x1b[2J\\\xff"), "a\\x1b[2J\\\\\\xff");
         assert_eq!(first_line(b"\r\nHTTP/1.1 400\r\nmore"), "HTTP/1.1 400");
+    }
+
+    #[test]
+    fn a_gist_has_only_what_the_protocol_fixes() {
+        for (bytes, expected) in [
+            (&b"GET /?token=1 HTTP/1.1"[..], "text that begins with \"GET\""),
+            (b"SSH-2.0-OpenSSH", "\"SSH-2.0-OpenSSH\""),
+            (b"HTTP/1.1 400 Bad Request\r\nSet-Cookie: 1", "\"HTTP/1.1 400 Bad Request\""),
+            (b"220-mail.example", "a reply with the code 220"),
+            (b"GETaway1\r\n", "text"),
+            (b"\x05\x01\0", "binary data"),
+        ] {
+            assert_eq!(gist(bytes), expected);
+        }
     }
 
     #[test]

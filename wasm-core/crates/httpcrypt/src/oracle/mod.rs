@@ -22,7 +22,7 @@ use exchange::{Exchange, Message, Session};
 use ledger::Ledger;
 use recording::Draft;
 use std::collections::VecDeque;
-use wire::text::{count, first_line};
+use wire::text::{count, gist};
 use wire::{Moment, Reason, Report, Side, Sides};
 
 /// What an item costs in memory beyond its bytes.
@@ -232,12 +232,12 @@ impl Oracle {
         bytes[start.min(carried)..carried].to_vec()
     }
 
-    /// Shows the bytes since the last step, if there are any, and gives their first line.
+    /// Shows the bytes since the last step, if there are any, and gives their gist.
     fn show_foreign(&mut self, side: Side) -> Option<String> {
         let direction = &mut self.directions[side];
-        let line = (!direction.draft.is_empty()).then(|| first_line(direction.draft.opening()))?;
+        let seen = (!direction.draft.is_empty()).then(|| gist(direction.draft.opening()))?;
         self.ledger.add_step(side, direction.draft.take(), recording::Content::Foreign, direction.at);
-        Some(line)
+        Some(seen)
     }
 
     fn on_gap(&mut self, side: Side, length: u64) {
@@ -298,10 +298,10 @@ impl Oracle {
             }
             _ => {
                 let unread = if side == Side::Server { self.exchange.take().filter(Exchange::is_sealed) } else { None };
-                let line = self.show_foreign(side);
+                let seen = self.show_foreign(side);
                 if unread.is_some() {
-                    let why = line.map_or("A request has no response.".to_owned(), |line| {
-                        format!("A request is answered with \"{line}\", which is not HTTP.")
+                    let why = seen.map_or("A request has no response.".to_owned(), |seen| {
+                        format!("A request is answered with {seen}, which is not HTTP.")
                     });
                     self.ledger.leave_unanswered(Rule::Incomplete.fails(why), self.directions.client.at);
                 }

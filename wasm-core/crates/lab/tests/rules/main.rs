@@ -12,6 +12,7 @@ mod kinship;
 mod leaps;
 mod names;
 mod ordinary;
+mod quotes;
 mod repeats;
 mod round_trip;
 #[path = "../common/tally.rs"]

@@ -12,7 +12,7 @@ use crate::record::{HEADER_LEN, Header};
 use crate::report::{Hindrance, Reason};
 use crate::rules::Rule;
 use crate::session::Stage;
-use wire::text::{count, first_line};
+use wire::text::{count, first_line, gist};
 use wire::{Side, StepKind};
 
 impl Oracle {
@@ -49,19 +49,14 @@ impl Oracle {
 
     pub(super) fn on_preamble(&mut self, side: Side, chunk: Chunk) {
         if !std::mem::replace(&mut self.has_preamble, true) {
-            self.checks.note(
-                Rule::NotTls,
-                format!("Another protocol comes before TLS. It starts with \"{}\".", first_line(&chunk.bytes)),
-            );
+            self.checks.note(Rule::NotTls, format!("Another protocol comes before TLS: {}.", gist(&chunk.bytes)));
         }
         self.emit_foreign(side, chunk, "Before TLS");
     }
 
     pub(super) fn on_bytes_after_closure(&mut self, side: Side, chunk: Chunk) {
-        self.checks.note(
-            Rule::NotTls,
-            format!("The {side} sent other bytes after closing TLS: \"{}\".", first_line(&chunk.bytes)),
-        );
+        self.checks
+            .note(Rule::NotTls, format!("The {side} sent other bytes after closing TLS: {}.", gist(&chunk.bytes)));
         self.emit_foreign(side, chunk, "After TLS");
     }
 
@@ -73,7 +68,7 @@ impl Oracle {
     }
 
     pub(super) fn on_junk(&mut self, side: Side, chunk: Chunk) {
-        let text = first_line(&chunk.bytes);
+        let text = gist(&chunk.bytes);
         let direction = &self.directions[side];
         let hindrance = match () {
             _ if !self.session.is_followed() => self.session.why_unfollowed(),
@@ -83,7 +78,7 @@ impl Oracle {
             }
             _ if !direction.has_records => {
                 let verb = if side == Side::Server { "answered with" } else { "sent" };
-                let why = format!("The {side} {verb} something that is not TLS: \"{text}\".");
+                let why = format!("The {side} {verb} something that is not TLS: {text}.");
                 self.checks.note(Rule::NotTls, why.clone());
                 Hindrance::new(Reason::NoHandshake, why)
             }
@@ -98,7 +93,7 @@ impl Oracle {
                 self.checks.fail(
                     Rule::RecordMalformed,
                     header,
-                    format!("The {side} sent bytes that are no record: \"{text}\"."),
+                    format!("The {side} sent bytes that are no record: {text}."),
                 );
                 Hindrance::new(Reason::Altered, "Bytes that are no record interrupt the stream.")
             }
