@@ -18,6 +18,8 @@ use wire::{Side, Sides};
 const LARGEST_READ: u64 = 4 << 20;
 /// Reading across less than this of other traffic is cheaper than another read.
 const LARGEST_SKIP: u64 = 256 << 10;
+/// Compressed records inflate some hundredfold. Past this, the rest of a read waits until the plaintext has been taken.
+const LARGEST_GROWTH: usize = 4 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Focus {
@@ -144,9 +146,12 @@ impl Inspection {
     /// Takes the capture's bytes from `start` on. Returns false if they were of no use.
     pub fn supply(&mut self, start: u64, bytes: &[u8], vault: &mut Vault) -> bool {
         let (log, mut was_used) = (Rc::clone(&self.log), false);
+        let held = |this: &Self| this.plaintext.client.len() + this.plaintext.server.len();
+        let most_held = held(self) + bytes.len() + LARGEST_GROWTH;
         while !self.is_ended {
             if let Some((side, event)) = self.playback.next(&log, self.edge()) {
                 let data = match event.content {
+                    Content::InFile if held(self) > most_held => None,
                     Content::InFile => event.offset.checked_sub(start).and_then(|from| part(bytes, from, event.length)),
                     Content::Reassembled => part(&log.reassembled, event.offset, event.length),
                     Content::Lost | Content::Unsaved => Some(&[][..]),

@@ -3,7 +3,8 @@
 use crate::forge::Field::*;
 use crate::forge::*;
 use crate::names::*;
-use lab::{Options, Query};
+use lab::{Focus, Options, Query};
+use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress, create_comp_flags_from_zip_params};
 use wire::Side::{Client, Server};
 use wire::{Report, Verdict};
 
@@ -72,6 +73,30 @@ fn a_deflate_bomb_in_a_record() {
         talk.message(data(Server)).bytes = zlib_zeros(12 << 20).split_off(2);
     });
     assert!(verdict == Verdict::Violates && report.contains("does not inflate to at most 16384 bytes"), "{report}");
+}
+
+#[test]
+fn many_records_that_inflate_are_reread_a_few_at_a_time() {
+    const RECORDS: usize = 1500;
+    let mut talk = Talk::load(BASIC_12);
+    talk.prepend(CLIENT_HELLO, Compression, &[1]);
+    talk.select_deflate();
+    let mut compressor = CompressorOxide::new(create_comp_flags_from_zip_params(6, -15, 0));
+    let mut bytes = vec![0; 100];
+    let length = compress(&mut compressor, &[0; 1 << 14], &mut bytes, TDEFLFlush::Sync).2;
+    bytes.truncate(length);
+    let (index, zeros) = (talk.index(data(Server)), Message { bytes, ..talk.message(data(Server)).clone() });
+    talk.messages.splice(index..=index, vec![zeros; RECORDS]);
+
+    let Capture { pcap, mut vault, .. } = talk.capture();
+    let analysis = lab::analyse(&pcap, &mut vault, Options { rereadable: true, ..Options::default() }).unwrap();
+    let (mut inspection, mut sizes) = (analysis.inspect_with(0, Focus::AllData, &mut vault).unwrap(), Vec::new());
+    while let Some(range) = inspection.wanted() {
+        assert!(inspection.supply(range.start, &pcap[range.start as usize..range.end as usize], &mut vault));
+        sizes.push(inspection.take_plaintext(Server).len() as u64);
+    }
+    assert_eq!(sizes.iter().sum::<u64>(), (RECORDS << 14) as u64);
+    assert!(sizes.iter().all(|&size| size < MOST_MEMORY), "{sizes:?}");
 }
 
 #[test]
