@@ -16,7 +16,7 @@ const BREAKABLE_BITS: usize = 1024;
 const STRONG_BITS: usize = 2048;
 
 /// The extensions that validation acts on.
-const UNDERSTOOD: [&str; 11] = [
+pub(super) const UNDERSTOOD: [&str; 11] = [
     "basicConstraints",
     "keyUsage",
     "extKeyUsage",

@@ -5,8 +5,9 @@ use crypto::{HashAlg, Verification};
 
 use super::PathOutcome::*;
 use super::Ruling;
+use super::links::UNDERSTOOD;
 use super::search::Position;
-use crate::syntax::{BasicResponse, Status};
+use crate::syntax::{BasicResponse, Status, unknown_critical};
 use crate::{Certificate, Listing};
 
 /// A responder's clock and a capture's may differ by this much.
@@ -17,6 +18,8 @@ fn is_authorised<'a>(at: &Position<'_, 'a>, response: &'a BasicResponse, issuer:
         let mut purposes = responder.extensions.purposes.iter().flat_map(|list| list.iter());
         purposes.any(|purpose| purpose.name() == "OCSPSigning")
             && responder.flaws.is_empty()
+            && unknown_critical(&responder.extension_list, &[&UNDERSTOOD[..], &["ocspNoCheck"]].concat()).is_none()
+            && responder.signature().algorithm.hash() != Some(HashAlg::Md5)
             && responder.folded_issuer() == issuer.folded_subject()
             && responder.validity.includes(response.tbs.produced_at.unix)
             && at.search.verify_afresh(responder.signature(), &issuer.public_key) == Verification::Valid
@@ -36,7 +39,7 @@ fn is_authorised<'a>(at: &Position<'_, 'a>, response: &'a BasicResponse, issuer:
 fn judge<'a>(at: &Position<'_, 'a>, response: &'a BasicResponse, issuer: &Certificate) -> Option<Ruling> {
     let (answer, now) = (response.answer_for(at.certificate(), issuer)?, at.question().at);
     let doubt = |why: &str| Ruling::of(Warning, format!("has an OCSP response that {why}"));
-    let critical = |list| crate::syntax::unknown_critical(list, &[]);
+    let critical = |list| unknown_critical(list, &[]);
     match &answer.status {
         _ if !is_authorised(at, response, issuer) => doubt("neither its issuer nor a responder of its issuer's signed"),
         Status::Revoked(revoked) if revoked.at.unix <= now => Ruling::of(

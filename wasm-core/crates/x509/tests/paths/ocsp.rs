@@ -26,6 +26,14 @@ fn only_an_authorised_current_response_about_the_certificate_counts() {
         scratch.write(&format!("{name}.pem"), certificate.to_pem());
         scratch.write(&format!("{name}.key"), private_key_pem(&party(name).key).unwrap());
     }
+    for (name, critical) in [("unchecked", "noCheck=critical,yes"), ("strange", "1.2.3.4=critical,DER:0500")] {
+        scratch.write(&format!("{name}.key"), scratch.read("delegate.key"));
+        let made = scratch.openssl(&format!(
+            "req -config /dev/null -x509 -CA root.pem -CAkey root.key -key {name}.key -subj /CN={name} -out {name}.pem \
+             -addext extendedKeyUsage=OCSPSigning -addext {critical}"
+        ));
+        assert!(made.status.success(), "{made:?}");
+    }
     scratch.write("good", "V\t20991231235959Z\t\t07\tunknown\t/CN=leaf\n");
     scratch.write("revoked", "R\t20991231235959Z\t200101000000Z,keyCompromise\t07\tunknown\t/CN=leaf\n");
     scratch.write("unknown", "");
@@ -34,6 +42,8 @@ fn only_an_authorised_current_response_about_the_certificate_counts() {
         ("good", "root", "-cert leaf.pem", 0, Passed, "was good"),
         ("good", "root", "-sha256 -cert leaf.pem -resp_key_id -resp_no_certs", 0, Passed, "was good"),
         ("good", "delegate", "-cert leaf.pem", 0, Passed, "was good"),
+        ("good", "unchecked", "-cert leaf.pem", 0, Passed, "was good"),
+        ("good", "strange", "-cert leaf.pem", 0, Warning, "neither its issuer"),
         ("revoked", "root", "-cert leaf.pem", 0, Failed, "revoked on 2020-01-01 00:00:00 UTC (keyCompromise)"),
         ("revoked", "delegate", "-cert leaf.pem", YEAR, Failed, "revoked on"),
         ("revoked", "forger", "-cert leaf.pem", 0, Warning, "neither its issuer"),
