@@ -15,7 +15,7 @@ pub struct Connection {
     /// Seconds since 1970.
     pub start_time: f64,
     #[serde(flatten)]
-    pub report: tls::Report,
+    pub report: wire::Report,
     /// The fingerprints of its first ClientHello.
     pub ja3: Option<String>,
     pub ja4: Option<String>,

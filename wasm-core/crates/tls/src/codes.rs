@@ -96,7 +96,7 @@ codes!(client_certificate_type: u8 {
 
 codes!(extension: u16 {
     0 "server_name" => SERVER_NAME, 1 "max_fragment_length" => MAX_FRAGMENT_LENGTH,
-    2 "client_certificate_url", 3 "trusted_ca_keys", 4 "truncated_hmac" => TRUNCATED_HMAC,
+    2 "client_certificate_url" => CLIENT_CERTIFICATE_URL, 3 "trusted_ca_keys", 4 "truncated_hmac" => TRUNCATED_HMAC,
     5 "status_request" => STATUS_REQUEST, 6 "user_mapping" => USER_MAPPING, 7 "client_authz" => CLIENT_AUTHZ,
     8 "server_authz" => SERVER_AUTHZ, 9 "cert_type" => CERT_TYPE, 10 "supported_groups" => SUPPORTED_GROUPS,
     11 "ec_point_formats" => EC_POINT_FORMATS, 12 "srp", 13 "signature_algorithms" => SIGNATURE_ALGORITHMS,

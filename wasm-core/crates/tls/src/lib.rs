@@ -20,10 +20,9 @@ pub mod wiretap;
 
 pub use fingerprint::Offer;
 pub use oracle::{
-    Ending, GapCause, Mark, Moment, OpenedRecords, Options, Oracle, RecordJob, Recording, Repeat, Start, Stretch,
-    Traits,
+    GapCause, Mark, OpenedRecords, Options, Oracle, RecordJob, Recording, Repeat, Start, Stretch, Traits,
 };
-pub use report::{AppData, Decryption, DecryptionState, PresentedChain, Reason, Report, Unchecked};
+pub use report::PresentedChain;
 pub use rules::Rule;
 pub use secrets::{KeylogReader, KeylogSummary, Secrets, SessionKey, looks_like_keylog};
 pub use session::MarkKind;

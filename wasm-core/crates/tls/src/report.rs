@@ -1,8 +1,7 @@
-//! What the oracle says about one connection.
+//! What the oracle says about one connection, beyond the report that every protocol gives.
 
 use serde::Serialize;
-use wire::Side;
-pub use wire::{AppData, Decryption, DecryptionState, Reason, Report, Unchecked};
+use wire::{Reason, Side};
 
 /// A chain that one side sent, and what it was judged against. Certificates and staples are DER in hex.
 #[derive(Clone, Debug, PartialEq, Serialize)]

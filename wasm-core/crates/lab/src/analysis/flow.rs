@@ -6,7 +6,7 @@ use super::locate::{self, Decision, Head, Hints};
 use super::log::{Conflict, Log, Terms};
 use super::tape::{Content, Event};
 use capture::{Ending, FlowInfo, GapCause, Origin};
-use tls::Moment;
+use wire::Moment;
 
 /// What a held event costs in memory beyond its bytes.
 const EVENT_OVERHEAD: usize = 128;

@@ -4,8 +4,8 @@ use super::judge::Judge;
 use super::locate::{Plan, Protocol};
 use super::tape::{Content, Event, Tape};
 use capture::Ending;
-use tls::{GapCause, Moment, Stretch};
-use wire::{Side, Sides};
+use tls::{GapCause, Stretch};
+use wire::{Moment, Side, Sides};
 
 /// A frame that repeated bytes with other contents.
 #[derive(Clone, Copy)]
@@ -54,8 +54,8 @@ impl Terms {
         }
     }
 
-    pub fn endings_by_side(&self) -> Sides<tls::Ending> {
-        let ending = |end: Ending| tls::Ending {
+    pub fn endings_by_side(&self) -> Sides<wire::Ending> {
+        let ending = |end: Ending| wire::Ending {
             saw_start: end.saw_start,
             is_complete: end.fin || end.fully_acked,
             closed: end.fin || end.reset,

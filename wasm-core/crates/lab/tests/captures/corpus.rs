@@ -79,7 +79,7 @@ fn what_tshark_misses_is_read() {
 fn a_whole_decrypted_connection_conforms_unless_its_signature_is_unsupported() {
     for case in corpus() {
         for report in case.judge().into_iter().map(|connection| connection.report) {
-            if Side::BOTH.iter().all(|&side| report.decryption[side].state == tls::DecryptionState::Full) {
+            if Side::BOTH.iter().all(|&side| report.decryption[side].state == wire::DecryptionState::Full) {
                 let is_exotic = ["aagiron/", "Ed448", "mldsa"].iter().any(|mark| case.name.contains(mark));
                 assert_eq!(
                     report.verdict,

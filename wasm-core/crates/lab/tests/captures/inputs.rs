@@ -4,8 +4,7 @@ use crate::files::project;
 use crate::network::{Conversation, Write, rewrite, take_apart};
 use crate::support::{Case, trace};
 use asn1::Chance;
-use tls::{DecryptionState, Reason, Report};
-use wire::Verdict;
+use wire::{DecryptionState, Reason, Report, Verdict};
 
 fn only(case: &Case) -> Report {
     let mut connections = case.judge();

@@ -2,8 +2,7 @@
 
 use crate::support::{json, traces, violations};
 use serde_json::Value;
-use tls::Reason;
-use wire::Verdict;
+use wire::{Reason, Verdict};
 
 /// The index has null for a side that wrote nothing.
 fn written(data: &Value) -> &Value {

@@ -33,7 +33,7 @@ pub fn view(scenario: Scenario) -> LiveView {
 }
 
 #[track_caller]
-pub fn report(connection: &LiveConnection) -> &tls::Report {
+pub fn report(connection: &LiveConnection) -> &wire::Report {
     &connection.judged.as_ref().expect("the oracle finds no TLS in a connection").report
 }
 

@@ -5,8 +5,8 @@ use crate::tally::{Outcome, ensure};
 use lab::Recording;
 use lab::{Options, Query};
 use std::ops::Range;
-use tls::{Report, Rule};
-use wire::{BufferId, Finding, Kind, Side, Verdict};
+use tls::Rule;
+use wire::{BufferId, Finding, Kind, Report, Side, Verdict};
 
 /// A span may take in the length or the header in front of the evidence.
 const LONGEST_PREFIX: usize = 5;

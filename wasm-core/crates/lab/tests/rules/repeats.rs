@@ -4,7 +4,8 @@ use crate::forge::{Field::*, *};
 use crate::judge::judge_edited;
 use crate::names::*;
 use lab::{Options, Query};
-use tls::{Report, Rule};
+use tls::Rule;
+use wire::Report;
 
 fn has(report: &Report, rule: Rule) -> bool {
     report.findings.iter().any(|finding| finding.rule == rule.id())

@@ -8,10 +8,9 @@ use super::recording::{Recording, Syntax};
 use crate::checks::{Checked, Earlier};
 use crate::limits::FINDINGS_PER_RULE;
 use crate::record::Layout;
-use crate::report::Unchecked;
 use crate::rules::Rule;
 use crate::session::Stage;
-use wire::{Finding, Kind, Outcome, Side, Sides};
+use wire::{Finding, Kind, Outcome, Side, Sides, Unchecked};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Locus {

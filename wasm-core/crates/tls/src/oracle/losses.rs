@@ -9,11 +9,11 @@ use super::{GapCause, Moment, Oracle};
 use crate::checks::Place;
 use crate::codes::content;
 use crate::record::{HEADER_LEN, Header};
-use crate::report::{Hindrance, Reason};
+use crate::report::Hindrance;
 use crate::rules::Rule;
 use crate::session::Stage;
 use wire::text::{count, first_line, gist};
-use wire::{Side, StepKind};
+use wire::{Reason, Side, StepKind};
 
 impl Oracle {
     /// Takes note that two copies of the same bytes differed.

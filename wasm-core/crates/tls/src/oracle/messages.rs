@@ -11,11 +11,11 @@ use crate::codes::{Version, content, handshake};
 use crate::limits::HANDSHAKE_MESSAGE;
 use crate::message::{self, HEADER_LEN, parse_handshake, parse_ssl2};
 use crate::record::is_whole_messages;
-use crate::report::{Hindrance, Reason};
+use crate::report::Hindrance;
 use crate::rules::Rule;
 use crate::secrets::Secrets;
 use crate::session::{HandshakeMessage, Message, Stage, World};
-use wire::{Side, Silent, StepKind};
+use wire::{Reason, Side, Silent, StepKind};
 
 const ALERT_LEN: usize = 2;
 

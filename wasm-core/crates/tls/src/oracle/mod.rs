@@ -24,7 +24,6 @@ pub use jobs::{OpenedRecords, RecordJob};
 pub use recording::Recording;
 pub use stretches::Stretch;
 pub use traits::{Mark, Repeat, Traits};
-pub use wire::{Ending, Moment};
 
 use crate::checks::Checks;
 use crate::limits::{REMEMBERED_VALUES, TRANSCRIPT, WAITING_BYTES};
@@ -36,7 +35,7 @@ use direction::Direction;
 use framer::Item;
 use ledger::{Ledger, Locus};
 use stretches::{Finder, Turn};
-use wire::{Side, Sides};
+use wire::{Ending, Moment, Side, Sides};
 
 /// Enough for the rest of a handshake.
 const HELD_AFTER_GAP: usize = 64 << 10;

@@ -11,12 +11,12 @@ use super::stretches::Turn;
 use crate::checks::Place;
 use crate::codes::content;
 use crate::record::{HEADER_LEN, Header, Inflater, MAX_PLAINTEXT};
-use crate::report::{Hindrance, Reason};
+use crate::report::Hindrance;
 use crate::rules::Rule;
 use crate::secrets::Secrets;
 use crate::session::{RecordLimit, Stage, World};
 use crate::suite::Cipher;
-use wire::Side;
+use wire::{Reason, Side};
 
 const ALTERED: &str = "A record was altered, so its contents are not shown.";
 const WRONG_SECRET: &str = "A secret for this connection was found, but it does not open the records. Check that it is whole and from this run.";

@@ -4,12 +4,12 @@ use super::direction::Direction;
 use super::ledger::Locus;
 use super::{Oracle, Recording, Traits};
 use crate::codes::{group, handshake};
-use crate::report::{AppData, Decryption, DecryptionState, Hindrance, Reason, Report, Unchecked};
+use crate::report::Hindrance;
 use crate::rules::Rule;
 use crate::session::{Closure, Stage};
 use crate::suite::Suite;
 use wire::text::{hex, printable};
-use wire::{Side, Sides};
+use wire::{AppData, Decryption, DecryptionState, Reason, Report, Side, Sides, Unchecked};
 
 fn decryption(direction: &Direction, peer: &Direction) -> Decryption {
     let no_handshake = Hindrance::new(Reason::NoHandshake, "The handshake ended before any record was protected.");

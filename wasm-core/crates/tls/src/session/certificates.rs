@@ -129,13 +129,18 @@ impl Session {
         }
     }
 
+    /// An export suite may encrypt to a temporary key instead.
+    fn encrypts_to_certificate(&self) -> bool {
+        let is_export = self.shake.suite.is_some_and(|suite| suite.is_export());
+        matches!(self.shake.key_exchange(), KeyExchange::Rsa | KeyExchange::RsaPsk) && !is_export
+    }
+
     fn check_key_usage(&self, sender: Side, certificate: &Certificate, at: &Range<usize>, checks: &mut Checks) {
         use KeyExchange::*;
         let Some(usage) = &certificate.extensions.key_usage else { return };
-        let is_export = self.shake.suite.is_some_and(|suite| suite.is_export());
         let (is_allowed, needed) = match (sender, self.shake.key_exchange()) {
             (_, Other) | (Client, StaticDh | StaticEcdh) => return,
-            (Server, Rsa) if is_export => return,
+            (Server, Rsa) if !self.encrypts_to_certificate() => return,
             (Server, Rsa | RsaPsk) => (usage.allows(Usage::KeyEncipherment), "keyEncipherment"),
             (Server, StaticDh | StaticEcdh) => (usage.allows(Usage::KeyAgreement), "keyAgreement"),
             _ if certificate.public_key.family() == KeyFamily::Dh => return,
@@ -159,6 +164,9 @@ impl Session {
                 Some(format!("does not fit {}", suite.name))
             }
             (Server, ..) => match (key, groups) {
+                (PublicKey::Rsa { pss_only: true, .. }, _) if self.encrypts_to_certificate() => {
+                    Some("is restricted to signing, and this key exchange encrypts to it".to_owned())
+                }
                 (PublicKey::Ecdsa { curve, .. }, Some(groups))
                     if !groups.iter().any(|&group| curve_of(group) == Some(*curve)) =>
                 {

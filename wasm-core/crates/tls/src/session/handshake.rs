@@ -4,7 +4,7 @@ use super::negotiation::{Credential, Negotiation};
 use super::order::{Await, Flow, Need, Needs, Order};
 use super::{HandshakeMessage, Session, Stage, World};
 use crate::checks::{Checks, Place};
-use crate::codes::{Version, handshake as kind};
+use crate::codes::{Version, extension as ext, handshake as kind};
 use crate::message::Handshake;
 use crate::rules::Rule;
 use wire::{Side, Sides};
@@ -29,12 +29,25 @@ impl Session {
         self.settle_resumption(sender, awaited, world);
         self.check_downgrade_heeded(sender, world.checks);
         let in_order = self.advance(sender, awaited, &kind::name(code), world.checks);
+        if in_order && code == kind::CERTIFICATE_URL {
+            self.check_certificate_url_agreed(sender, world.checks);
+        }
         check_syntax(sender, code, message, world.checks);
         // A repeated hello must not replace the one that the connection rests on.
         let is_stray_hello = !in_order && matches!(code, kind::CLIENT_HELLO | kind::SERVER_HELLO);
         if !is_stray_hello {
             self.absorb(sender, code, message, world);
         }
+    }
+
+    /// It takes the place of a Certificate, but only a client's, and only by agreement (RFC 6066 5).
+    fn check_certificate_url_agreed(&self, sender: Side, checks: &mut Checks) {
+        let may_be_agreed = self.shake.server_hello.is_none() || self.shake.agreed(ext::CLIENT_CERTIFICATE_URL);
+        checks.require(Rule::MessageUnexpected, sender == Side::Client && may_be_agreed, TYPE_BYTE, || {
+            format!(
+                "The {sender} sent CertificateURL, which is for a client that has agreed on client_certificate_url."
+            )
+        });
     }
 
     fn absorb(&mut self, sender: Side, code: u8, message: HandshakeMessage, world: &mut World) {

@@ -3,9 +3,10 @@
 use super::Session;
 use crate::codes::extension as ext;
 use crate::message::Params;
-use crate::report::{Hindrance, Reason};
+use crate::report::Hindrance;
 use crate::secrets::{Label, Secrets};
 use crate::suite::{KeyExchange, Suite};
+use wire::Reason;
 
 const GET_A_LOG: &str = "Set SSLKEYLOGFILE for the client or the server while capturing, and add that file.";
 

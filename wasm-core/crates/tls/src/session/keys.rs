@@ -5,14 +5,14 @@ use super::{Session, World};
 use crate::checks::Checks;
 use crate::codes::{Version, compression, extension as ext, handshake};
 use crate::record::{Keys, Scheme};
-use crate::report::{Hindrance, Reason};
+use crate::report::Hindrance;
 use crate::rules::Rule;
 use crate::schedule::legacy::{self, MASTER_SECRET_LEN, Schedule};
 use crate::schedule::tls13;
 use crate::secrets::{Label, LogEntry, Secrets, unpadded};
 use crate::suite::{KeyExchange, Suite};
 use crypto::HashAlg;
-use wire::{Side, Sides};
+use wire::{Reason, Side, Sides};
 
 const FROM_LOG: &str = "the key log";
 const FROM_PSK: &str = "the key schedule, from the pre-shared key";

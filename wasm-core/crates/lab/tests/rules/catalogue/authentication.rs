@@ -39,6 +39,7 @@ fn certificates(table: &mut Table) {
     table.edit(CertificateKeyType, "tls12-signature-ecdsa-secp384r1-sha384", certificate(Server), Leaf, |t, _| {
         t.withdraw(CLIENT_HELLO, List(ext::SUPPORTED_GROUPS, 2), &[0, 0x18])
     });
+    table.edit(CertificateKeyType, STATIC_RSA, certificate(Server), Leaf, |t, _| t.present(Server, "rsa-pss"));
     table.edit(CertificateKeyType, CLIENT_AUTH_12, certificate(Client), Leaf, |t, _| {
         t.set(CERTIFICATE_REQUEST, Vector(0, 1), &[64])
     });

@@ -79,6 +79,12 @@ fn order(table: &mut Table) {
     table.edit(MessageUnexpected, BASIC_12, certificate(Server), Somewhere, |t, _| {
         [CLIENT_HELLO, SERVER_HELLO].into_iter().for_each(|hello| t.set(hello, SessionId, &[7; 32]))
     });
+    for side in Side::BOTH {
+        let certificate_url = handshake(side, 21);
+        table.edit(MessageUnexpected, CLIENT_AUTH_12, certificate_url, Type, |t, _| {
+            t.message(certificate(side)).bytes[0] = 21
+        });
+    }
     table.edit(MessageUnexpected, LATE_AUTH, certificate(Client), Somewhere, |t, _| t.remove(CERTIFICATE_REQUEST));
     for trace in [CLIENT_AUTH_12, CLIENT_AUTH_13, LATE_AUTH] {
         table.edit(MessageUnexpected, trace, certificate_verify(Client), Type, |t, _| {
