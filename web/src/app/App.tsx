@@ -73,7 +73,7 @@ export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
         </button>
         <img src="./icon.svg" alt="" width={18} height={18} />
         <h1>Handshake Lab</h1>
-        <nav ref={links} className="app-rooms" aria-label="Rooms">
+        <nav ref={links} className="tabs app-rooms" aria-label="Rooms">
           {ROOMS.map(({ id, title }) => (
             <a key={id} href={roomAddress(id)} aria-current={id === shown.id ? "page" : undefined}>
               {title}

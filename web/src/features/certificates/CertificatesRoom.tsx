@@ -39,7 +39,7 @@ export function CertificatesRoom({ desk, maker }: { desk: Desk; maker: Maker }) 
     </Boundary>
   );
   return (
-    <div className="pane room">
+    <div className="pane">
       <Notices notices={state.notices} onDismiss={(id) => desk.dismiss(id)} />
       <div className="pane-body">
         {entries.length > 0 ? (

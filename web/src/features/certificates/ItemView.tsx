@@ -24,16 +24,16 @@ function fileStem({ title }: Item): string {
 function Exports({ item }: { item: Item }) {
   const { pem, der } = item;
   return (
-    <span className="exports push">
+    <span className="item-forms push">
       {pem !== null && (
-        <span className="export">
+        <span className="item-form">
           PEM
           <CopyButton label="Copy as PEM" text={() => pem} />
           <IconButton icon={Download} label="Download as PEM" onClick={() => download(pem, `${fileStem(item)}.pem`)} />
         </span>
       )}
       {der !== "" && (
-        <span className="export">
+        <span className="item-form">
           DER
           <CopyButton label="Copy the DER as hex" text={() => der} />
           <IconButton

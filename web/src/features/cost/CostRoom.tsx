@@ -23,7 +23,7 @@ export function CostRoom({ desk }: { desk: Desk }) {
     hardware: <HardwareView desk={desk} />,
   };
   return (
-    <Tabs.Root className="pane room" value={view} onValueChange={(next) => desk.show(next as View)}>
+    <Tabs.Root className="pane" value={view} onValueChange={(next) => desk.show(next as View)}>
       <Notices notices={notices} onDismiss={desk.board.dismiss} />
       <Tabs.List className="toolbar tabs" aria-label="Views">
         <Tabs.Trigger value="compare">Compare</Tabs.Trigger>

@@ -28,7 +28,7 @@ export function InspectRoom({ session }: { session: Session }) {
   const files = <FileList state={state} session={session} />;
 
   return (
-    <div className="pane room">
+    <div className="pane">
       <Notices notices={state.notices} onDismiss={(id) => session.dismiss(id)} />
       <div className="pane-body">
         {run ? (

@@ -61,8 +61,8 @@ export function LearnRoom({ course }: { course: Course }) {
   }, [address, isShown]);
 
   return (
-    <div className="learn">
-      <nav className="toolbar learn-pages" aria-label="Learn">
+    <div>
+      <nav className="toolbar tabs learn-pages" aria-label="Learn">
         {PAGES.map(({ title, address, pages }) => (
           <a key={title} href={address} aria-current={pages.includes(place.page) ? "page" : undefined}>
             {title}

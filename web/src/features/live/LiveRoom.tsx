@@ -22,7 +22,7 @@ export function LiveRoom({ lab }: { lab: Lab }) {
   const View = isPresenting ? Presenter : Workbench;
   return (
     <div
-      className="pane room live"
+      className="pane live"
       data-kind={stage && activePane(stage).run.scenario.kind}
       data-presenting={isPresenting || undefined}
       aria-busy={state.isBusy}

@@ -30,7 +30,7 @@ export function MessagePanel({ message, selection, onSelect, onFlip, onShowLine 
   const { label, from, to, bytes, remarks, term, line, fields, buffers } = message;
   const byte = byteToFlip(selection, bytes);
   return (
-    <div className="pane" data-testid="script-message">
+    <div className="pane">
       <header className="step-head">
         <div className="step-title">
           <h2>{visible(label)}</h2>

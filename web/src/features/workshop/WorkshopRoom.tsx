@@ -18,7 +18,7 @@ export function WorkshopRoom({ studio }: { studio: Studio }) {
   const showLine = (line: number) =>
     setRevealed({ edition: state.edition, place: { ...wholeLine(state.source, line), length: 0 } });
   return (
-    <div className="pane room workshop">
+    <div className="pane">
       <Notices notices={notices} onDismiss={studio.board.dismiss} />
       <div className="pane-body">
         <Split orientation="horizontal" first="38%" minimum={300} label="Resize the script and its run">

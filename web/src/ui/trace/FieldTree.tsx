@@ -107,7 +107,7 @@ export function FieldTree({ fields, selected, flags, opened = [], revealKey, onS
             >
               {branch && <Chevron size={13} />}
             </span>
-            <span className="field-name clip">{visible(node.name)}</span>
+            <span className="clip">{visible(node.name)}</span>
             {flag && <StatusIcon status={flag} size={13} />}
             {node.error !== null && !flag && <StatusIcon status="error" size={13} />}
             <span className={`field-value clip ${node.error === null ? "soft" : "tone-bad"}`}>

@@ -16,7 +16,7 @@ function Rates({ title, rates }: { title: string; rates: Rate[] }) {
   const has = (key: keyof Rate) => rates.some((rate) => rate[key]);
   if (rates.length === 0) return null;
   return (
-    <table className="figures cost-rates" aria-label={title}>
+    <table className="figures" aria-label={title}>
       <thead>
         <tr>
           <th>{title}</th>
@@ -75,7 +75,7 @@ export function HardwareView({ desk }: { desk: Desk }) {
       </div>
       <div className="pane-body cost-page" role="group" aria-label="Rates" tabIndex={0}>
         {progress && (
-          <p className="cost-progress" role="status" data-testid="measuring">
+          <p className="cost-progress" role="status">
             <progress aria-label="Measuring" value={progress.done} max={progress.total} />
             <button className="button" onClick={() => desk.meter.cancel()}>
               Cancel

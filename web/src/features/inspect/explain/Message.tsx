@@ -78,7 +78,7 @@ function ByteByByte({
   const [wire, inside] = [rootsIn(detail, "stream"), rootsIn(detail, "plaintext")];
   if (wire.length + inside.length === 0) return null;
   return (
-    <details className="byte-by-byte" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Byte by byte</summary>
       {isOpen && (
         <>

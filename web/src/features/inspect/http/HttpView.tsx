@@ -41,7 +41,7 @@ function Exchanges({ conversation, hit, ...props }: Props & { conversation: Conv
   return (
     <div className="pane-body">
       <Split orientation="vertical" first="32%" label="Resize the requests and the message">
-        <div className="pane exchanges">
+        <div className="pane">
           <p className="soft exchanges-head">
             {version} · {plural(exchanges.length, "request")}
           </p>

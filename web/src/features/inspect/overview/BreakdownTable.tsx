@@ -69,7 +69,7 @@ export function BreakdownTable({ breakdown: { facet, tallies, omitted }, total, 
                     {isOn && <Check size={13} />}
                   </button>
                 </th>
-                <td className="share" style={{ backgroundSize: `${(100 * tally.connections) / total}% 60%` }}>
+                <td className="breakdown-share" style={{ backgroundSize: `${(100 * tally.connections) / total}% 60%` }}>
                   {formatNumber(tally.connections)}
                 </td>
                 {!isRule && (
