@@ -1,16 +1,12 @@
 import { X } from "lucide-react";
+import { useSyncExternalStore } from "react";
 import { visible } from "./format";
 import { IconButton } from "./IconButton";
+import type { NoticeBoard } from "./notice-board";
 import { StatusIcon } from "./Status";
 
-export interface Notice {
-  id: number;
-  status: "note" | "error";
-  text: string;
-  action?: { label: string; run: () => void };
-}
-
-export function Notices({ notices, onDismiss }: { notices: Notice[]; onDismiss: (id: number) => void }) {
+export function Notices({ board }: { board: NoticeBoard }) {
+  const { notices } = useSyncExternalStore(board.subscribe, board.getState);
   return (
     <div className="notices">
       {notices.map(({ id, status, text, action }) => (
@@ -24,7 +20,7 @@ export function Notices({ notices, onDismiss }: { notices: Notice[]; onDismiss: 
               {action.label}
             </button>
           )}
-          <IconButton icon={X} label="Dismiss" onClick={() => onDismiss(id)} />
+          <IconButton icon={X} label="Dismiss" onClick={() => board.dismiss(id)} />
         </div>
       ))}
     </div>

@@ -1,12 +1,11 @@
 // The section that takes connections one by one.
-import type { Connection, Finding, Side, Unchecked } from "../../core";
+import type { Connection, Finding, Unchecked } from "../../core";
 import { captureTime, formatNumber, plural } from "../../ui/format";
+import { SIDES } from "../../ui/sides";
 import { DECRYPTION_LABELS, RELATIONS, blame, byGravity, decryptionBySide, gravityOf } from "../../ui/trace/wording";
 import { type Content, type Markup, markup } from "../markup";
 import { type Digest, type Entry, STANDINGS } from "./digest";
 import { type Rules, anchorOf, facts, gravityBadge, verdictBadge, whether } from "./parts";
-
-const SIDES: Side[] = ["client", "server"];
 
 function findingItem(finding: Finding): Markup {
   const { rule, reference, frame, count, message } = finding;

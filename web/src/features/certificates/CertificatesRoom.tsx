@@ -40,7 +40,7 @@ export function CertificatesRoom({ desk, maker }: { desk: Desk; maker: Maker }) 
   );
   return (
     <div className="pane">
-      <Notices notices={state.notices} onDismiss={(id) => desk.dismiss(id)} />
+      <Notices board={desk.board} />
       <div className="pane-body">
         {entries.length > 0 ? (
           <Split orientation="horizontal" first="19%" minimum={240} label="Resize the item list">

@@ -14,9 +14,10 @@ import {
 import { useMemo, useState, type KeyboardEvent } from "react";
 import type { CertificateVerdict, MemberSource, ObjectKind } from "../../core";
 import { formatNumber, plural, visible } from "../../ui/format";
+import { ListBox } from "../../ui/ListBox";
+import { SearchField } from "../../ui/SearchField";
 import { StatusIcon } from "../../ui/Status";
 import { LIST_KEYS, pressed } from "../../ui/shortcuts";
-import { VirtualList } from "../../ui/VirtualList";
 import type { Desk } from "./desk";
 import { judgedLink, linkKey } from "./paths";
 import { KIND_NAMES, readable, type DeskState, type Entry } from "./state";
@@ -124,45 +125,31 @@ export function ItemList({ desk, state: { entries, trusted }, verdict, selectedK
     <>
       {isLong && (
         <div className="item-search">
-          <input
-            className="input"
-            type="search"
-            aria-label="Search the items"
+          <SearchField
+            label="Search the items"
             placeholder="Search name, issuer, hash"
-            spellCheck={false}
-            autoComplete="off"
             value={search}
-            onChange={(event) => setSearch(event.target.value)}
+            onChange={setSearch}
           />
         </div>
       )}
-      <VirtualList
-        role="listbox"
-        aria-label="Items"
+      <ListBox
+        label="Items"
         count={listed.length}
         rowHeight={ROW_HEIGHT}
+        rowClass="item"
         active={active < 0 ? null : active}
         onMove={(index) => desk.select(listed[index]!)}
         onKeyDown={removeByKey}
       >
-        {(index, rowProps) => {
+        {(index, option) => {
           const entry = listed[index]!;
           const { key, item, origin } = entry;
           const isJudged = leaf !== undefined && linkKey(leaf) === key;
           const isTrusted = trusted.has(key);
           const Icon = ICONS[item.kind];
           return (
-            <div
-              key={key}
-              {...rowProps}
-              className="row item"
-              role="option"
-              aria-selected={index === active}
-              aria-posinset={index + 1}
-              aria-setsize={listed.length}
-              data-active={index === active}
-              onClick={() => desk.select(entry)}
-            >
+            <div key={key} {...option}>
               {item.faults.length > 0 ? (
                 <StatusIcon status={item.is_readable ? "warning" : "error"} />
               ) : (
@@ -196,7 +183,7 @@ export function ItemList({ desk, state: { entries, trusted }, verdict, selectedK
             </div>
           );
         }}
-      </VirtualList>
+      </ListBox>
       {isLong && (
         <footer className="item-count">
           <span className="soft">

@@ -1,7 +1,7 @@
 // What lies in the room, and what is asked about it. It knows nothing of React.
 import type { CertificateCalls, PathLink } from "../../core";
 import { describeError, plural } from "../../ui/format";
-import type { Notice } from "../../ui/Notices";
+import { NoticeBoard } from "../../ui/notice-board";
 import { Store } from "../../ui/store";
 import { Judge } from "./judge";
 import { readEntries, withoutDuplicates } from "./reading";
@@ -10,15 +10,15 @@ import { DEFAULT_SETTINGS, keyOf, type Case, type DeskState, type Entry, type Qu
 const NO_QUESTION: Question = { entries: [], trusted: new Set(), leaf: null, settings: DEFAULT_SETTINGS };
 
 export class Desk extends Store<DeskState> {
+  readonly board = new NoticeBoard();
   readonly judge: Judge;
   #additions: Promise<void> = Promise.resolve();
   /** Counts calls of `clear`, so that files still being read do not come back after one. */
   #clearings = 0;
   #selections = 0;
-  #nextNotice = 0;
 
   constructor(readonly calls: CertificateCalls) {
-    super({ ...NO_QUESTION, selection: null, notices: [], adding: false });
+    super({ ...NO_QUESTION, selection: null, adding: false });
     this.judge = new Judge(calls);
   }
 
@@ -46,7 +46,8 @@ export class Desk extends Store<DeskState> {
 
   clear(): void {
     this.#clearings++;
-    this.update({ selection: null, notices: [] });
+    this.board.clear();
+    this.update({ selection: null });
     this.#ask(NO_QUESTION);
   }
 
@@ -77,27 +78,20 @@ export class Desk extends Store<DeskState> {
     const turn = ++this.#selections;
     readEntries(this.calls, new File([pem], "Mozilla's roots")).then(
       ([root]) => root && turn === this.#selections && this.select(root, field),
-      (error) => this.notify("error", describeError(error)),
+      (error) => this.board.say("error", describeError(error)),
     );
-  }
-
-  notify(status: Notice["status"], text: string, action?: Notice["action"]): void {
-    this.update({ notices: [...this.state.notices, { id: this.#nextNotice++, status, text, action }] });
-  }
-
-  dismiss(id: number): void {
-    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
   }
 
   #inTurn(given: Case, replaces: boolean): Promise<void> {
     const clearings = this.#clearings;
     this.#additions = this.#additions
       .then(async () => {
-        this.update({ adding: true, notices: [] });
+        this.board.clear();
+        this.update({ adding: true });
         const found = await this.#read([...given.files, ...(given.roots ?? [])]);
         if (clearings === this.#clearings && found.size > 0) this.#take(given, found, replaces);
       })
-      .catch((error) => this.notify("error", describeError(error)))
+      .catch((error) => this.board.say("error", describeError(error)))
       .finally(() => this.update({ adding: false }));
     return this.#additions;
   }
@@ -108,7 +102,7 @@ export class Desk extends Store<DeskState> {
       try {
         found.set(file, await readEntries(this.calls, file));
       } catch (error) {
-        this.notify("error", `${file.name} was not added. ${describeError(error)}`);
+        this.board.say("error", `${file.name} was not added. ${describeError(error)}`);
       }
     }
     return found;
@@ -124,7 +118,7 @@ export class Desk extends Store<DeskState> {
     const entries = withoutDuplicates([...before.entries, ...added]);
     const repeated = before.entries.length + added.length - entries.length;
     if (repeated > 0 && !settings) {
-      this.notify("note", `${plural(repeated, "item")} ${repeated === 1 ? "was" : "were"} in the list already.`);
+      this.board.say("note", `${plural(repeated, "item")} ${repeated === 1 ? "was" : "were"} in the list already.`);
     }
     // In a list that was empty, the selection follows the certificate that the core picks.
     const shown = before.entries.length > 0 && !leaf ? entries[before.entries.length] : undefined;
@@ -142,11 +136,12 @@ export class Desk extends Store<DeskState> {
     const { entries, trusted, leaf, settings, selection } = this.state;
     if (entries.length === 0) return;
     this.judge.forget();
-    const run = () => {
-      this.update({ selection, notices: [] });
+    const undo = () => {
+      this.board.clear();
+      this.update({ selection });
       this.#ask({ entries, trusted, leaf, settings });
     };
-    this.notify("note", `This took the place of ${plural(entries.length, "item")}.`, { label: "Undo", run });
+    this.board.say("note", `This took the place of ${plural(entries.length, "item")}.`, undo);
   }
 
   #ask(change: Partial<Question>) {

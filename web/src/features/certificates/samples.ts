@@ -8,6 +8,6 @@ export async function openSample(desk: Desk, { files, roots, host, at }: Certifi
   try {
     await desk.open({ files: await fetchAll(files), roots: await fetchAll(roots), settings: { host, at } });
   } catch (error) {
-    desk.notify("error", `The sample could not be loaded. ${describeError(error)}`);
+    desk.board.say("error", `The sample could not be loaded. ${describeError(error)}`);
   }
 }

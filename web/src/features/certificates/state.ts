@@ -1,5 +1,4 @@
 import type { Item, NamedFile, ObjectKind } from "../../core";
-import type { Notice } from "../../ui/Notices";
 
 /** One item of the list. */
 export interface Entry {
@@ -43,7 +42,6 @@ export interface Selection {
 export interface DeskState extends Question {
   /** Null until the user selects something. */
   selection: Selection | null;
-  notices: Notice[];
   adding: boolean;
 }
 

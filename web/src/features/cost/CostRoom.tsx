@@ -12,7 +12,6 @@ import { ModelView } from "./model/ModelView";
 
 export function CostRoom({ desk }: { desk: Desk }) {
   const { view } = useSyncExternalStore(desk.subscribe, desk.getState);
-  const { notices } = useSyncExternalStore(desk.board.subscribe, desk.board.getState);
   const picker = useRef<HTMLInputElement>(null);
   // A view stays mounted once seen, which keeps the editor's history.
   const [seen, setSeen] = useState([view]);
@@ -24,7 +23,7 @@ export function CostRoom({ desk }: { desk: Desk }) {
   };
   return (
     <Tabs.Root className="pane" value={view} onValueChange={(next) => desk.show(next as View)}>
-      <Notices notices={notices} onDismiss={desk.board.dismiss} />
+      <Notices board={desk.board} />
       <Tabs.List className="toolbar tabs" aria-label="Views">
         <Tabs.Trigger value="compare">Compare</Tabs.Trigger>
         <Tabs.Trigger value="model">Model</Tabs.Trigger>

@@ -1,12 +1,13 @@
 import { keepPreviousData, queryOptions, skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { useRef, useState, type HTMLAttributes } from "react";
+import { useRef, useState } from "react";
 import type { Verdict } from "../../core";
 import { Choice } from "../../ui/Choice";
 import { describeError, formatNumber, plural, visible } from "../../ui/format";
+import { ListBox, type OptionProps } from "../../ui/ListBox";
 import { Placeholder } from "../../ui/Placeholder";
+import { SearchField } from "../../ui/SearchField";
 import { StatusBadge, StatusIcon, statusLabel, VERDICTS } from "../../ui/Status";
-import { VirtualList } from "../../ui/VirtualList";
 import { FACETS, isFiltering, toggled, type Filter } from "./filter";
 import { locate } from "./locate";
 import type { ConnectionRef, Run } from "./session";
@@ -27,7 +28,7 @@ function pageQuery(run: Run, filter: Filter, index: number) {
   });
 }
 
-interface RowProps extends HTMLAttributes<HTMLDivElement> {
+interface RowProps extends OptionProps {
   run: Run;
   filter: Filter;
   index: number;
@@ -105,31 +106,18 @@ function Rows({ run, filter, selected, onSelect }: Props) {
   if (first.data && total === 0 && filtered) return <Placeholder title="No connection matches" />;
   return (
     <>
-      <VirtualList
-        role="listbox"
-        aria-label="Connections"
+      <ListBox
+        label="Connections"
         count={total}
         rowHeight={ROW_HEIGHT}
+        rowClass="connection"
         active={active !== null && active < total ? active : null}
         onMove={move}
       >
-        {(index, rowProps) => (
-          <ConnectionRow
-            key={index}
-            {...rowProps}
-            className="row connection"
-            role="option"
-            aria-posinset={index + 1}
-            aria-setsize={total}
-            data-active={index === active}
-            run={run}
-            filter={filter}
-            index={index}
-            selected={selected}
-            onClick={() => move(index)}
-          />
+        {(index, option) => (
+          <ConnectionRow key={index} {...option} run={run} filter={filter} index={index} selected={selected} />
         )}
-      </VirtualList>
+      </ListBox>
       {filtered && <output className="match-count soft">{plural(total, "connection")} shown</output>}
     </>
   );
@@ -142,15 +130,11 @@ export function ConnectionList({ onFilter: setFilter, ...props }: Props & { onFi
   return (
     <>
       <div className="filters" role="search">
-        <input
-          className="input"
-          type="search"
-          aria-label="Search connections"
+        <SearchField
+          label="Search connections"
           placeholder="Search name, address, suite, rule"
-          spellCheck={false}
-          autoComplete="off"
           value={filter.search}
-          onChange={(event) => setFilter({ ...filter, search: event.target.value })}
+          onChange={(search) => setFilter({ ...filter, search })}
         />
         <Choice<Verdict | null>
           label="Filter by verdict"

@@ -29,7 +29,7 @@ export function InspectRoom({ session }: { session: Session }) {
 
   return (
     <div className="pane">
-      <Notices notices={state.notices} onDismiss={(id) => session.dismiss(id)} />
+      <Notices board={session.board} />
       <div className="pane-body">
         {run ? (
           <Split orientation="horizontal" first="21%" minimum={220} label="Resize the connection list">

@@ -3,10 +3,9 @@ import type { Connection, Hit, Side } from "../../core";
 import { Choice } from "../../ui/Choice";
 import { capitalise, formatSize, visible } from "../../ui/format";
 import { Placeholder } from "../../ui/Placeholder";
+import { SIDES } from "../../ui/sides";
 import { ByteStream, StreamRemark } from "./ByteStream";
 import type { Run } from "./session";
-
-const SIDES: Side[] = ["client", "server"];
 
 /** The application data that each side sent. `hit` is a match of the search, to open at. */
 export function StreamView({ run, connection, hit }: { run: Run; connection: Connection; hit: Hit | undefined }) {

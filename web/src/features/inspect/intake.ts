@@ -10,6 +10,6 @@ export async function openSample(session: Session, sample: Sample): Promise<void
   try {
     await session.add(await Promise.all(sample.files.map(fetchFile)), sample.psk ? [pskSecret(sample.psk)] : []);
   } catch (error) {
-    session.notify("error", `The sample could not be loaded. ${describeError(error)}`);
+    session.board.say("error", `The sample could not be loaded. ${describeError(error)}`);
   }
 }

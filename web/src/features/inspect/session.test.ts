@@ -32,6 +32,7 @@ test.for([
   const { session, tally } = sessionWith(crashes);
   await session.add([new File([], "a.pcap")]);
   await vi.waitFor(() => expect(session.getState().run).toMatchObject(run));
-  expect(session.getState()).toMatchObject({ capture: { name: "a.pcap" }, notices: [{ status: "error" }] });
+  expect(session.getState().capture.name).toBe("a.pcap");
+  expect(session.board.getState().notices).toMatchObject([{ status: "error" }]);
   expect(tally.started).toBe(2);
 });

@@ -1,7 +1,7 @@
 // The room's files, and the judging that follows each change to them. It knows nothing of React.
 import type { Connection, Engine, Hit, Overview, Progress, Secret, SecretOutcome } from "../../core";
 import { describeError } from "../../ui/format";
-import type { Notice } from "../../ui/Notices";
+import { NoticeBoard } from "../../ui/notice-board";
 import { Store } from "../../ui/store";
 import { NO_FILTER, type Filter } from "./filter";
 import { Inspector } from "./inspector";
@@ -39,7 +39,6 @@ export type View = "connection" | "overview" | "search";
 export interface SessionState {
   capture: File | null;
   secrets: LoadedSecret[];
-  notices: Notice[];
   run: Run | null;
   selected: ConnectionRef | null;
   view: View;
@@ -53,7 +52,6 @@ export interface SessionState {
 const EMPTY: SessionState = {
   capture: null,
   secrets: [],
-  notices: [],
   run: null,
   selected: null,
   view: "connection",
@@ -68,6 +66,7 @@ async function firstOfInterest(engine: Engine, overview: Overview): Promise<Conn
 }
 
 export class Session extends Store<SessionState> {
+  readonly board = new NoticeBoard();
   #handle: EngineHandle | null = null;
   #spare: EngineHandle | null = null;
   #additions: Promise<void> = Promise.resolve();
@@ -94,7 +93,7 @@ export class Session extends Store<SessionState> {
     const wanted = () => clearings === this.#clearings;
     this.#additions = this.#additions
       .then(() => this.#add(files, secrets, wanted))
-      .catch((error) => this.notify("error", describeError(error)))
+      .catch((error) => this.board.say("error", describeError(error)))
       .finally(() => this.update({ adding: false }));
     return this.#additions;
   }
@@ -110,7 +109,8 @@ export class Session extends Store<SessionState> {
 
   removeCapture(): void {
     this.#replaced = null;
-    this.update({ capture: null, selected: null, notices: [] });
+    this.board.clear();
+    this.update({ capture: null, selected: null });
     this.judge();
   }
 
@@ -131,6 +131,7 @@ export class Session extends Store<SessionState> {
     this.#clearings++;
     this.#replaced = null;
     this.#stop();
+    this.board.clear();
     this.update(EMPTY);
   }
 
@@ -150,14 +151,6 @@ export class Session extends Store<SessionState> {
 
   filterBy(filter: Filter): void {
     this.update({ filter });
-  }
-
-  notify(status: Notice["status"], text: string): void {
-    this.update({ notices: [...this.state.notices, { id: this.#nextId++, status, text }] });
-  }
-
-  dismiss(id: number): void {
-    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
   }
 
   /** Starts over with the present files. An engine cannot forget a secret, so each run has a new one. */
@@ -188,7 +181,7 @@ export class Session extends Store<SessionState> {
       if (this.#handle !== handle) return;
       const wasDone = this.state.run?.state === "done";
       if (!wasDone && !mayRetry) return this.#fail(cause.message);
-      this.notify("error", `${cause.message} A new one has taken over, and your files are still open.`);
+      this.board.say("error", `${cause.message} A new one has taken over, and your files are still open.`);
       this.update({ isWithheld: wasDone });
       this.#start(undefined, wasDone);
     });
@@ -198,7 +191,8 @@ export class Session extends Store<SessionState> {
   }
 
   async #add(files: File[], given: Secret[], wanted: () => boolean) {
-    this.update({ adding: true, notices: [] });
+    this.board.clear();
+    this.update({ adding: true });
     // A spare engine recognises the files, so that a useless one disturbs nothing.
     const spare = this.#spare ?? this.startEngine();
     this.#spare = null;
@@ -216,7 +210,7 @@ export class Session extends Store<SessionState> {
           secrets.push({ kind: found.kind, name: file.name, data });
         } else if (found.kind === "unknown") throw new Error(found.message);
       } catch (error) {
-        if (wanted()) this.notify("error", `${file.name} was not added. ${describeError(error)}`);
+        if (wanted()) this.board.say("error", `${file.name} was not added. ${describeError(error)}`);
       }
     }
     if (!wanted() || captures.length + secrets.length === 0) return spare.stop();
@@ -233,7 +227,7 @@ export class Session extends Store<SessionState> {
     const { capture: before, selected } = this.state;
     const displaced = [...(before ? [before] : []), ...captures.slice(0, -1)].map((file) => file.name);
     if (displaced.length > 0) {
-      this.notify("note", `${capture.name} replaced ${displaced.join(", ")}: one capture is open at a time.`);
+      this.board.say("note", `${capture.name} replaced ${displaced.join(", ")}: one capture is open at a time.`);
     }
     this.#replaced ??= before && { capture: before, selected };
     this.update({ capture, selected: null, view: "connection", filter: NO_FILTER });
@@ -269,8 +263,9 @@ export class Session extends Store<SessionState> {
     if (!replaced) return this.#setStatus({ state: "failed", message });
     const name = this.state.capture?.name;
     this.#replaced = null;
-    this.update({ ...replaced, notices: this.state.notices.filter(({ status }) => status === "error") });
-    this.notify("error", `${name} was not added. ${message}`);
+    this.board.clear("note");
+    this.update(replaced);
+    this.board.say("error", `${name} was not added. ${message}`);
     this.judge();
   }
 

@@ -3,6 +3,7 @@ import { GLOSSARY } from "../../../../protocols/glossary";
 import { plural, visible } from "../../ui/format";
 import { Definition } from "../../ui/glossary/Glossed";
 import { searchGlossary, termAddress } from "../../ui/glossary/terms";
+import { SearchField } from "../../ui/SearchField";
 
 export function GlossaryPage({ term }: { term: string | null }) {
   // A search ends when a link is followed, since it could hide the entry that was asked for.
@@ -16,13 +17,11 @@ export function GlossaryPage({ term }: { term: string | null }) {
         <p role="alert">There is no entry “{visible(term)}”.</p>
       )}
       <div className="glossary-search">
-        <input
-          className="input"
-          type="search"
-          aria-label="Search the glossary"
+        <SearchField
+          label="Search the glossary"
           placeholder="Search"
           value={search.query}
-          onChange={({ target }) => setSearch({ query: target.value, term })}
+          onChange={(query) => setSearch({ query, term })}
         />
         <span className="soft" role="status">
           {entries.length > 0 ? plural(entries.length, "term") : "Nothing matches"}

@@ -47,7 +47,6 @@ function reveal(page: HTMLElement, place: Place) {
 
 export function LearnRoom({ course }: { course: Course }) {
   const { solved, isUnsaved } = useSyncExternalStore(course.progress.subscribe, course.progress.getState);
-  const { notices } = useSyncExternalStore(course.board.subscribe, course.board.getState);
   // While another room is shown, the address is that room's.
   const current = useAddress();
   const [address, setAddress] = useState(current);
@@ -69,7 +68,7 @@ export function LearnRoom({ course }: { course: Course }) {
           </a>
         ))}
       </nav>
-      <Notices notices={notices} onDismiss={course.board.dismiss} />
+      <Notices board={course.board} />
       <div ref={page} className="learn-page">
         {isUnsaved && <p role="alert">This browser did not store your progress. It lasts until the page closes.</p>}
         <Page course={course} place={place} solved={solved} />

@@ -3,9 +3,9 @@ import { useState } from "react";
 import type { LiveView } from "../../core";
 import { Choice } from "../../ui/Choice";
 import { capitalise } from "../../ui/format";
+import { SIDES } from "../../ui/sides";
 import type { Lab } from "./lab";
 import { chosenSuite, DEFAULT_TEXT, obstacleTo, type Move, type MoveOptions } from "./moves";
-import { SIDES } from "./scenario";
 import type { Pane } from "./stage";
 import { UndoButton } from "./UndoButton";
 

@@ -1,6 +1,7 @@
 import { ArrowLeft, Columns2, Copy, Eye, FolderOpen, PartyPopper, SlidersHorizontal } from "lucide-react";
 import samples from "virtual:scenario-samples";
 import { visible } from "../../ui/format";
+import { SampleList } from "../../ui/SampleGallery";
 import { compareWithFixed, hasFlaws } from "./attack/flaws";
 import type { Lab, LabState } from "./lab";
 import { startGame } from "./pinata/game";
@@ -68,18 +69,11 @@ export function Gallery({ lab, state, onPick }: { lab: Lab; state: LabState; onP
           {GROUPS.map((group) => (
             <div key={group}>
               <h3>{group}</h3>
-              <ul className="gallery">
-                {samples
-                  .filter((sample) => sample.group === group)
-                  .map((sample) => (
-                    <li key={sample.name}>
-                      <button disabled={isBusy} onClick={() => void lab.openSample(sample)}>
-                        <b>{sample.title}</b>
-                        <span className="soft">{sample.description}</span>
-                      </button>
-                    </li>
-                  ))}
-              </ul>
+              <SampleList
+                samples={samples.filter((sample) => sample.group === group)}
+                disabled={isBusy}
+                onOpen={(sample) => void lab.openSample(sample)}
+              />
             </div>
           ))}
         </section>

@@ -27,7 +27,7 @@ export function LiveRoom({ lab }: { lab: Lab }) {
       data-presenting={isPresenting || undefined}
       aria-busy={state.isBusy}
     >
-      <Notices notices={state.notices} onDismiss={(id) => lab.dismiss(id)} />
+      <Notices board={lab.board} />
       {stage && catalogue && !choosing ? (
         <View lab={lab} state={state} stage={stage} catalogue={catalogue} />
       ) : (

@@ -3,7 +3,7 @@ import type { ScenarioSample } from "virtual:scenario-samples";
 import type { CryptAction, LiveCatalogue, LiveView, RuleInfo, Scenario, Tampering, Viewpoint } from "../../core";
 import { fetchFile } from "../../ui/files";
 import { describeError } from "../../ui/format";
-import type { Notice } from "../../ui/Notices";
+import { NoticeBoard } from "../../ui/notice-board";
 import { Store } from "../../ui/store";
 import type { LabCalls } from "./calls";
 import { currentStep, Player } from "./diagram/player";
@@ -53,16 +53,15 @@ export interface LabState {
   hintsShown: number;
   isPresenting: boolean;
   isBusy: boolean;
-  notices: Notice[];
 }
 
 export class Lab extends Store<LabState> {
+  readonly board = new NoticeBoard();
   readonly player = new Player();
   readonly progress = new Progress(() => localStorage);
   readonly comparison: Comparison;
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;
-  #nextNotice = 0;
   /** The tamperings that there were when an action was added, so that Undo takes back whichever came last. */
   readonly #tamperingsBefore = new WeakMap<FullAction | CryptAction, Tampering[]>();
 
@@ -76,7 +75,6 @@ export class Lab extends Store<LabState> {
       hintsShown: 0,
       isPresenting: false,
       isBusy: false,
-      notices: [],
     });
     this.comparison = new Comparison(calls);
   }
@@ -133,7 +131,7 @@ export class Lab extends Store<LabState> {
     return this.#change("That could not be done.", async ({ run }) => {
       const { view } = run.sights.endpoints;
       const obstacle = obstacleTo(move, view);
-      if (obstacle) return this.#notify("note", obstacle);
+      if (obstacle) return this.board.say("note", obstacle);
       const action = deedOf(move, this.state.options, view);
       const isDone = await this.#append(run, action, { actions: [...run.scenario.actions, action] });
       if (isDone && move === "renegotiate") this.update({ tab: "binding" });
@@ -169,7 +167,7 @@ export class Lab extends Store<LabState> {
       const next = await this.#run(change(run.scenario), run.seed);
       const { view } = next.sights.endpoints;
       const why = objection?.(view);
-      if (why) return this.#notify("note", why);
+      if (why) return this.board.say("note", why);
       this.#replace(run, { run: next });
       this.#noteWin(next, run);
       resume(view, run.sights.endpoints.view);
@@ -244,7 +242,8 @@ export class Lab extends Store<LabState> {
 
   choose(choosing: LabState["choosing"]): void {
     this.player.pause();
-    this.update({ choosing, notices: [] });
+    this.board.clear();
+    this.update({ choosing });
   }
 
   showTab(tab: Tab): void {
@@ -261,16 +260,13 @@ export class Lab extends Store<LabState> {
 
   present(isPresenting: boolean): void {
     this.player.pause();
-    this.update({ isPresenting, notices: [] });
+    this.board.clear();
+    this.update({ isPresenting });
   }
 
   /** Does work on the active run, such as an export. A failure becomes a notice that begins with `failure`. */
   withRun(failure: string, work: (run: Run) => Promise<void>): Promise<void> {
     return this.#change(failure, ({ run }) => work(run));
-  }
-
-  dismiss(id: number): void {
-    this.update({ notices: this.state.notices.filter((notice) => notice.id !== id) });
   }
 
   async #open(file: Blob, seed = FIRST_SEED) {
@@ -292,7 +288,7 @@ export class Lab extends Store<LabState> {
     const next = await this.#run({ ...run.scenario, ...change }, run.seed);
     const [old, { refusals }] = [run.sights.endpoints.view, next.sights.endpoints.view];
     const refusal = refusals.find((refused) => refused.action === actionsOf(run.scenario).length);
-    if (refusal) this.#notify("note", refusal.message);
+    if (refusal) this.board.say("note", refusal.message);
     else {
       this.#replace(run, { run: next });
       this.player.playFrom(old.steps.length);
@@ -315,7 +311,7 @@ export class Lab extends Store<LabState> {
   #noteRefusals(run: Run) {
     const noun = run.scenario.pinata ? "Move" : "Action";
     for (const { action, message } of run.sights.endpoints.view.refusals) {
-      this.#notify("note", `${noun} ${action + 1} was passed over. ${message}`);
+      this.board.say("note", `${noun} ${action + 1} was passed over. ${message}`);
     }
   }
 
@@ -344,14 +340,11 @@ export class Lab extends Store<LabState> {
   /** Each change builds on the run that the one before it left, however fast the buttons are pressed. */
   #inTurn(failure: string, work: () => Promise<void>): Promise<void> {
     this.#work = this.#work.then(async () => {
-      this.update({ isBusy: true, notices: [] });
-      await work().catch((error) => this.#notify("error", `${failure} ${describeError(error).replace(/\.?$/, ".")}`));
+      this.board.clear();
+      this.update({ isBusy: true });
+      await work().catch((error) => this.board.say("error", `${failure} ${describeError(error).replace(/\.?$/, ".")}`));
       this.update({ isBusy: false });
     });
     return this.#work;
-  }
-
-  #notify(status: Notice["status"], text: string) {
-    this.update({ notices: [...this.state.notices, { id: this.#nextNotice++, status, text }] });
   }
 }

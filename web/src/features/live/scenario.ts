@@ -10,13 +10,8 @@ import type {
   ProxySetup,
   Scenario,
   ServerSettings,
-  Side,
   Viewpoint,
 } from "../../core";
-
-export const SIDES: readonly Side[] = ["client", "server"];
-
-export const peerOf = (side: Side): Side => (side === "client" ? "server" : "client");
 
 export type FullAction = Deed & Pick<Action, "together" | "caption">;
 

@@ -12,14 +12,13 @@ import "./workshop.css";
 export function WorkshopRoom({ studio }: { studio: Studio }) {
   const state = useSyncExternalStore(studio.subscribe, studio.getState);
   const run = useSyncExternalStore(studio.runner.subscribe, studio.runner.getState);
-  const { notices } = useSyncExternalStore(studio.board.subscribe, studio.board.getState);
   const picker = useRef<HTMLInputElement>(null);
   const [revealed, setRevealed] = useState<{ edition: number; place: Place } | null>(null);
   const showLine = (line: number) =>
     setRevealed({ edition: state.edition, place: { ...wholeLine(state.source, line), length: 0 } });
   return (
     <div className="pane">
-      <Notices notices={notices} onDismiss={studio.board.dismiss} />
+      <Notices board={studio.board} />
       <div className="pane-body">
         <Split orientation="horizontal" first="38%" minimum={300} label="Resize the script and its run">
           <ScriptPane

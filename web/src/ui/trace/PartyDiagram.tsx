@@ -2,8 +2,8 @@ import { useMemo } from "react";
 import { wrap } from "../../exports/diagram/wrap";
 import { visible } from "../format";
 import { useWidth } from "../hooks";
+import { ListBox } from "../ListBox";
 import { statusLabel } from "../Status";
-import { VirtualList } from "../VirtualList";
 import type { Arrow } from "./arrows";
 import { ArrowLine, DiagramHead, LABEL_LINE, labelRoom, lanesOf, LINE_HEIGHT } from "./DiagramLine";
 
@@ -38,16 +38,15 @@ export function PartyDiagram({ parties, arrows, step, onSelect }: Props) {
   return (
     <div ref={measure} className="diagram">
       <DiagramHead corner="" names={parties.map(visible)} lanes={lanes} />
-      <VirtualList
-        role="listbox"
-        aria-label="Messages"
+      <ListBox
+        label="Messages"
         count={arrows.length}
         rowHeight={LINE_HEIGHT}
         edges={edges}
         active={step}
         onMove={onSelect}
       >
-        {(index, rowProps) => {
+        {(index, option) => {
           const arrow = arrows[index]!;
           const words = [
             `${arrow.label} from ${parties[arrow.from]} to ${parties[arrow.to]}`,
@@ -57,22 +56,15 @@ export function PartyDiagram({ parties, arrows, step, onSelect }: Props) {
           return (
             <div
               key={index}
-              {...rowProps}
-              className="row"
-              role="option"
-              aria-selected={index === step}
-              aria-posinset={index + 1}
-              aria-setsize={arrows.length}
+              {...option}
               aria-label={visible(words.filter(Boolean).join(", "))}
               title={visible(arrow.label)}
-              data-active={index === step}
-              onClick={() => onSelect(index)}
             >
               <ArrowLine arrow={arrow} lanes={lanes} lines={labels[index]} />
             </div>
           );
         }}
-      </VirtualList>
+      </ListBox>
     </div>
   );
 }

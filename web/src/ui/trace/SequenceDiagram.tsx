@@ -3,9 +3,9 @@ import { useMemo, useState, type HTMLAttributes, type KeyboardEvent } from "reac
 import type { Step } from "../../core";
 import { describeError, visible } from "../format";
 import { useWidth } from "../hooks";
+import { ListBox } from "../ListBox";
 import { LIST_KEYS, pressed } from "../shortcuts";
 import { statusLabel } from "../Status";
-import { VirtualList } from "../VirtualList";
 import { describeFold } from "./arrows";
 import {
   describeMore,
@@ -106,25 +106,19 @@ export function SequenceDiagram({ source, step, onSelect }: Props) {
   return (
     <div ref={measure} className="diagram">
       <DiagramHead corner="Frame" names={["Client", "Server"]} lanes={lanes} />
-      <VirtualList
-        role="listbox"
-        aria-label="Messages"
+      <ListBox
+        label="Messages"
         count={lines.length}
         rowHeight={LINE_HEIGHT}
         active={active < 0 ? null : active}
         onMove={moveTo}
         onKeyDown={handleKey}
       >
-        {(position, rowProps) => {
+        {(position, usual) => {
           const line = lines[position]!;
           const option = {
-            ...rowProps,
-            className: "row",
-            role: "option",
+            ...usual,
             "aria-selected": position === selected,
-            "aria-posinset": position + 1,
-            "aria-setsize": lines.length,
-            "data-active": position === active,
             onClick() {
               moveTo(position);
               toggle(line);
@@ -162,7 +156,7 @@ export function SequenceDiagram({ source, step, onSelect }: Props) {
               );
           }
         }}
-      </VirtualList>
+      </ListBox>
     </div>
   );
 }

@@ -6,6 +6,7 @@ import type { Connection, Engine } from "../../../core";
 import { CloseButton, PageDialog } from "../../../ui/Dialog";
 import { describeError, formatNumber, visible } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
+import { SearchField } from "../../../ui/SearchField";
 import { NO_FILTER } from "../filter";
 import { locate } from "../locate";
 import type { Run } from "../session";
@@ -122,15 +123,11 @@ export default function CompareDialog({ run, connection, onClose }: CompareProps
             ))}
             {unlisted > 0 && <option disabled>{formatNumber(unlisted)} more: search for them</option>}
           </select>
-          <input
-            className="input"
-            type="search"
-            aria-label="Search for the second connection"
+          <SearchField
+            label="Search for the second connection"
             placeholder="Search name, address, suite"
-            spellCheck={false}
-            autoComplete="off"
             value={search}
-            onChange={(event) => setSearch(event.target.value)}
+            onChange={setSearch}
           />
         </div>
       </div>

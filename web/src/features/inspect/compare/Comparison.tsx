@@ -1,15 +1,13 @@
 import { useMemo } from "react";
-import type { Side } from "../../../core";
 import { Choice } from "../../../ui/Choice";
 import { formatNumber } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
+import { SIDES } from "../../../ui/sides";
 import { StatusIcon } from "../../../ui/Status";
 import { CHANGES, ChangeBadge } from "./changes";
 import { type Change, compareHandshakes, totalOf } from "./difference";
 import { DifferenceTable, type Extent, isListed } from "./DifferenceTable";
 import { type Handshake, MOST_MESSAGES } from "./handshake";
-
-const SIDES: Side[] = ["client", "server"];
 
 /** What could not be compared. Without it, a lack of differences would say too much. */
 function blindSpots({ hidden, isCut }: Handshake, letter: string): string[] {

@@ -12,7 +12,7 @@ export const ALPN = "application_layer_protocol_negotiation";
 export const extensionOf = ({ fields }: StepDetail, name: string): FieldNode | undefined =>
   descend(fields, "extensions")?.children.find((extension) => extension.name === name);
 
-export function isResumed({ connection, handshake, isRenegotiation }: Scene): boolean {
+function isResumed({ connection, handshake, isRenegotiation }: Scene): boolean {
   const has = (label: string) => handshake.some((step) => step.label === label);
   if (has("ServerHelloDone")) return false;
   return isRenegotiation ? has("Finished") : connection.resumed;

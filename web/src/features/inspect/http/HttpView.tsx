@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Connection, Conversation, Exchange, Hit } from "../../../core";
 import { describeError, formatSize, plural, visible } from "../../../ui/format";
+import { ListBox } from "../../../ui/ListBox";
 import { Placeholder } from "../../../ui/Placeholder";
 import { Split } from "../../../ui/Split";
-import { StatusIcon } from "../../../ui/Status";
-import { VirtualList } from "../../../ui/VirtualList";
+import { StreamRemark } from "../ByteStream";
 import { abandonable } from "../queries";
 import type { Run } from "../session";
 import { ExchangeView } from "./ExchangeView";
@@ -46,36 +46,23 @@ function Exchanges({ conversation, hit, ...props }: Props & { conversation: Conv
             {version} · {plural(exchanges.length, "request")}
           </p>
           {remarks.map((remark) => (
-            <p key={remark} className="remark stream-warning">
-              <StatusIcon status="warning" />
-              {remark}
-            </p>
+            <StreamRemark key={remark}>{remark}</StreamRemark>
           ))}
           {exchanges.length > 0 && (
-            <VirtualList
-              role="listbox"
-              aria-label="Requests"
+            <ListBox
+              label="Requests"
               count={exchanges.length}
               rowHeight={ROW_HEIGHT}
+              rowClass="exchange"
               active={chosen}
               onMove={setChosen}
             >
-              {(index, rowProps) => (
-                <div
-                  key={index}
-                  {...rowProps}
-                  className="row exchange"
-                  role="option"
-                  aria-selected={index === chosen}
-                  aria-posinset={index + 1}
-                  aria-setsize={exchanges.length}
-                  data-active={index === chosen}
-                  onClick={() => setChosen(index)}
-                >
+              {(index, option) => (
+                <div key={index} {...option}>
                   <Cells exchange={exchanges[index]!} />
                 </div>
               )}
-            </VirtualList>
+            </ListBox>
           )}
         </div>
         {exchange ? (

@@ -3,6 +3,7 @@ import { useState, useSyncExternalStore } from "react";
 import type { Connection, Engine, Hit } from "../../../core";
 import { capitalise, formatNumber, plural, visible } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
+import { SearchField } from "../../../ui/SearchField";
 import { StatusIcon } from "../../../ui/Status";
 import { isFiltering, type Filter } from "../filter";
 import { LISTED_CONNECTIONS, Scan, type ScanState } from "./scan";
@@ -71,18 +72,14 @@ export default function PlaintextSearch({ engine, filter, onOpen }: Props) {
           void scan.start({ text, matchCase, filter });
         }}
       >
-        <input
-          className="input"
-          type="search"
-          aria-label="Text to find"
+        <SearchField
+          label="Text to find"
           placeholder="Text to find in what was decrypted"
           required
           autoFocus
           maxLength={LONGEST_TEXT}
-          spellCheck={false}
-          autoComplete="off"
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={setText}
         />
         <label>
           <input type="checkbox" checked={matchCase} onChange={(event) => setMatchCase(event.target.checked)} /> Match

@@ -1,12 +1,12 @@
 // The heart of a prefix injection: two halves of a request, and the check that would have kept them apart.
-import { useQueries } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { ArrowDown, ShieldCheck, ShieldOff, User, VenetianMask } from "lucide-react";
 import type { CSSProperties } from "react";
 import type { Actor, StepDetail } from "../../../core";
 import { fromHex } from "../../../ui/bytes";
 import { visible } from "../../../ui/format";
-import { fieldAt, fieldNamed } from "../../../ui/trace/fields";
-import { detailQuery, useDetail } from "../detail";
+import { descend } from "../../../ui/trace/fields";
+import { detailQuery } from "../../../ui/trace/source";
 import type { Player } from "../diagram/player";
 import { usePosition } from "../diagram/position";
 import type { Sight } from "../run";
@@ -38,9 +38,8 @@ function Half({ author, text }: { author: Actor; text: string | undefined }) {
 }
 
 function BindingCheck({ sight: { view, source }, step, expected }: { sight: Sight; step: number; expected: string }) {
-  const { data: detail } = useDetail(source, step);
-  const path = detail && fieldNamed(detail.fields, "renegotiated_connection");
-  const value = detail && path !== undefined && fieldAt(detail.fields, path)?.value;
+  const { data: detail } = useQuery(detailQuery(source, step));
+  const value = detail && descend(detail.fields, "renegotiated_connection")?.value;
   const carried = detail && (value ? `renegotiation_info: ${value}` : "no renegotiation_info");
   const isOverlooked = view.remarks.some((remark) => remark.step === step && remark.kind === "overlooked");
   const abort = view.connections[view.steps[step]!.connection]!.abort;

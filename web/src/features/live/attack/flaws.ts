@@ -1,8 +1,9 @@
 // The flaws of a scenario, and the switch that takes them all away.
 import type { FlawInfo, LiveCatalogue, LiveStep, Side } from "../../../core";
+import { SIDES } from "../../../ui/sides";
 import { currentStep } from "../diagram/player";
 import type { Lab } from "../lab";
-import { SIDES, type FullScenario } from "../scenario";
+import { type FullScenario } from "../scenario";
 
 export interface ListedFlaw extends FlawInfo {
   /** The sides on which the scenario has it. */

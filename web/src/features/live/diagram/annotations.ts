@@ -1,8 +1,8 @@
 // What stands beside the arrows: epochs, times and the ends of handshakes.
 import type { Actor, LiveStep, LiveView, Side } from "../../../core";
 import { formatNumber } from "../../../ui/format";
+import { SIDES } from "../../../ui/sides";
 import { isOnLeg, isSide } from "../legs";
-import { SIDES } from "../scenario";
 import type { Track } from "./timeline";
 
 const TONES = 3;

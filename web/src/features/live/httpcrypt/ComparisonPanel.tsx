@@ -4,8 +4,10 @@ import type { Claim, Contender, Measurement, Suite } from "../../../core";
 import { LineChart } from "../../../ui/chart/LineChart";
 import { Legend } from "../../../ui/chart/series";
 import { Choice } from "../../../ui/Choice";
-import { briefly, formatNumber, formatSize } from "../../../ui/format";
+import type { Table } from "../../../ui/csv";
+import { briefly, formatSize } from "../../../ui/format";
 import { StatusIcon } from "../../../ui/Status";
+import { TableButton } from "../../../ui/TableButton";
 import type { Comparison } from "./comparison";
 
 const CONTENDERS: Contender[] = ["HTTPCrypt", "TLS 1.2", "TLS 1.3"];
@@ -54,34 +56,15 @@ function Claims({ claims }: { claims: Claim[] }) {
   );
 }
 
-function Figures({ shown }: { shown: Measurement[] }) {
-  return (
-    <details>
-      <summary>As a table</summary>
-      <table className="figures">
-        <thead>
-          <tr>
-            {["Payload", "Protocol", "Bytes on the wire", ...QUANTITIES.map(({ title }) => title)].map((title) => (
-              <th key={title}>{title}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map((one, index) => (
-            <tr key={index}>
-              <td>{formatSize(one.trial.payload)}</td>
-              <td>{one.trial.protocol}</td>
-              <td>{formatNumber(one.wire_bytes)}</td>
-              {QUANTITIES.map(({ title, of }) => (
-                <td key={title}>{briefly(of(one))}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </details>
-  );
-}
+const tableOf = (shown: Measurement[]): Table => [
+  ["Payload in bytes", "Protocol", "Bytes on the wire", ...QUANTITIES.map(({ title }) => title)],
+  ...shown.map((one) => [
+    one.trial.payload,
+    one.trial.protocol,
+    one.wire_bytes,
+    ...QUANTITIES.map(({ of }) => of(one)),
+  ]),
+];
 
 export function ComparisonPanel({ comparison }: { comparison: Comparison }) {
   const { suite, trials, measurements, claims, failure } = useSyncExternalStore(
@@ -116,6 +99,7 @@ export function ComparisonPanel({ comparison }: { comparison: Comparison }) {
         ) : (
           <progress className="push" aria-label="Measuring" value={measurements.length} max={trials || 1} />
         )}
+        <TableButton title="Measurements" table={() => tableOf(shown)} />
       </div>
       {failure && <p role="alert">The comparison failed. {failure}</p>}
       <Legend names={CONTENDERS} />
@@ -138,7 +122,6 @@ export function ComparisonPanel({ comparison }: { comparison: Comparison }) {
         the session cache in HTTPCrypt, a ticket in TLS 1.2, and 0-RTT in TLS 1.3.
       </p>
       {claims && <Claims claims={claims} />}
-      <Figures shown={shown} />
     </div>
   );
 }

@@ -3,10 +3,10 @@ import { ArrowDown, ArrowRight, Lock } from "lucide-react";
 import type { LiveView, Side, Viewpoint } from "../../../core";
 import { capitalise, visible } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
+import { SIDES } from "../../../ui/sides";
 import { epochTones } from "../diagram/annotations";
 import type { Position } from "../diagram/position";
 import { handshakeNumber, hasThirdParty, legName } from "../legs";
-import { SIDES } from "../scenario";
 import { SuiteName } from "./Terms";
 
 const HELLOS = { client: "ClientHello", server: "ServerHello" };

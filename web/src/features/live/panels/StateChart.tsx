@@ -3,9 +3,9 @@ import { useId, type KeyboardEvent } from "react";
 import type { Chart, ChartEdge, ChartNode, LiveView, Side } from "../../../core";
 import type { Table } from "../../../ui/csv";
 import { capitalise } from "../../../ui/format";
+import { SIDES } from "../../../ui/sides";
 import { TableButton } from "../../../ui/TableButton";
 import type { Position } from "../diagram/position";
-import { SIDES } from "../scenario";
 import { branchesOf, standingOf, type Standing } from "./standing";
 
 const WIDTH = 330;

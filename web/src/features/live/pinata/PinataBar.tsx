@@ -1,16 +1,17 @@
-import { Cable, DoorOpen, Undo2 } from "lucide-react";
+import { Cable, DoorOpen } from "lucide-react";
 import { useState } from "react";
-import type { Disguise, Pinata, Side } from "../../../core";
+import type { Disguise, Side } from "../../../core";
 import { Choice } from "../../../ui/Choice";
+import { SIDES } from "../../../ui/sides";
 import type { Lab } from "../lab";
-import { SIDES } from "../scenario";
-import { DISGUISES, makeMove, takeBack } from "./game";
+import type { FullScenario } from "../scenario";
+import { UndoButton } from "../UndoButton";
+import { DISGUISES, makeMove } from "./game";
 
-export function PinataBar({ lab, pinata }: { lab: Lab; pinata: Pinata }) {
+export function PinataBar({ lab, scenario }: { lab: Lab; scenario: FullScenario }) {
   const [side, setSide] = useState<Side>("server");
   const [certificate, setCertificate] = useState<Disguise>("none");
   const [pem, setPem] = useState("");
-  const canUndo = Boolean(pinata.moves?.length);
   const visit = () => void makeMove(lab, { do: "visit", side, certificate, ...(certificate === "own" && { pem }) });
   return (
     <section className="action-bar pinata-bar" aria-label="Make a move">
@@ -50,15 +51,7 @@ export function PinataBar({ lab, pinata }: { lab: Lab; pinata: Pinata }) {
         <span className="soft clip" title={DISGUISES[certificate].description}>
           {DISGUISES[certificate].description}
         </span>
-        <button
-          className="button push"
-          title={canUndo ? "Take back the last move or tampering" : "There is no move to take back"}
-          aria-disabled={!canUndo}
-          onClick={() => canUndo && void takeBack(lab)}
-        >
-          <Undo2 size={13} />
-          Undo
-        </button>
+        <UndoButton lab={lab} scenario={scenario} />
       </div>
       {certificate === "own" && (
         <div className="action-row action-options">

@@ -1,6 +1,7 @@
 import type { Chart, LiveView } from "../../../core";
 import { capitalise } from "../../../ui/format";
 import { keyName, PRESENTER_KEYS } from "../../../ui/shortcuts";
+import { SIDES } from "../../../ui/sides";
 import { Ledger } from "../attack/Ledger";
 import type { Player } from "../diagram/player";
 import { usePosition } from "../diagram/position";
@@ -8,7 +9,6 @@ import { Binding } from "../panels/Binding";
 import { standingOf } from "../panels/standing";
 import { SuiteName, Terms } from "../panels/Terms";
 import { Win } from "../pinata/Win";
-import { SIDES } from "../scenario";
 
 /** The keys of presenter mode, with those that only this kind of run has. */
 export function KeyHelp({ own }: { own: Partial<Record<keyof typeof PRESENTER_KEYS, string>> }) {

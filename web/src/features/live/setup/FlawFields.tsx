@@ -1,6 +1,6 @@
 import type { Flaw, Side } from "../../../core";
 import { capitalise } from "../../../ui/format";
-import { SIDES } from "../scenario";
+import { SIDES } from "../../../ui/sides";
 import type { FormProps } from "./SideForms";
 
 export function FlawFields({ scenario, catalogue, onChange }: FormProps) {

@@ -3,7 +3,7 @@ import type { Side } from "../../../core";
 import type { FullScenario } from "../scenario";
 import { MOST_SEED } from "../sharing/link";
 
-export const MOST_LATENCY_MS = 5000;
+const MOST_LATENCY_MS = 5000;
 const CHANGED = " (changed)";
 
 export interface Draft {

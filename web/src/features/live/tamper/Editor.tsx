@@ -1,14 +1,14 @@
 // Editing a record by field or by byte.
+import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { Change, Span, StepDetail } from "../../../core";
 import { fromHex } from "../../../ui/bytes";
 import { Choice } from "../../../ui/Choice";
 import { describeError, plural, visible } from "../../../ui/format";
 import { Placeholder } from "../../../ui/Placeholder";
-import { deepestField, fieldAt } from "../../../ui/trace/fields";
+import { deepestField, fieldAt, hexOf } from "../../../ui/trace/fields";
 import { MessageInspector, type FlaggedSpan } from "../../../ui/trace/MessageInspector";
-import type { Selection, TraceSource } from "../../../ui/trace/source";
-import { useDetail } from "../detail";
+import { detailQuery, type Selection, type TraceSource } from "../../../ui/trace/source";
 import { TickField } from "../setup/fields";
 import { ChangeForm } from "./ChangeForm";
 import { editBetween, flipLastBit, placeOf, readHex, spacedHex } from "./edit";
@@ -72,8 +72,7 @@ function Picked({ detail, field, ...props }: Props & { detail: StepDetail; field
   const path = selection.field ?? deepestField(detail.fields, field);
   const name = (path !== undefined && fieldAt(detail.fields, path)?.name) || "Bytes";
   const place = placeOf(span, hasOwnKeys, detail.step.epoch.encrypted);
-  const hex = detail.buffers.find(({ id }) => id === span.buffer)?.hex ?? "";
-  const old = hex.slice(2 * span.offset, 2 * (span.offset + span.length));
+  const old = hexOf(detail, span);
   const units = [
     { value: false, content: "Whole field" },
     { value: true, content: "This byte" },
@@ -108,7 +107,7 @@ function Picked({ detail, field, ...props }: Props & { detail: StepDetail; field
 
 export function Editor(props: Props) {
   const { source, step, onSelect } = props;
-  const { data, error } = useDetail(source, step);
+  const { data, error } = useQuery(detailQuery(source, step));
   // An edit's offset counts from the record, and not from the start of the stream.
   const detail = useMemo(
     () => data && { ...data, buffers: data.buffers.map((buffer) => ({ ...buffer, base: 0 })) },

@@ -1,0 +1,23 @@
+import type { InputHTMLAttributes } from "react";
+
+interface Props extends Pick<InputHTMLAttributes<HTMLInputElement>, "required" | "autoFocus" | "maxLength"> {
+  label: string;
+  placeholder: string;
+  value: string;
+  onChange: (text: string) => void;
+}
+
+export function SearchField({ label, onChange, ...rest }: Props) {
+  // Some spell checkers send text to a server, and autocomplete would store it.
+  return (
+    <input
+      {...rest}
+      className="input"
+      type="search"
+      aria-label={label}
+      spellCheck={false}
+      autoComplete="off"
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}

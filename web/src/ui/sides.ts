@@ -1,0 +1,3 @@
+import type { Side } from "../core";
+
+export const SIDES: readonly Side[] = ["client", "server"];
