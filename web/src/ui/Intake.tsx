@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState, type Ref } from "react";
 import { pastedFile } from "./files";
-import { takesTyping } from "./hooks";
+import { takesTyping } from "./focus";
 import { useRoomIsShown } from "./room";
 
 interface Props {

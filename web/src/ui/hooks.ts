@@ -35,9 +35,3 @@ export function useWidth(): [(element: HTMLElement | null) => (() => void) | und
   }, []);
   return [ref, width];
 }
-
-/** Whether keys and pastes aimed at this target belong to a text field or a dialog rather than to the page. */
-export function takesTyping(target: EventTarget | null): boolean {
-  const fields = "input:not([type=checkbox]), textarea, select, dialog, .code-editor";
-  return target instanceof Element && target.closest(fields) !== null;
-}

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent } from "react";
-import { takesTyping } from "./hooks";
+import { takesTyping } from "./focus";
 import { useRoomIsShown } from "./room";
 import { pressed, type Shortcuts } from "./shortcuts";
 import { Store } from "./store";

@@ -1,14 +1,8 @@
-import type { Goal, ScriptReport } from "../../core";
+import type { ScriptReport } from "../../core";
 import { plural, visible } from "../../ui/format";
 import { StatusIcon, type Status } from "../../ui/Status";
 import { LineLink, type ShowLine } from "./LineLink";
 import type { Runner, Trial } from "./runner";
-
-const STANDINGS = {
-  fails: { status: "failed", rank: 0 },
-  void: { status: "not-checked", rank: 1 },
-  holds: { status: "passed", rank: 2 },
-} as const;
 
 function Remark({
   status,
@@ -79,39 +73,5 @@ export function Outcome({ report, trial, isOutdated, runner, onShowLine }: Props
         </p>
       )}
     </div>
-  );
-}
-
-export function Goals({
-  goals,
-  onSelect,
-  onShowLine,
-}: {
-  goals: Goal[];
-  onSelect: (step: number) => void;
-  onShowLine: ShowLine;
-}) {
-  const sorted = goals.toSorted((one, other) => STANDINGS[one.standing].rank - STANDINGS[other.standing].rank);
-  return (
-    <section className="workshop-goals" aria-label="Goals">
-      <header className="toolbar">
-        <h3>Goals</h3>
-        <span className="soft">Judged on this one run. That is no proof.</span>
-      </header>
-      <ul>
-        {goals.length === 0 && <li className="soft">This run stated none. See secret, running and commit.</li>}
-        {sorted.map(({ standing, text, why, step, line }, index) => (
-          <li key={index} data-standing={standing}>
-            <button className="remark" title={visible(why)} onClick={() => onSelect(step)}>
-              <StatusIcon status={STANDINGS[standing].status} />
-              <span>
-                {visible(text)}. {standing !== "holds" && <span className="soft">{visible(why)}</span>}
-              </span>
-            </button>
-            <LineLink line={line} onShowLine={onShowLine} />
-          </li>
-        ))}
-      </ul>
-    </section>
   );
 }

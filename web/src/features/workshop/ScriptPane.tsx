@@ -1,71 +1,27 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download, FolderOpen, Link, Play, Square, Trash2 } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { SCRIPTS, type BuiltInScript } from "../../../../protocols/catalogue.js";
-import { startWorkshop } from "../../../../wasm-core/host/workshop/browser.js";
-import type { ScriptReport } from "../../core";
 import { Choice } from "../../ui/Choice";
 import { CloseButton, Dialog } from "../../ui/Dialog";
-import { CodeEditor, type Place, type Problem } from "../../ui/editor/CodeEditor";
+import { CodeEditor, type Place } from "../../ui/editor/CodeEditor";
 import { download, fileStem } from "../../ui/files";
 import { visible } from "../../ui/format";
-import { useSettled } from "../../ui/hooks";
 import { IconButton } from "../../ui/IconButton";
 import { LinkField } from "../../ui/LinkField";
 import { EDITOR_KEYS, withHint } from "../../ui/shortcuts";
 import { StatusIcon } from "../../ui/Status";
-import { lastingWorker } from "../../ui/worker";
 import type { Draft } from "./drafts";
 import { scriptLanguage } from "./language";
 import { writeLink } from "./link";
+import { useProblems } from "./problems";
 import type { RunnerState } from "./runner";
 import { isBuiltIn, type Studio, type StudioState } from "./studio";
 
-const TYPING_PAUSE_MS = 400;
 const FIXED_CHOICES = [
   { value: false, content: "Flawed" },
   { value: true, content: "Fixed" },
 ];
-
-const ask = lastingWorker(startWorkshop, ({ calls }) => calls.diagnose(""));
-
-export function wholeLine(source: string, line: number): Place {
-  const text = source.split("\n")[line - 1] ?? "";
-  return { line, column: text.length - text.trimStart().length + 1, length: text.trim().length };
-}
-
-function problemsOf({ fault, roles, notes, goals }: ScriptReport, source: string): Problem[] {
-  const at = (line: number | null, severity: Problem["severity"], message: string) =>
-    line === null ? [] : [{ ...wholeLine(source, line), severity, message: visible(message) }];
-  return [
-    ...(fault ? at(fault.line, "error", fault.message) : []),
-    ...roles.flatMap(({ ending, line, words }) =>
-      ending === "failed" ? at(line, "error", words) : ending === "rejected" ? at(line, "warning", words) : [],
-    ),
-    ...goals.flatMap(({ standing, line, text, why }) =>
-      standing === "fails" ? at(line, "warning", `${text}, and it fails. ${why}`) : [],
-    ),
-    ...notes.flatMap(({ role, line, text }) => (role === null ? at(line, "warning", text) : [])),
-  ];
-}
-
-/** Those of the last run while the text is as it was run, and otherwise what the parser finds. Null while unknown. */
-function useProblems(source: string, last: RunnerState["last"]): { marks: Problem[] | null; syntax: Problem | null } {
-  const rested = useSettled(source, TYPING_PAUSE_MS);
-  const wasRun = last?.trial.source === source;
-  const { data: fault } = useQuery({
-    queryKey: ["workshop", "diagnose", rested],
-    queryFn: () => ask(({ calls }) => calls.diagnose(rested)),
-    enabled: !wasRun && rested === source,
-    gcTime: 0,
-  });
-  return useMemo(() => {
-    if (wasRun) return { marks: problemsOf(last.report, source), syntax: null };
-    if (rested !== source || fault === undefined) return { marks: null, syntax: null };
-    const syntax = fault && ({ ...fault, length: 1, severity: "error" } as const);
-    return { marks: syntax ? [syntax] : [], syntax };
-  }, [wasRun, last, source, rested, fault]);
-}
 
 function ShareDialog({ draft: { name, source }, onClose }: { draft: Draft; onClose: () => void }) {
   const { data: link = "", error } = useQuery({

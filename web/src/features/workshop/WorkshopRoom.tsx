@@ -4,8 +4,9 @@ import type { Place } from "../../ui/editor/CodeEditor";
 import { Intake } from "../../ui/Intake";
 import { Notices } from "../../ui/Notices";
 import { Split } from "../../ui/Split";
+import { wholeLine } from "./problems";
 import { RunView } from "./RunView";
-import { ScriptPane, wholeLine } from "./ScriptPane";
+import { ScriptPane } from "./ScriptPane";
 import type { Studio } from "./studio";
 import "./workshop.css";
 
