@@ -3,9 +3,11 @@ import { LessonDock } from "../features/learn/visit";
 import { Boundary } from "../ui/Boundary";
 import { focusRoom, followWithFocus } from "../ui/focus";
 import { useRoomKeys } from "../ui/keys";
+import { Notices } from "../ui/Notices";
 import { Placeholder } from "../ui/Placeholder";
 import { RoomIsShown } from "../ui/room";
 import { APP_KEYS } from "../ui/shortcuts";
+import { storageBoard } from "../ui/stored";
 import { isInRoom, roomAddress, useAddress } from "./navigation";
 import type { OfflineCopy } from "./offline/copy";
 import { OfflineStatus } from "./offline/OfflineStatus";
@@ -90,6 +92,7 @@ export function App({ offlineCopy }: { offlineCopy: OfflineCopy }) {
       ) : (
         <Unsupported />
       )}
+      <Notices board={storageBoard} />
       {shown.id !== "learn" && <LessonDock />}
     </div>
   );

@@ -2,27 +2,15 @@ import { Moon, Sun } from "lucide-react";
 import { useLayoutEffect, useState } from "react";
 import { IconButton } from "../ui/IconButton";
 import { useMediaQuery } from "../ui/hooks";
+import { Stored } from "../ui/stored";
 
 type Theme = "light" | "dark";
 
-const KEY = "handshake-lab.theme";
+const stored = new Stored("handshake-lab.theme", 1);
 
 function recall(): Theme | null {
-  try {
-    const stored = localStorage.getItem(KEY);
-    return stored === "light" || stored === "dark" ? stored : null;
-  } catch {
-    return null;
-  }
-}
-
-function remember(theme: Theme | null) {
-  try {
-    if (theme) localStorage.setItem(KEY, theme);
-    else localStorage.removeItem(KEY);
-  } catch {
-    // Where storage is blocked, the choice lasts until the page closes.
-  }
+  const { theme } = stored.read();
+  return theme === "light" || theme === "dark" ? theme : null;
 }
 
 export function ThemeToggle() {
@@ -39,7 +27,7 @@ export function ThemeToggle() {
     // Switching back to the system's theme means following the system again.
     const choice = other === system ? null : other;
     setChosen(choice);
-    remember(choice);
+    stored.write({ theme: choice });
   }
 
   return <IconButton icon={other === "dark" ? Moon : Sun} label={`Use the ${other} theme`} onClick={toggle} />;

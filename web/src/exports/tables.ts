@@ -1,8 +1,9 @@
 // Connections and findings as CSV. A column is only ever added at the end, since spreadsheets go by position.
 import type { Connection, Finding, Kind } from "../core";
 import { type Table, csvRows, toCsv } from "../ui/csv";
-import { isoTime, visible } from "../ui/format";
+import { isoTime } from "../ui/format";
 import { type Exporter, type Write, pagesOf } from "./exporter";
+import { SCHEMA } from "./json";
 
 type Cell = Table[number][number];
 type Columns<Row> = Record<string, (row: Row) => Cell>;
@@ -49,6 +50,7 @@ const CONNECTION_COLUMNS: Columns<Connection> = {
   server_decryption_reason: ({ decryption }) => decryption.server.reason,
   client_bytes: ({ app_data }) => app_data.client?.bytes ?? null,
   server_bytes: ({ app_data }) => app_data.server?.bytes ?? null,
+  schema: () => SCHEMA,
 };
 
 const FINDING_COLUMNS: Columns<{ connection: Connection; finding: Finding }> = {
@@ -65,17 +67,17 @@ const FINDING_COLUMNS: Columns<{ connection: Connection; finding: Finding }> = {
   consequence_of: ({ finding }) => finding.consequence_of,
   reference: ({ finding }) => finding.reference,
   message: ({ finding }) => finding.message,
+  schema: () => SCHEMA,
 };
 
 function tableExporter<Row>(write: Write, columns: Columns<Row>, rowsOf: (connection: Connection) => Row[]): Exporter {
   let heading: Promise<void> | undefined;
   const writeHeading = () => (heading ??= Promise.resolve(write(toCsv([["file", ...Object.keys(columns)]]))));
-  const shown = (cell: Cell) => (typeof cell === "string" ? visible(cell) : cell);
   const readers = Object.values(columns);
   return {
     async add(capture) {
       await writeHeading();
-      const cellsOf = (row: Row) => [capture.name, ...readers.map((read) => read(row))].map(shown);
+      const cellsOf = (row: Row) => [capture.name, ...readers.map((read) => read(row))];
       for await (const page of pagesOf(capture)) await write(csvRows(page.flatMap(rowsOf).map(cellsOf)));
     },
     // A row for it would pass for a connection. The exit status tells of it.

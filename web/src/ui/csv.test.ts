@@ -7,3 +7,7 @@ test("text stays text in a spreadsheet, and numbers stay numbers", () => {
     `\ufeff'=1+1,' @SUM(A1),"'\t-2",-2,"say ""hi"", twice","two\nlines",,"a;=b"\r\nx\r\n`,
   );
 });
+
+test("control and direction codes are made visible", () => {
+  expect(toCsv([["a\x1b[2J\r\u202e"]])).toBe("\ufeffa␛[2J␍\ufffd\r\n");
+});

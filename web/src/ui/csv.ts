@@ -1,10 +1,12 @@
+import { visible } from "./format";
+
 export type Table = (string | number | null)[][];
 
 /** A spreadsheet would run text that begins like a formula, so an apostrophe goes before it. */
 function cell(value: string | number | null): string {
   if (typeof value !== "string") return String(value ?? "");
-  const text = /^[\s\p{Cc}]*[=+\-@＝＋－＠]/u.test(value) ? `'${value}` : value;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  const text = visible(/^[\s\p{Cc}]*[=+\-@＝＋－＠]/u.test(value) ? `'${value}` : value);
+  return /[",;\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 /** Rows that continue a file. */

@@ -1,7 +1,27 @@
+import { download } from "./files";
+import { NoticeBoard } from "./notice-board";
+
 export type Shelf = Pick<Storage, "getItem" | "setItem">;
+
+/** Tells of stored work that could not be read, in whichever room it is found. */
+export const storageBoard = new NoticeBoard();
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+function fieldsOf(text: string | null): Record<string, unknown> {
+  try {
+    return { ...(JSON.parse(text ?? "{}") as object) };
+  } catch {
+    return {};
+  }
+}
 
 /** One JSON object in the browser's storage, with the version of its format. */
 export class Stored {
+  /** A damaged text of which no copy could be kept. */
+  #irreplaceable: string | undefined;
+
   constructor(
     private readonly key: string,
     private readonly format: number,
@@ -9,25 +29,48 @@ export class Stored {
     private readonly shelf: () => Shelf = () => localStorage,
   ) {}
 
-  #object(): Record<string, unknown> {
-    try {
-      return { ...(JSON.parse(this.shelf().getItem(this.key) ?? "{}") as object) };
-    } catch {
-      return {};
-    }
-  }
-
   /** Its fields, unchecked. There are none if it is absent, damaged or of another format. */
   read(): Record<string, unknown> {
-    const object = this.#object();
-    return object["format"] === this.format ? object : {};
+    const fields = fieldsOf(this.#get(this.key));
+    return fields["format"] === this.format ? fields : {};
+  }
+
+  /** The sound items of a field that holds the user's work. If anything else is there, a copy of all is set aside. */
+  list<Item>(field: string, isItem: (value: unknown) => value is Item): Item[] {
+    const text = this.#get(this.key);
+    const { format, [field]: items = [] } = fieldsOf(text);
+    if (!text || Number(format) > this.format) return [];
+    const isList = format === this.format && Array.isArray(items);
+    if (!isList || !items.every(isItem)) this.#setAside(text);
+    return isList ? items.filter(isItem) : [];
   }
 
   /** Tells whether it was kept. What a later version of the app wrote is never replaced. */
   write(fields: object): boolean {
-    if (Number(this.#object()["format"]) > this.format) return false;
+    const text = this.#get(this.key);
+    if (text === this.#irreplaceable || Number(fieldsOf(text)["format"]) > this.format) return false;
+    return this.#set(this.key, JSON.stringify({ format: this.format, ...fields }));
+  }
+
+  #setAside(text: string): void {
+    const copy = `${this.key}.damaged`;
+    if (text === this.#get(copy) || text === this.#irreplaceable) return;
+    if (!this.#set(copy, text)) this.#irreplaceable = text;
+    const words = `What this browser had stored as ${this.key} is damaged, and could not all be opened.`;
+    storageBoard.say("error", words, () => download(text, `${copy}.txt`), "Save it");
+  }
+
+  #get(key: string): string | null {
     try {
-      this.shelf().setItem(this.key, JSON.stringify({ format: this.format, ...fields }));
+      return this.shelf().getItem(key);
+    } catch {
+      return null;
+    }
+  }
+
+  #set(key: string, text: string): boolean {
+    try {
+      this.shelf().setItem(key, text);
       return true;
     } catch {
       return false;
@@ -35,7 +78,11 @@ export class Stored {
   }
 }
 
-export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+/** A test for an object in which each of these fields is text. */
+export const hasTexts =
+  <Key extends string>(...keys: Key[]) =>
+  (value: unknown): value is Record<Key, string> =>
+    isObject(value) && keys.every((key) => typeof value[key] === "string");
 
 /** `defaults`, with each field replaced by `value`'s where that is text. */
 export function textsIn<Key extends string>(value: unknown, defaults: Record<Key, string>): Record<Key, string> {

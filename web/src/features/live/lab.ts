@@ -58,7 +58,7 @@ export interface LabState {
 export class Lab extends Store<LabState> {
   readonly board = new NoticeBoard();
   readonly player = new Player();
-  readonly progress = new Progress(() => localStorage);
+  readonly progress = new Progress();
   readonly comparison: Comparison;
   #work: Promise<void> = Promise.resolve();
   #rules: RuleInfo[] | null = null;

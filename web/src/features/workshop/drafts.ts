@@ -1,6 +1,6 @@
 // A stored format: {"format": 1, "open": name, "drafts": [{"name", "source"}]}. `open` may name a built-in script.
 import { SCRIPTS } from "../../../../protocols/catalogue.js";
-import { listIn, Stored, textsIn, type Shelf } from "../../ui/stored";
+import { hasTexts, Stored, type Shelf } from "../../ui/stored";
 
 export interface Draft {
   name: string;
@@ -20,7 +20,7 @@ export class Drafts {
   }
 
   all(): Draft[] {
-    const kept = listIn(this.#stored.read()["drafts"]).map((draft) => textsIn(draft, { name: "draft", source: "" }));
+    const kept = this.#stored.list("drafts", hasTexts("name", "source"));
     const sources = new Map([...kept.map(({ name, source }) => [name, source] as const), ...this.#unsaved]);
     return [...sources].flatMap(([name, source]) => (source === null ? [] : [{ name, source }]));
   }

@@ -1,7 +1,7 @@
 // What is being compared, a stored format: {"format": 1, "configurations": [...], "workload": {...}}.
 import type { Configuration } from "../../../core";
 import { Store } from "../../../ui/store";
-import { listIn, Stored, textsIn, type Shelf } from "../../../ui/stored";
+import { isObject, Stored, textsIn, type Shelf } from "../../../ui/stored";
 import type { WorkloadTexts } from "./workload";
 
 export const MOST_CONFIGURATIONS = 6;
@@ -37,8 +37,8 @@ export class Comparison extends Store<Compared> {
 
   constructor(shelf?: () => Shelf) {
     const stored = new Stored("handshake-lab.comparison", 1, shelf);
-    const { configurations, workload } = stored.read();
-    const kept = listIn(configurations).map((one) => textsIn(one, MODERN));
+    const { workload } = stored.read();
+    const kept = stored.list("configurations", isObject).map((one) => textsIn(one, MODERN));
     super({
       configurations: kept.length > 0 ? kept.slice(0, MOST_CONFIGURATIONS) : OPENING.configurations,
       workload: textsIn(workload, OPENING.workload),

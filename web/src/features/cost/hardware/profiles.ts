@@ -1,7 +1,7 @@
 // The user's hardware profiles, a stored format: {"format": 1, "chosen": "name", "profiles": [...]}.
 import type { Hardware } from "../../../core";
 import { Store } from "../../../ui/store";
-import { listIn, Stored, type Shelf } from "../../../ui/stored";
+import { Stored, type Shelf } from "../../../ui/stored";
 
 interface State {
   own: Hardware[];
@@ -16,7 +16,7 @@ function isProfile(value: unknown): value is Hardware {
   return typeof name === "string" && typeof description === "string" && Array.isArray(rates) && rates.every(Boolean);
 }
 
-const ownIn = (stored: Stored) => listIn(stored.read()["profiles"]).filter(isProfile);
+const ownIn = (stored: Stored) => stored.list("profiles", isProfile);
 
 export class Profiles extends Store<State> {
   readonly #stored: Stored;

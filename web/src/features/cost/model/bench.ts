@@ -2,7 +2,7 @@
 import type { ModelFile, ModelResults } from "../../../core";
 import { describeError } from "../../../ui/format";
 import { Store } from "../../../ui/store";
-import { listIn, Stored, textsIn, type Shelf } from "../../../ui/stored";
+import { hasTexts, Stored, type Shelf } from "../../../ui/stored";
 import type { StartWorker } from "../worker";
 
 export interface BenchState {
@@ -27,7 +27,7 @@ export class Bench extends Store<BenchState> {
     shelf?: () => Shelf,
   ) {
     const stored = new Stored("handshake-lab.model", 1, shelf);
-    const kept = listIn(stored.read()["files"]).map((file) => textsIn(file, { name: "model.qopml", text: "" }));
+    const kept = stored.list("files", hasTexts("name", "text"));
     const files = kept.length > 0 ? kept : [opening];
     super({ files, edition: 0, isRunning: false, last: null, failure: null, isUnsaved: false });
     this.#stored = stored;

@@ -1,25 +1,11 @@
-// The solved levels, a stored format: {"format": 1, "solved": [1, 3]}.
-import { Store } from "../../../ui/store";
-import { listIn, Stored, type Shelf } from "../../../ui/stored";
+import { Solved } from "../../../ui/solved";
+import { Stored, type Shelf } from "../../../ui/stored";
 
-/** Whatever is damaged counts as unsolved. */
-const solvedIn = (stored: Stored): number[] =>
-  listIn(stored.read()["solved"]).filter((level): level is number => Number.isInteger(level));
+const isLevel = (value: unknown): value is number => Number.isInteger(value);
 
-export class Progress extends Store<{ solved: number[] }> {
-  readonly #stored: Stored;
-
-  constructor(shelf: () => Shelf) {
-    const stored = new Stored("handshake-lab.pinata", 1, shelf);
-    super({ solved: solvedIn(stored) });
-    this.#stored = stored;
-  }
-
-  /** If it cannot be stored, the level stays solved until the page closes. */
-  solve(level: number): void {
-    // Another tab may have solved others meanwhile.
-    const solved = [...new Set([...solvedIn(this.#stored), ...this.state.solved, level])].sort((a, b) => a - b);
-    this.update({ solved });
-    this.#stored.write({ solved });
+/** The levels that were won. */
+export class Progress extends Solved<number> {
+  constructor(shelf?: () => Shelf) {
+    super(new Stored("handshake-lab.pinata", 1, shelf), isLevel, (a, b) => a - b);
   }
 }
