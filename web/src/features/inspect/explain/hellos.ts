@@ -20,7 +20,7 @@ function isResumed({ connection, handshake, isRenegotiation }: Scene): boolean {
 
 const KEY_EXCHANGES: [RegExp, string][] = [
   [/anon/, "Diffie-Hellman with no certificate, so that nobody is authenticated"],
-  [/^(EC)?DHE_PSK/, "ephemeral Diffie-Hellman, authenticated by a pre-shared key"],
+  [/^(EC)?DHE_PSK|^PSK_DHE/, "ephemeral Diffie-Hellman, authenticated by a pre-shared key"],
   [/^RSA_PSK/, "RSA key transport, joined with a pre-shared key"],
   [/^PSK/, "a pre-shared key"],
   [/^SRP/, "a password, by SRP"],
@@ -30,17 +30,20 @@ const KEY_EXCHANGES: [RegExp, string][] = [
   [/^RSA/, "RSA key transport"],
 ];
 
-/** Reads a suite's name aloud. */
-function suiteInWords(name: string): string | undefined {
+const AEAD = /GCM|CCM|POLY1305|AEGIS|AEAD|MGM/;
+const WITH_MAC = /CBC|RC4|NULL/;
+
+/** Reads a suite's name aloud. A resumption makes no use of its key exchange. */
+export function suiteInWords(name: string, isResumption = false): string | undefined {
   const [, exchange, cipher = "", hash] = /^TLS_(?:(\w+)_WITH_)?(\w+?)(?:_(SHA\d*|MD5))?$/.exec(name) ?? [];
-  if (!hash && !exchange) return undefined;
-  const keys = KEY_EXCHANGES.find(([pattern]) => pattern.test(exchange ?? ""))?.[1];
+  const isAead = AEAD.test(cipher);
+  if (!(hash || exchange) || !(isAead || WITH_MAC.test(cipher))) return undefined;
+  const keys = !isResumption && KEY_EXCHANGES.find(([pattern]) => pattern.test(exchange ?? ""))?.[1];
   const hashName = hash === "SHA" ? "SHA-1" : hash?.replace("SHA", "SHA-");
-  const isAead = /GCM|CCM|POLY1305/.test(cipher);
   const cipherName = cipher.replace("CHACHA20_POLY1305", "ChaCha20-Poly1305").replaceAll("_", "-");
   return paragraph(
     keys && `The keys come from ${keys}.`,
-    cipher === "NULL"
+    cipher.startsWith("NULL")
       ? "Records are not encrypted at all."
       : `Records are encrypted with ${cipherName}, ${isAead ? "which is an AEAD" : "which needs a separate MAC"}.`,
     hashName && (isAead ? `The handshake's hash is ${hashName}.` : `The MAC is made with ${hashName}.`),
@@ -51,9 +54,10 @@ function binding(detail: StepDetail, repeated: string): string {
   const size = sizeOf(extensionOf(detail, "renegotiation_info"));
   if (size === 0)
     return "Nothing in this hello ties the new handshake to the old one, which is what a prefix injection needs.";
-  return outcomeOf(detail, "renegotiation-binding") === "failed"
-    ? `Its renegotiation_info should repeat ${repeated}, and does not.`
-    : `The ${plural(size, "byte")} of its renegotiation_info repeat ${repeated}, which binds the new handshake to the old.`;
+  const outcome = outcomeOf(detail, "renegotiation-binding");
+  if (outcome === "passed")
+    return `The ${plural(size, "byte")} of its renegotiation_info repeat ${repeated}, which binds the new handshake to the old.`;
+  return `Its renegotiation_info should repeat ${repeated}${outcome === "failed" ? ", and does not" : ""}.`;
 }
 
 export function clientHello(scene: Scene, detail: StepDetail): string[] {
@@ -115,8 +119,12 @@ function keysOfTls13(detail: StepDetail): string {
   const hasPsk = extensionOf(detail, "pre_shared_key");
   return paragraph(
     hasPsk && "It accepts the client's pre-shared key, so it need show no certificate.",
+    group && `It answers with a key share of its own for ${group}.`,
     group &&
-      `It answers with a key share of its own for ${group}. Each side joins its private value with the other's share, and both get a secret that never crossed the wire. The handshake keys come from that.`,
+      (/MLKEM|Kyber/i.test(group)
+        ? "That holds a secret, sealed to the post-quantum key in the client's share. From the two shares both sides get a secret that no eavesdropper can work out."
+        : "Each side joins its private value with the other's share, and both get a secret that never crossed the wire."),
+    group && `The handshake keys come from that${hasPsk ? " and the pre-shared key" : ""}.`,
     hasPsk &&
       !group &&
       "There is no key share, so every key rests on the pre-shared key alone, and there is no forward secrecy.",
@@ -143,7 +151,7 @@ export function serverHello(scene: Scene, detail: StepDetail): string[] {
     named &&
       named !== stated &&
       `Its version field says ${stated}, for the sake of middleboxes: the real choice is in supported_versions.`,
-    suiteInWords(suite),
+    suiteInWords(suite, isResumed(scene)),
     protocol && `By ALPN it chooses ${protocol}.`,
   );
   if (isTls13(scene.connection)) return [choice, keysOfTls13(detail)];

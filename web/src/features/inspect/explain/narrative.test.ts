@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { loadEngine } from "../../../../../wasm-core/host/engine.node.ts";
 import { loadLive } from "../../../../../wasm-core/host/node.ts";
 import { hexOf } from "../../../ui/trace/fields";
+import { suiteInWords } from "./hellos";
 import { extentOf, isDivided, rootsIn, runsOf } from "./layout";
 import { outline } from "./outline";
 import { ending, opening, tell } from "./words";
@@ -88,6 +89,8 @@ test.each([
     "openssl/tls12-renegotiation",
     /The 12 bytes of its renegotiation_info[^]*The 24 bytes[^]*renegotiation is complete/,
   ],
+  ["openssl/tls12-rsa-psk-aes128-gcm-sha256", /that private key and the pre-shared key/],
+  ["openssl/tls13-x25519-mlkem768", /sealed to the post-quantum key/],
   ["openssl/tls12-downgrade-marker", /ends in the downgrade marker/],
   ["openssl/tls12-null-sha256", /not encrypted at all/],
   ["openssl/ssl30-rc4-md5", /picks SSL 3.0[^]*RC4-128, which needs a separate MAC. The MAC is made with MD5/],
@@ -95,6 +98,16 @@ test.each([
 ])("%s says what that connection chose", async (name, said) => {
   expect((await narrateRecording(name)).text).toMatch(said);
 });
+
+test("a resumption is not said to make the key exchange that its suite names", async () => {
+  expect((await narrateRecording("openssl/tls12-resumption-id")).text).not.toContain("The keys come from");
+});
+
+test.each([
+  ["TLS_AEGIS_256_SHA512", "Records are encrypted with AEGIS-256, which is an AEAD. The handshake's hash is SHA-512."],
+  ["TLS_SHA256_SHA256", undefined],
+  ["TLS_GOSTR341094_WITH_NULL_GOSTR3411", "Records are not encrypted at all."],
+])("the rare suite %s is not misread", (name, words) => expect(suiteInWords(name)).toBe(words));
 
 test("a signature is called good only if it was verified", async () => {
   expect((await narrateRecording("openssl/tls12-ecdhe-rsa")).text).toContain("The signature verifies");

@@ -80,15 +80,18 @@ const serverKeyExchange: Teller = (_, detail) => {
   );
 };
 
-const clientKeyExchange: Teller = (_, { fields }) =>
-  one(
+const clientKeyExchange: Teller = (_, { fields }) => {
+  const hasPsk = descend(fields, "psk_identity");
+  const secret = hasPsk ? "a part of the premaster secret" : "the premaster secret";
+  return one(
     descend(fields, "encrypted_premaster_secret") &&
-      "This client picks the premaster secret itself, and encrypts it to the server's RSA key. Whoever gets that private key, even years later, can read this connection.",
+      `This client picks ${secret} itself, and encrypts it to the server's RSA key. Whoever gets that private key${hasPsk ? " and the pre-shared key" : ""}, even years later, can read this connection.`,
     (descend(fields, "public_point") ?? descend(fields, "public_value")) &&
-      "This client sends its Diffie-Hellman public value. Each side joins its private value with the other's public one to get the premaster secret, which never crosses the wire.",
-    descend(fields, "psk_identity") && "It says which pre-shared key to use.",
+      `This client sends its Diffie-Hellman public value. Each side joins its private value with the other's public one to get ${secret}, which never crosses the wire.`,
+    hasPsk && "It says which pre-shared key to use.",
     descend(fields, "srp_A") && "This client sends its part of SRP.",
   );
+};
 
 const certificateVerify: Teller = ({ step }, detail) => {
   const scheme = plain(descend(detail.fields, "signature_scheme"));

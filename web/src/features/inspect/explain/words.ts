@@ -67,7 +67,7 @@ export function ending({ connection }: Trace): string[] {
       MEANINGS[verdict],
       `In all, ${plural(checks_passed, "check")} passed.`,
       warnings > 0 &&
-        `The lab also gave ${plural(warnings, "policy warning")}, of things that are unwise but break no rule of the protocol.`,
+        `The lab also gave ${plural(warnings, "policy warning")}, of things that are weak, outdated or untrusted. Warnings do not decide the verdict.`,
     ),
   ];
 }
