@@ -7,9 +7,16 @@ const inProject = (path: string) => new URL(`../../../${path}`, import.meta.url)
 
 export const readTrace = (path: string): Buffer<ArrayBuffer> => readFileSync(inProject(`traces/${path}`));
 
-export async function judge(capture: Uint8Array<ArrayBuffer>, keylog?: Uint8Array<ArrayBuffer>) {
+export async function judge(capture: Uint8Array<ArrayBuffer>, secrets?: BlobPart) {
   const engine = loadEngine(inProject("wasm-core/pkg/oracle_bg.wasm"));
-  if (keylog) await engine.addKeylog("keys", new Blob([keylog]));
+  if (secrets) {
+    const data = new Blob([secrets]);
+    await engine.addSecret({
+      kind: (await engine.identify(data)).kind === "key" ? "key" : "keylog",
+      name: "keys",
+      data,
+    });
+  }
   const overview = await engine.analyse(new Blob([capture]));
   const { connections } = await engine.page({ search: "", verdict: null, offset: 0, limit: 10 });
   return { name: "capture.pcap", overview, engine, connections };

@@ -7,15 +7,16 @@ import { StatusIcon } from "../../../ui/Status";
 import { CHANGES, ChangeBadge } from "./changes";
 import { type Change, compareHandshakes, totalOf } from "./difference";
 import { DifferenceTable, type Extent, isListed } from "./DifferenceTable";
-import { type Handshake, MOST_MESSAGES } from "./handshake";
+import type { Handshake } from "./handshake";
 
 /** What could not be compared. Without it, a lack of differences would say too much. */
-function blindSpots({ hidden, isCut }: Handshake, letter: string): string[] {
+function blindSpots({ hidden, isCut, isUnfinished, messages }: Handshake, letter: string): string[] {
   const sidesWith = (cause: string) => SIDES.filter((side) => hidden[side] === cause).join(" and the ");
   return [
     sidesWith("encrypted") && `${letter} has records from the ${sidesWith("encrypted")} that could not be decrypted.`,
     sidesWith("gap") && `The capture of ${letter} lacks bytes from the ${sidesWith("gap")}.`,
-    isCut && `Only the first ${MOST_MESSAGES} messages of ${letter} are compared.`,
+    isUnfinished && `The handshake of ${letter} was not seen to its end.`,
+    isCut && `Only the first ${messages.length} messages of ${letter} are compared.`,
   ].filter((text): text is string => Boolean(text));
 }
 

@@ -1,13 +1,22 @@
 // Real handshakes, whose differences are known from how they were recorded.
 import { expect, test } from "vitest";
+import { loadLive } from "../../../../../wasm-core/host/node.ts";
 import { judge, judgeRecording, readTrace } from "../../../exports/recordings.ts";
 import { align } from "./align.ts";
 import { compareHandshakes } from "./difference.ts";
+import { FRESH } from "./freshness.ts";
 import { readHandshake } from "./handshake.ts";
 
 const read = async ({ engine, connections }, index = 0) =>
   readHandshake(await engine.inspect(connections[index].id), engine);
 const recorded = async (name, options) => read(await judgeRecording(name, options));
+
+const live = await loadLive(new URL("../../../../../wasm-core/pkg/wasm_bg.wasm", import.meta.url));
+
+async function simulated(httpcrypt) {
+  const { pcapng, keylog } = await live.liveFiles({ scenario: { format: 1, kind: "httpcrypt", httpcrypt }, seed: 1 });
+  return read(await judge(pcapng, keylog));
+}
 
 /** Each difference as "change: path". */
 function listed(differences, path = []) {
@@ -71,6 +80,48 @@ test("what cannot be decrypted is not called missing, but what is absent in the 
   expect(real(await recorded("openssl/tls12-ecdhe-rsa"), await recorded("openssl/tls12-rsa", blind))).toEqual(
     expect.arrayContaining(["missing: ServerKeyExchange", "unseen: Finished"]),
   );
+});
+
+test("what a capture stops short of is not called missing, but what an alert forestalls is", async () => {
+  const [name, whole] = ["openssl/tls12-ecdhe-rsa", await recorded("openssl/tls12-ecdhe-rsa")];
+  const capture = readTrace(`${name}.pcap`);
+  const cut = await read(
+    await judge(capture.subarray(0, capture.indexOf(Buffer.from("16030300040e000000", "hex")) + 9)),
+  );
+  expect(real(whole, cut)).toContain("unseen: ClientKeyExchange");
+  expect(real(whole, await recorded("openssl/tls12-bad-signature"))).toContain("missing: ClientKeyExchange");
+});
+
+test("HTTPCrypt is compared up to its first fold, and the rest is not called missing", async () => {
+  const requests = (count) => simulated({ actions: Array(count).fill({ do: "request", line: "GET /" }) });
+  const changes = real(await requests(3), await requests(40));
+  expect(changes).toContain("unseen: Response");
+  expect(changes.filter((line) => /^(missing|added): \w+$/.test(line))).toEqual([]);
+});
+
+test("each field that is taken to be fresh has that name in the core", async () => {
+  const names = [
+    "openssl/tls13-resumption",
+    "openssl/tls13-hello-retry-cookie",
+    "openssl/tls13-client-auth",
+    "openssl/tls12-renegotiation",
+    "openssl/tls12-rsa",
+    "openssl/tls12-dhe-rsa-aes256-gcm-sha384",
+    "gnutls/tls12-srp",
+    "gnutls/tls12-heartbeat",
+    "java/tls12-sslv2-hello",
+    "chromium/tls13",
+  ];
+  const captures = await Promise.all(names.map((name) => judgeRecording(name)));
+  const request = { do: "request", line: "GET /" };
+  const handshakes = [
+    await simulated({ tickets: true, actions: [request, request] }),
+    await simulated({ mode: "url", actions: [request] }),
+  ];
+  for (const capture of captures) handshakes.push(await read(capture, capture.connections.length - 1));
+  const namesIn = ({ name, children }) => [name, ...children.flatMap(namesIn)];
+  const seen = new Set(handshakes.flatMap(({ messages }) => messages.flatMap(({ field }) => namesIn(field))));
+  expect([...FRESH, "identity"].filter((name) => !seen.has(name))).toEqual([]);
 });
 
 test("a change past what a long value shows is found, and values that should be fresh are flagged if they are not", async () => {

@@ -82,7 +82,7 @@ function compareFields(a: Field, b: Field, move: Difference["move"], message: st
 
 /** Whether `other` may hold such a message out of sight. What one version sends in the clear, another may encrypt. */
 function mayBeHidden({ from, isEncrypted }: Message, own: Handshake, other: Handshake): boolean {
-  if (other.isCut || other.hidden[from] === "gap") return true;
+  if (other.isCut || other.isUnfinished || other.hidden[from] === "gap") return true;
   return other.hidden[from] === "encrypted" && (isEncrypted || own.connection.version !== other.connection.version);
 }
 

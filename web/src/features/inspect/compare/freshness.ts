@@ -4,7 +4,8 @@ import type { Field } from "./fields";
 /** These should never be seen twice. */
 const UNIQUE = new Set(["random", "challenge", "key_exchange", "public_point", "public_value", "Client-Random"]);
 
-const FRESH = new Set([
+/** As the core names them. */
+export const FRESH = new Set([
   ...UNIQUE,
   ...["session_id", "cookie", "renegotiated_connection", "certificate_request_context"],
   ...["encrypted_premaster_secret", "srp_A", "srp_B", "signature", "verify_data"],

@@ -1,8 +1,9 @@
 // All that is compared of one connection. It is plain data, and so outlasts its capture.
 import type { Connection, Engine, Side, Sides, Step, Trace } from "../../../core";
+import { SIDES } from "../../../ui/sides";
 import { type Field, messageOf } from "./fields";
 
-export const MOST_MESSAGES = 100;
+const MOST_MESSAGES = 100;
 
 export interface Message {
   from: Side;
@@ -15,8 +16,10 @@ export interface Message {
 export interface Handshake {
   connection: Connection;
   messages: Message[];
-  /** Whether there are messages past the limit. */
+  /** Whether further messages were left out. */
   isCut: boolean;
+  /** Whether the capture stops in the middle of the handshake. */
+  isUnfinished: boolean;
   /** Why a side may have sent messages that are not here. */
   hidden: Sides<"gap" | "encrypted" | null>;
 }
@@ -27,9 +30,18 @@ function isCompared({ kind, summary }: Step, { protocol }: Connection): boolean 
   return kind === "handshake" || kind === "control" || (kind === "alert" && !summary.startsWith("close_notify"));
 }
 
+/** An alert ends a handshake too, and an unreadable record may be either. */
+function isUnfinished(steps: Step[], { protocol }: Connection): boolean {
+  const hasEnded = (side: Side) =>
+    steps.some(({ from, label, kind }) => from === side && (label === "Finished" || kind === "unreadable"));
+  return protocol === "tls" && !steps.some(({ kind }) => kind === "alert") && !SIDES.every(hasEnded);
+}
+
 export async function readHandshake({ connection, rows }: Trace, engine: Pick<Engine, "detail">): Promise<Handshake> {
   const steps = rows.filter((row) => row.row === "step");
-  const compared = steps.filter((step) => isCompared(step, connection));
+  // A fold of HTTPCrypt hides exchanges, and those after it would be paired wrongly.
+  const fold = connection.protocol === "tls" ? undefined : rows.find((row) => row.row === "fold");
+  const compared = steps.filter((step) => isCompared(step, connection) && step.index < (fold?.first ?? Infinity));
   const messages: Message[] = [];
   for (const { index, from, epoch } of compared.slice(0, MOST_MESSAGES)) {
     const detail = await engine.detail(index);
@@ -41,6 +53,11 @@ export async function readHandshake({ connection, rows }: Trace, engine: Pick<En
     if (kinds.includes("gap") || reason === "capture-gap") return "gap";
     return kinds.includes("unreadable") || state === "partial" ? "encrypted" : null;
   };
-  const isCut = compared.length > MOST_MESSAGES;
-  return { connection, messages, isCut, hidden: { client: hidden("client"), server: hidden("server") } };
+  return {
+    connection,
+    messages,
+    isCut: fold !== undefined || compared.length > MOST_MESSAGES,
+    isUnfinished: isUnfinished(steps, connection),
+    hidden: { client: hidden("client"), server: hidden("server") },
+  };
 }
