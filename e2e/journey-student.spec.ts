@@ -75,6 +75,7 @@ test("a student takes lessons and reads their own connection, offline", async ({
       main.getByRole("textbox", { name: /script/i }),
       'const pay = (order, K) => send("B", encrypt(order, K)), accept = async (K) => decrypt(await receive("A"), K);',
     );
+    await page.reload();
     await check("Right.");
     await lab.button("Leave the lesson").click();
   });

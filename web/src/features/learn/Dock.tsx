@@ -1,6 +1,7 @@
 import { ArrowLeft, ArrowRight, ChevronDown, ChevronUp, X } from "lucide-react";
 import { useState, useSyncExternalStore } from "react";
 import { LESSONS } from "../../../../protocols/lessons";
+import { roomAddress } from "../../app/navigation";
 import { IconButton } from "../../ui/IconButton";
 import { lessonAddress } from "./address";
 import { keyOf, type Course, type Stop } from "./course";
@@ -14,11 +15,13 @@ function onward({ lesson, part }: Stop): { address: string; words: string } {
   const nextPart = lesson.parts[lesson.parts.indexOf(part) + 1];
   if (nextPart) return { address: lessonAddress(lesson.id, nextPart.id), words: "Next part" };
   const next = LESSONS[LESSONS.indexOf(lesson) + 1];
-  return next ? { address: lessonAddress(next.id), words: "Next lesson" } : { address: "#learn", words: "All lessons" };
+  return next
+    ? { address: lessonAddress(next.id), words: "Next lesson" }
+    : { address: roomAddress("learn"), words: "All lessons" };
 }
 
 /** A lesson's question, below the room in which its answer is to be found. */
-export function Dock({ course, stop }: { course: Course; stop: Stop }) {
+function Dock({ course, stop }: { course: Course; stop: Stop }) {
   const { lesson, part } = stop;
   const { solved } = useSyncExternalStore(course.progress.subscribe, course.progress.getState);
   const [isOpen, setOpen] = useState(true);
@@ -45,9 +48,14 @@ export function Dock({ course, stop }: { course: Course; stop: Stop }) {
           label={isOpen ? "Hide the question" : "Show the question"}
           onClick={() => setOpen(!isOpen)}
         />
-        <IconButton icon={X} label="Leave the lesson" onClick={() => visit.show(null)} />
+        <IconButton icon={X} label="Leave the lesson" onClick={() => visit.leave()} />
       </header>
       {isOpen && <Quiz course={course} stop={stop} />}
     </aside>
   );
+}
+
+export function showDock(course: Course, stop: Stop): void {
+  const key = keyOf(stop);
+  visit.begin(key, roomAddress(stop.part.exhibit.room), <Dock key={key} course={course} stop={stop} />);
 }

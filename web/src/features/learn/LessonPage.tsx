@@ -7,10 +7,9 @@ import { capitalise } from "../../ui/format";
 import { StatusIcon } from "../../ui/Status";
 import { lessonAddress } from "./address";
 import { keyOf, type Course, type Stop } from "./course";
-import { Dock } from "./Dock";
+import { showDock } from "./Dock";
 import { Markdown } from "./Markdown";
 import { Quiz } from "./Quiz";
-import { visit } from "./visit";
 
 function PartView({ course, stop, isSolved }: { course: Course; stop: Stop; isSolved: boolean }) {
   const { lesson, part } = stop;
@@ -23,7 +22,7 @@ function PartView({ course, stop, isSolved }: { course: Course; stop: Stop; isSo
     // The browser's Back then returns to this very part.
     history.replaceState(null, "", lessonAddress(lesson.id, part.id));
     location.hash = roomAddress(room);
-    visit.show(<Dock key={keyOf(stop)} course={course} stop={stop} />);
+    showDock(course, stop);
     if (afresh) void course.open(stop);
   }
 

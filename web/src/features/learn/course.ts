@@ -55,10 +55,17 @@ export class Course extends Store<State> {
     if (part.question.kind === "task") this.#change(stop, UNTRIED);
     try {
       await this.rooms.open(part.exhibit);
-      this.update({ lent: { ...this.state.lent, [part.exhibit.room]: part } });
+      this.#lend(part);
     } catch (error) {
       this.#change(stop, { failure: `The example could not be opened. ${describeError(error)}` });
     }
+  }
+
+  /** After a reload. Cost and the Workshop still have the student's work, and the other rooms have lost theirs. */
+  async resume(stop: Stop): Promise<void> {
+    const { room } = stop.part.exhibit;
+    if (room === "cost" || room === "workshop") this.#lend(stop.part);
+    else await this.open(stop);
   }
 
   async check(stop: Stop): Promise<void> {
@@ -80,6 +87,10 @@ export class Course extends Store<State> {
     this.progress.forget();
     this.update({ attempts: {} });
     this.board.say("note", "Your progress was cleared.", () => this.progress.solve(...solved));
+  }
+
+  #lend(part: Part): void {
+    this.update({ lent: { ...this.state.lent, [part.exhibit.room]: part } });
   }
 
   #change(stop: Stop, change: Partial<Attempt>): Attempt {

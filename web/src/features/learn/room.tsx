@@ -1,6 +1,7 @@
 // The room's entry, which loads on demand. Its state is held outside React, and so outlives a crash of the view.
 import certificateCases from "virtual:certificate-samples";
 import captures from "virtual:samples";
+import { LESSONS } from "../../../../protocols/lessons";
 import { startEngine, startLab } from "../../../../wasm-core/host/browser.js";
 import { startWorkshop } from "../../../../wasm-core/host/workshop/browser.js";
 import type { ScriptReport } from "../../core";
@@ -9,7 +10,8 @@ import { lastingWorker } from "../../ui/worker";
 import { chosenHardware } from "../cost/hardware/useHardware";
 import { Runner } from "../workshop/runner";
 import { makeBench } from "./bench";
-import { Course } from "./course";
+import { Course, keyOf } from "./course";
+import { showDock } from "./Dock";
 import { rooms } from "./hand-overs";
 import { LearnRoom } from "./LearnRoom";
 import { Progress } from "./progress";
@@ -39,6 +41,15 @@ const bench = makeBench({
   fetchFile,
 });
 const course = new Course(bench, rooms, new Progress());
+
+/** Brings back the question that stood below a room before a reload. */
+export function resume(key: string): void {
+  const stops = LESSONS.flatMap((lesson) => lesson.parts.map((part) => ({ lesson, part })));
+  const stop = stops.find((candidate) => keyOf(candidate) === key);
+  if (!stop) return;
+  showDock(course, stop);
+  void course.resume(stop);
+}
 
 export default function Room() {
   return <LearnRoom course={course} />;

@@ -1,15 +1,37 @@
 // While a lesson has sent the student to another room, its question stands below that room.
-// This much comes with the page. The dock itself is loaded by then.
+// This much comes with the page. The dock itself loads with Learn.
 import { useSyncExternalStore, type ReactNode } from "react";
 import { Store } from "../../ui/store";
+import { Stored } from "../../ui/stored";
+
+/** For this tab alone: {"format": 1, "stop": "tls13/records", "address": "#inspect"}. */
+const stored = new Stored("handshake-lab.visit", 1, () => sessionStorage);
 
 class Visit extends Store<{ dock: ReactNode }> {
-  show(dock: ReactNode): void {
+  /** `address` is that of the room to which the student is sent. */
+  begin(stop: string, address: string, dock: ReactNode): void {
+    stored.write({ stop, address });
     this.update({ dock });
+  }
+
+  leave(): void {
+    stored.write({});
+    this.update({ dock: null });
   }
 }
 
 export const visit = new Visit({ dock: null });
+
+// After a reload anywhere else, the example would displace what the student came for.
+const { stop, address } = stored.read();
+if (typeof stop === "string") {
+  if (address !== location.hash) visit.leave();
+  else
+    import("./room").then(
+      ({ resume }) => resume(stop),
+      () => visit.leave(),
+    );
+}
 
 export function LessonDock() {
   return useSyncExternalStore(visit.subscribe, visit.getState).dock;
