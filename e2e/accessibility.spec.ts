@@ -6,8 +6,10 @@ import { tourOf } from "./tour.js";
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
 async function gravestFindings(page, part, rules) {
+  // Loading axe anew, as the builder would, takes longer than most checks.
+  const axeSource = (await page.evaluate(() => "axe" in window)) ? "undefined" : undefined;
   // The page has no frames, and the usual mode opens a second one to gather their results.
-  const axe = new AxeBuilder({ page })
+  const axe = new AxeBuilder({ page, axeSource })
     .setLegacyMode()
     .include(part)
     .options({ resultTypes: ["violations"] });

@@ -1,7 +1,7 @@
 // Drives the Certificates room.
 import { X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { test as base, expect, inProject } from "./lab.js";
+import { readFileSync, writeFileSync } from "node:fs";
+import { drop, enter, expect, inProject, paste, saveBy, test as base } from "./lab.js";
 
 export const sample = (name) => inProject(`protocols/certificates/${name}`);
 /** A PEM file's first certificate, read without the core. */
@@ -18,31 +18,16 @@ export function driveCertificates(page, lab) {
     host: page.getByRole("textbox", { name: "Host", exact: true }),
     time: page.getByLabel("Time, UTC"),
     dialog: page.getByRole("dialog"),
-    enter: (name) => page.getByRole("navigation").getByRole("link", { name }).click(),
+    enter: (name) => enter(page, name),
     add: (...files) => page.getByTestId("certificate-input").setInputFiles(files),
     openSample: (title) => page.getByRole("region", { name: "Samples" }).getByText(title, { exact: true }).click(),
     bytes: (selector) => lab.bytes("DER bytes", selector),
-    paste: (text) =>
-      page.evaluate((pasted) => {
-        const clipboardData = new DataTransfer();
-        clipboardData.setData("text/plain", pasted);
-        document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-      }, text),
-    async drop(name, content) {
-      const dataTransfer = await page.evaluateHandle(
-        ([fileName, bytes]) => {
-          const transfer = new DataTransfer();
-          transfer.items.add(new File([Uint8Array.from(bytes)], fileName));
-          return transfer;
-        },
-        [name, [...content]],
-      );
-      await page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
-    },
+    paste: (text) => paste(page, text),
+    drop: (name, content) => drop(page, name, content),
     async download(label) {
-      const [download] = await Promise.all([page.waitForEvent("download"), lab.button(label).first().click()]);
-      const path = base.info().outputPath(download.suggestedFilename());
-      await download.saveAs(path);
+      const { name, buffer } = await saveBy(lab.button(label).first());
+      const path = base.info().outputPath(name);
+      writeFileSync(path, buffer);
       return path;
     },
     async expectVerdict(badge, summary = "") {

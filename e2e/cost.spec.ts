@@ -1,16 +1,11 @@
-import { readFileSync } from "node:fs";
-import { expect, inProject, memoryFile, retype, test } from "./lab.js";
+import { enter, expect, inProject, memoryFile, retype, saveBy, test } from "./lab.js";
 import { driveLive } from "./live-room.js";
 
-const enter = (page, room) => page.getByRole("link", { name: room, exact: true }).click();
 const tab = (page, name) => page.getByRole("tab", { name, exact: true });
 const cells = (page, title) => page.getByRole("row", { name: new RegExp(`^${title}`) }).getByRole("cell");
 const chart = (page, name) => page.getByRole("figure", { name });
 
-async function saved(page, button) {
-  const [file] = await Promise.all([page.waitForEvent("download"), button.click()]);
-  return readFileSync(await file.path(), "utf8");
-}
+const saved = async (button) => (await saveBy(button)).buffer.toString();
 
 test("changing a configuration changes its estimate and the charts", async ({ lab, page }) => {
   await enter(page, "Cost");
@@ -34,8 +29,8 @@ test("changing a configuration changes its estimate and the charts", async ({ la
   await page.getByLabel("Round trip in ms").fill("200");
   await expect(cells(page, "Time to first byte").first()).toHaveText(/^40\d ms$/);
 
-  expect(await saved(page, breakdown.getByLabel("Save as SVG"))).toMatch(/^<svg xmlns=.*fill="rgb\(.*Key exchange/s);
-  expect(await saved(page, breakdown.getByLabel("Save as CSV"))).toMatch(/^B server,encapsulate,X25519MLKEM768,0\.0/m);
+  expect(await saved(breakdown.getByLabel("Save as SVG"))).toMatch(/^<svg xmlns=.*fill="rgb\(.*Key exchange/s);
+  expect(await saved(breakdown.getByLabel("Save as CSV"))).toMatch(/^B server,encapsulate,X25519MLKEM768,0\.0/m);
   await page.reload();
   await expect(cells(page, "Round trips")).toHaveText(["2", "3", "4", "2"]);
 
@@ -86,7 +81,7 @@ test("a pasted and a measured profile are kept, and price the estimates", async 
     .fill("sign verify sign/s verify/s\nrsa 2048 bits 0.050000s 0.001000s 20.0 1000.0");
   await lab.button("Add").click();
   await expect(cells(page, "RSA-2048 sign").first()).toHaveText("50 ms");
-  const file = await saved(page, lab.button("Save"));
+  const file = await saved(lab.button("Save"));
   await tab(page, "Compare").click();
   await expect(cells(page, "Handshakes/s per core").nth(2)).toHaveText(/^1\d(\.\d)?$/);
   await expect(page.getByRole("region", { name: "Estimates" })).toContainText("so they are inferred");

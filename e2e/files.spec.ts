@@ -1,7 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { expect, memoryFile, recording, recordings, test, trace } from "./lab.js";
+import { drop, expect, memoryFile, paste, recording, recordings, test, trace } from "./lab.js";
 
 const CAPTURE = trace("openssl/tls13-basic.pcap");
 const KEYLOG = trace("openssl/tls13-basic.keys");
@@ -18,25 +18,10 @@ test("a key log that arrives later changes the verdict, and removing it changes 
 });
 
 test("a pasted key log waits for a dropped capture, which is known by its content", async ({ lab, page }) => {
-  await page.evaluate(
-    (text) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData("text/plain", text);
-      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-    },
-    readFileSync(KEYLOG, "utf8"),
-  );
+  await paste(page, readFileSync(KEYLOG, "utf8"));
   await expect(lab.files).toContainText(/Pasted text.*Key log · \d+ secrets/);
 
-  const dataTransfer = await page.evaluateHandle(
-    (bytes) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(bytes)], "notes.txt"));
-      return transfer;
-    },
-    [...gzipSync(readFileSync(CAPTURE))],
-  );
-  await page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
+  await drop(page, "notes.txt", gzipSync(readFileSync(CAPTURE)));
   await lab.expectVerdict("Conforms");
 });
 
@@ -110,7 +95,7 @@ test("cancelling keeps the files, and judging can start again", async ({ lab, pa
 test("every sample opens in one click, with the verdict that its recording expects", async ({ lab, page }) => {
   const samples = recordings.filter(({ sample }) => sample);
   expect(samples.length).toBeGreaterThan(3);
-  for (const { title, connections } of samples) {
+  for (const { title, connections } of [...samples, { title: "HTTPCrypt", connections: [{ verdict: "conforms" }] }]) {
     await page.getByRole("region", { name: "Samples" }).getByText(title, { exact: true }).click();
     const { verdict } = connections.find(({ verdict }) => verdict === "violates") ?? connections[0];
     await lab.expectVerdict(new RegExp(verdict, "i"));

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { expect, recording, test, trace } from "./lab.js";
+import { expect, recording, saveBy, test, trace } from "./lab.js";
 
 const keyLogLine = (label) =>
   readFileSync(trace("openssl/tls13-basic.keys"), "utf8")
@@ -75,8 +75,7 @@ test("the decrypted stream reads as text and hex, and downloads whole", async ({
   await lab.button("Hex").click();
   await expect(page.getByRole("group", { name: "Stream bytes" })).toContainText(Buffer.from("HTTP/1").toString("hex"));
 
-  const [download] = await Promise.all([page.waitForEvent("download"), lab.button("Download").click()]);
-  const digest = createHash("sha256").update(readFileSync(await download.path()));
+  const digest = createHash("sha256").update((await saveBy(lab.button("Download"))).buffer);
   expect(digest.digest("hex")).toBe(recording("openssl/tls13-full-records").connections[0].app_data.server.sha256);
 });
 

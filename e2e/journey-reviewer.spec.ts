@@ -2,7 +2,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { driveInspect, expect, inProject, memoryFile, trace } from "./lab.js";
+import { driveInspect, expect, inProject, memoryFile, saveBy, trace } from "./lab.js";
 import { goOffline, test } from "./offline.js";
 
 const [CAPTURE, KEYLOG] = [trace("node/website.pcap"), trace("node/website.keys")];
@@ -20,10 +20,7 @@ test("a reviewer judges a capture, compares handshakes and exports the evidence,
   const dialog = page.getByRole("dialog");
   const region = (name) => page.getByRole("region", { name });
   const field = (name) => dialog.getByRole("row").filter({ has: page.getByRole("rowheader", { name }) });
-  async function save(what) {
-    const [download] = await Promise.all([page.waitForEvent("download"), lab.button(`Save the ${what}`).click()]);
-    return readFileSync(await download.path());
-  }
+  const save = async (what) => (await saveBy(lab.button(`Save the ${what}`))).buffer;
   const saveText = async (what) => (await save(what)).toString();
 
   await test.step("judge the capture, first without its secrets", async () => {

@@ -19,6 +19,36 @@ export async function retype(editor, text) {
   await editor.page().keyboard.insertText(text);
 }
 
+export const enter = (page, room) =>
+  page.getByRole("navigation", { name: "Rooms" }).getByRole("link", { name: room }).click();
+
+/** Presses the button, and gives the file that it saves, in the form that a file input takes. */
+export async function saveBy(button) {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return memoryFile(download.suggestedFilename(), readFileSync(await download.path()));
+}
+
+export const transferOf = (page, name, content) =>
+  page.evaluateHandle(
+    ([fileName, bytes]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(bytes)], fileName));
+      return transfer;
+    },
+    [name, [...Buffer.from(content)]],
+  );
+
+export async function drop(page, name, content) {
+  await page.getByRole("banner").dispatchEvent("drop", { dataTransfer: await transferOf(page, name, content) });
+}
+
+export const paste = (page, text) =>
+  page.evaluate((pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
+
 export function driveInspect(page) {
   const lab = {
     overview: page.getByTestId("overview"),

@@ -1,7 +1,6 @@
 // What only large or hostile input reaches: helper threads, leaps, and an engine that stops.
-import { readFileSync } from "node:fs";
 import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { expect, test } from "./lab.js";
+import { expect, saveBy, test } from "./lab.js";
 
 test("a helper thread opens costly records, and a long connection can be stepped and paged", async ({
   lab,
@@ -29,8 +28,7 @@ test("a helper thread opens costly records, and a long connection can be stepped
   await page.getByRole("spinbutton", { name: "Page" }).fill("20");
   await page.keyboard.press("Enter");
   await expect(page.getByText("From byte 1,245,184")).toBeVisible();
-  const [download] = await Promise.all([page.waitForEvent("download"), lab.button("Download").click()]);
-  const saved = readFileSync(await download.path(), "latin1");
+  const saved = (await saveBy(lab.button("Download"))).buffer.toString("latin1");
   expect(saved.length).toBe(bytesEach);
   await expect
     .poll(() => page.getByRole("group", { name: "Stream text" }).textContent())

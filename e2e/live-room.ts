@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, inProject, test as base } from "./lab.js";
+import { enter, expect, inProject, saveBy, test as base } from "./lab.js";
 
 const scenarioPath = (name) => inProject(`protocols/scenarios/${name}.json`);
 export const readScenario = (name) => JSON.parse(readFileSync(scenarioPath(name), "utf8"));
@@ -24,7 +24,7 @@ export function driveLive(page) {
     button: (name) => main.getByRole("button", { name, exact: typeof name === "string" }),
     form: (name) => main.getByRole("group", { name, exact: true }),
     tab: (name) => main.getByRole("tab", { name }).click(),
-    enter: (name = "Live") => page.getByRole("navigation").getByRole("link", { name }).click(),
+    enter: (name = "Live") => enter(page, name),
     async pick(title) {
       await main.getByRole("region", { name: "Samples" }).getByRole("button").getByText(title, { exact: true }).click();
       await expect(live.button("Pause")).toBeVisible();
@@ -57,10 +57,7 @@ export function driveLive(page) {
     },
     values: (region) => live.binding.getByRole("region", { name: region }).locator("code"),
     /** Gives the name and content of a file from the open Share dialog. */
-    async save(what) {
-      const [download] = await Promise.all([page.waitForEvent("download"), live.button(`Save the ${what}`).click()]);
-      return { name: download.suggestedFilename(), mimeType: "", buffer: readFileSync(await download.path()) };
-    },
+    save: (what) => saveBy(live.button(`Save the ${what}`)),
   };
   return live;
 }

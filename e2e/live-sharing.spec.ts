@@ -1,4 +1,4 @@
-import { expect, memoryFile } from "./lab.js";
+import { drop, expect, memoryFile } from "./lab.js";
 import { test } from "./live-room.js";
 
 // Links like this one are in people's slides. Never change it.
@@ -85,12 +85,7 @@ test("a saved scenario opens again by a drop, and a bad file says why not", asyn
 
   await live.main.getByTestId("scenario-input").setInputFiles(memoryFile("next.json", '{"format": 2}'));
   await expect(live.main.getByRole("alert")).toContainText("next.json was not opened. It has format 2");
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "saved.json"));
-    return transfer;
-  }, saved.buffer.toString());
-  await live.main.dispatchEvent("drop", { dataTransfer });
+  await drop(page, "saved.json", saved.buffer);
   await expect(live.records).toHaveCount(count);
   await expect(live.main.getByRole("alert")).toHaveCount(0);
 });

@@ -1,13 +1,12 @@
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { findChromium } from "../scripts/lib/chromium.mjs";
-import { expect, inProject, recordings } from "./lab.js";
-import { scenarioIndex } from "./live-room.js";
+import { enter, expect, inProject, recordings } from "./lab.js";
+import { readScenario, scenarioIndex } from "./live-room.js";
 import { release } from "./offline-release.js";
 import { expectReadyOffline, goOffline, offlineStatus, test } from "./offline.js";
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
-const enter = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 const samples = (page) => page.getByRole("region", { name: "Samples" }).getByRole("button");
 const prompt = (page) => page.getByRole("region", { name: "Update" });
 const releaseOf = (page) => page.locator("html").getAttribute("data-release");
@@ -33,7 +32,8 @@ async function update(page) {
   await expectReadyOffline(page);
 }
 
-test("after one visit, every room and sample opens with the server stopped", async ({ page, host }) => {
+// The next test finds every file in the copy. So a sample that another spec opens online need not be opened here.
+test("after one visit, every room opens with the server stopped, and so do its samples", async ({ page, host }) => {
   await goOffline(page, host);
   await page.reload();
   await expectReadyOffline(page);
@@ -43,16 +43,19 @@ test("after one visit, every room and sample opens with the server stopped", asy
     await expect(page.getByRole("main", { name: room }).locator("button:visible, a:visible").first()).toBeVisible();
     await expect(page.getByRole("alert")).toHaveCount(0);
   }
-  const counts = {
-    Inspect: recordings.filter(({ sample }) => sample).length,
-    Live: scenarioIndex.length,
-    Certificates: JSON.parse(readFileSync(inProject("protocols/certificates/index.json"), "utf8")).length,
-  };
-  for (const [room, count] of Object.entries(counts)) {
+  const recorded = recordings.filter(({ sample }) => sample).length;
+  const cases = JSON.parse(readFileSync(inProject("protocols/certificates/index.json"), "utf8")).length;
+  const peaceful = scenarioIndex.flatMap(({ name }, index) => (readScenario(name).kind === "attack" ? [] : [index]));
+  for (const [room, count, indexes] of [
+    ["Inspect", recorded + 1, [0, recorded]],
+    ["Live", scenarioIndex.length, peaceful],
+    ["Certificates", cases, [0]],
+  ]) {
     await enter(page, room);
     await expect(samples(page)).toHaveCount(count);
-    for (let index = 0; index < count; index++) {
-      await openSample(page, room, index);
+    for (const index of indexes) {
+      await samples(page).nth(index).click();
+      await expect(OPENED[room](page)).toBeVisible();
       await button(page, room === "Live" ? "Scenarios" : "Close all").click();
     }
   }

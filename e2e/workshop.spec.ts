@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { expect, inProject, memoryFile, retype, test } from "./lab.js";
+import { expect, inProject, memoryFile, retype, saveBy, test } from "./lab.js";
 
 const FIRST_STEPS = readFileSync(inProject("protocols/scripts/first-steps.ts"), "utf8");
 
@@ -35,8 +35,9 @@ test("an edit lets a secret fall to the intruder, and survives a reload", async 
   await room.run(edited);
   await expect(room.failed).toContainText("A wants 4711 kept secret. Decrypted from {Nb, 4711}K with K.");
   await lab.button("Save the diagram").click();
-  const [drawing] = await Promise.all([page.waitForEvent("download"), lab.button("Save the diagram as SVG").click()]);
-  expect(readFileSync(await drawing.path(), "utf8")).toMatch(/>\{Nb, 4711\}K<[^]*Goal failed: A wants 4711/);
+  expect((await saveBy(lab.button("Save the diagram as SVG"))).buffer.toString()).toMatch(
+    />\{Nb, 4711\}K<[^]*Goal failed: A wants 4711/,
+  );
   await lab.button("Done").click();
   await room.tab("Intruder");
   await expect(room.known.locator("strong")).toHaveText(["K", "Nb", "4711"]);
@@ -45,8 +46,8 @@ test("an edit lets a secret fall to the intruder, and survives a reload", async 
 
   await page.reload();
   await expect(room.editor).toContainText("[Nb, K]");
-  const [file] = await Promise.all([page.waitForEvent("download"), lab.button("Save the script").click()]);
-  expect([file.suggestedFilename(), readFileSync(await file.path(), "utf8")]).toEqual(["my-first-steps.ts", edited]);
+  const { name, buffer } = await saveBy(lab.button("Save the script"));
+  expect([name, buffer.toString()]).toEqual(["my-first-steps.ts", edited]);
 });
 
 test("a leaked key, a changed byte and the Fixed switch each run the protocol again", async ({ lab, page }) => {
