@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { driveCertificates, sample, test } from "./certificates-room.js";
-import { expect, recordings, trace } from "./lab.js";
+import { expect, recordings, trace, transferOf } from "./lab.js";
 
 test("Back, Forward and reload move between rooms, which keep their state", async ({ lab, page, context, origin }) => {
   const room = driveCertificates(page, lab);
@@ -41,6 +41,9 @@ test("a connection's chain opens in Certificates with its host, time and roots",
   // The room's code comes at the first visit, and the core only with the first file.
   await Promise.all([page.waitForRequest(/\.js$/), room.enter("Certificates")]);
   await expect(lab.button("Paste text")).toBeVisible();
+  await page.getByRole("banner").dispatchEvent("dragenter", { dataTransfer: await transferOf(page, "a.pem", "") });
+  await expect(page.getByText("Drop certificates")).toBeVisible();
+  await page.getByRole("banner").dispatchEvent("dragleave", { dataTransfer: await transferOf(page, "a.pem", "") });
   expect(page.workers()).toEqual([]);
   await room.openSample("The wrong host");
   await room.expectVerdict("Rejected");

@@ -10,12 +10,15 @@ interface Props {
   /** Shown while files are dragged over the page. */
   invitation: string;
   onFiles: (files: File[]) => void;
+  /** Called when files are dragged into the room. */
+  onApproach?: () => void;
 }
 
 /** Takes what is dropped or pasted anywhere in the visible room. Tells whether files are being dragged over it. */
-function useDropAndPaste(onFiles: Props["onFiles"]): boolean {
+function useDropAndPaste({ onFiles, onApproach }: Props): boolean {
   const isShown = useRoomIsShown();
   const take = useEffectEvent(onFiles);
+  const approach = useEffectEvent(() => onApproach?.());
   // Entering a child fires before leaving its parent, so entries are counted.
   const [depth, setDepth] = useState(0);
 
@@ -33,7 +36,10 @@ function useDropAndPaste(onFiles: Props["onFiles"]): boolean {
         },
         { signal },
       );
-    onDrag("dragenter", () => setDepth((entries) => entries + 1));
+    onDrag("dragenter", () => {
+      setDepth((entries) => entries + 1);
+      approach();
+    });
     onDrag("dragleave", () => setDepth((entries) => Math.max(0, entries - 1)));
     onDrag("dragover");
     onDrag("drop", (files) => {
@@ -55,8 +61,9 @@ function useDropAndPaste(onFiles: Props["onFiles"]): boolean {
 }
 
 /** The three ways in which files reach a room: picked, dropped and pasted. */
-export function Intake({ picker, testId, invitation, onFiles }: Props) {
-  const dragging = useDropAndPaste(onFiles);
+export function Intake(props: Props) {
+  const { picker, testId, invitation, onFiles } = props;
+  const dragging = useDropAndPaste(props);
   return (
     <>
       <input

@@ -14,9 +14,9 @@ import type { Session, View } from "./session";
 import { Welcome } from "./Welcome";
 import { Workbench } from "./Workbench";
 
-const VIEWS: { view: View; icon: LucideIcon; label: string }[] = [
-  { view: "overview", icon: ChartBar, label: "Overview" },
-  { view: "search", icon: TextSearch, label: "Search plaintext" },
+const VIEWS: { view: View; icon: LucideIcon; label: string; word: string }[] = [
+  { view: "overview", icon: ChartBar, label: "Overview", word: "Overview" },
+  { view: "search", icon: TextSearch, label: "Search plaintext", word: "Plaintext" },
 ];
 
 export function InspectRoom({ session }: { session: Session }) {
@@ -47,15 +47,16 @@ export function InspectRoom({ session }: { session: Session }) {
               <RunSummary run={run} onCancel={() => session.cancel()} />
               {run.state === "done" && selected && (
                 <div className="capture-tools">
-                  {VIEWS.map(({ view, icon: Icon, label }) => (
+                  {VIEWS.map(({ view, icon: Icon, label, word }) => (
                     <button
                       key={view}
                       className="button"
+                      aria-label={label}
+                      title={label}
                       aria-pressed={state.view === view}
                       onClick={() => session.show(state.view === view ? "connection" : view)}
                     >
-                      <Icon size={13} />
-                      {label}
+                      <Icon size={13} /> {word}
                     </button>
                   ))}
                   <ExportButton run={run} filter={state.filter} selected={selected} />
@@ -85,6 +86,7 @@ export function InspectRoom({ session }: { session: Session }) {
         testId="file-input"
         invitation="Drop captures, key logs, keys and roots to trust"
         onFiles={(added) => void session.add(added)}
+        onApproach={() => session.prepare()}
       />
     </div>
   );

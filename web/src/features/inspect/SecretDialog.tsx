@@ -1,7 +1,6 @@
 import { pastedFile } from "../../ui/files";
 import { TextDialog } from "../../ui/TextDialog";
-import { pskSecret } from "./intake";
-import { parsePsk } from "./psk";
+import { parsePsk, pskSecret } from "./psk";
 import type { Session } from "./session";
 
 const WORDING = {

@@ -1,9 +1,8 @@
 import { FileUp } from "lucide-react";
 import { useTransition, type ReactNode } from "react";
-import samples from "virtual:samples";
 import { SampleGallery } from "../../ui/SampleGallery";
 import { RECORDING_ADDRESS } from "../learn/address";
-import { openSample } from "./intake";
+import { openSample, SAMPLES } from "./samples";
 import type { SecretForm } from "./SecretDialog";
 import type { Session } from "./session";
 
@@ -57,7 +56,7 @@ export function Welcome({ session, adding, onPick, onType, children }: Props) {
         {children}
       </section>
       <SampleGallery
-        samples={samples}
+        samples={SAMPLES}
         disabled={busy}
         onOpen={(sample) => startFetching(() => openSample(session, sample))}
       />

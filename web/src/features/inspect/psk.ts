@@ -1,3 +1,7 @@
+import type { Secret } from "../../core";
+
+export const pskSecret = (hex: string): Secret => ({ kind: "psk", name: "Pre-shared key", hex });
+
 /** Reads a key as people copy it: with or without 0x, spaces or colons. */
 export function parsePsk(text: string): { hex: string } | { problem: string } {
   const hex = text.replace(/(^|[\s,:])0x/gi, "").replace(/[\s,:]/g, "");

@@ -5,8 +5,7 @@ import { Session } from "./session";
 
 export const session = new Session(startEngine);
 
-// Files that are being dragged will be dropped. And once the offline copy answers, an engine costs no download.
-addEventListener("dragenter", () => session.prepare());
+// Once the offline copy answers, an engine costs no download.
 const copy = navigator.serviceWorker as ServiceWorkerContainer | undefined;
 if (copy?.controller) session.prepare();
 copy?.addEventListener("controllerchange", () => session.prepare(), { once: true });

@@ -1,6 +1,7 @@
 import { Lock, Pencil } from "lucide-react";
 import { memo } from "react";
 import type { LiveStep } from "../../../core";
+import { widthOf } from "../../../exports/diagram/wrap";
 import { visible } from "../../../ui/format";
 import { StatusIcon, statusLabel } from "../../../ui/Status";
 import { ACTOR_NAMES, isOnLeg } from "../legs";
@@ -38,6 +39,17 @@ function describe(live: LiveStep, isStopped: boolean): string {
   return parts.filter(Boolean).join(", ");
 }
 
+/** These two follow the style sheets. */
+const [ICON_EMS, PADDING_EMS] = [1.25, 0.6];
+const LEAST_SCALE = 0.7;
+
+/** A leg is short, so its label shrinks to fit. */
+function labelScale({ step, is_forged }: LiveStep, roomEms: number): number {
+  const icons = Number(is_forged) + Number(step.epoch.encrypted);
+  const ems = widthOf(step.label, { size: 1, bold: step.kind === "handshake" }) + icons * ICON_EMS;
+  return Math.max(LEAST_SCALE, Math.min(1, (roomEms - PADDING_EMS) / ems));
+}
+
 /** A strip that turns about the sender's end, so that a flight's labels lie parallel and never meet. */
 export const Arrow = memo(function Arrow(props: Props) {
   const { live, passage, geometry, progress, tone } = props;
@@ -72,7 +84,7 @@ export const Arrow = memo(function Arrow(props: Props) {
       onClick={() => props.onSelect(step.index)}
     >
       <p className="flight-text" data-crossed={props.isCrossed || undefined}>
-        <b>
+        <b style={isOnLeg(live) ? { fontSize: `${labelScale(live, span / geometry.em)}em` } : undefined}>
           {live.is_forged && <Pencil className="flight-forged" />}
           {tone !== null && <Lock className="flight-lock" />}
           {visible(step.label)}
