@@ -41,7 +41,7 @@ function describe(live: LiveStep, isStopped: boolean): string {
 
 /** These two follow the style sheets. */
 const [ICON_EMS, PADDING_EMS] = [1.25, 0.6];
-const LEAST_SCALE = 0.7;
+const LEAST_SCALE = 0.64;
 
 /** A leg is short, so its label shrinks to fit. */
 function labelScale({ step, is_forged }: LiveStep, roomEms: number): number {
