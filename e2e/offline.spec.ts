@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "
 import { join, relative } from "node:path";
 import { findChromium } from "../scripts/lib/chromium.mjs";
 import { enter, expect, inProject, recordings } from "./lab.js";
-import { readScenario, scenarioIndex } from "./live-room.js";
+import { scenarioIndex } from "./live-room.js";
 import { release } from "./offline-release.js";
 import { expectReadyOffline, goOffline, offlineStatus, test } from "./offline.js";
 
@@ -32,8 +32,7 @@ async function update(page) {
   await expectReadyOffline(page);
 }
 
-// The next test finds every file in the copy. So a sample that another spec opens online need not be opened here.
-test("after one visit, every room opens with the server stopped, and so do its samples", async ({ page, host }) => {
+test("after one visit, every room and sample opens with the server stopped", async ({ page, host }) => {
   await goOffline(page, host);
   await page.reload();
   await expectReadyOffline(page);
@@ -43,17 +42,16 @@ test("after one visit, every room opens with the server stopped, and so do its s
     await expect(page.getByRole("main", { name: room }).locator("button:visible, a:visible").first()).toBeVisible();
     await expect(page.getByRole("alert")).toHaveCount(0);
   }
-  const recorded = recordings.filter(({ sample }) => sample).length;
-  const cases = JSON.parse(readFileSync(inProject("protocols/certificates/index.json"), "utf8")).length;
-  const peaceful = scenarioIndex.flatMap(({ name }, index) => (readScenario(name).kind === "attack" ? [] : [index]));
-  for (const [room, count, indexes] of [
-    ["Inspect", recorded + 1, [0, recorded]],
-    ["Live", scenarioIndex.length, peaceful],
-    ["Certificates", cases, [0]],
-  ]) {
+  const counts = {
+    // One more is made on the spot.
+    Inspect: recordings.filter(({ sample }) => sample).length + 1,
+    Live: scenarioIndex.length,
+    Certificates: JSON.parse(readFileSync(inProject("protocols/certificates/index.json"), "utf8")).length,
+  };
+  for (const [room, count] of Object.entries(counts)) {
     await enter(page, room);
     await expect(samples(page)).toHaveCount(count);
-    for (const index of indexes) {
+    for (let index = 0; index < count; index++) {
       await samples(page).nth(index).click();
       await expect(OPENED[room](page)).toBeVisible();
       await button(page, room === "Live" ? "Scenarios" : "Close all").click();

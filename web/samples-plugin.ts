@@ -4,20 +4,10 @@ import type { CertificateSample } from "virtual:certificate-samples";
 import type { Sample } from "virtual:samples";
 import type { ScenarioSample } from "virtual:scenario-samples";
 import type { Plugin } from "vite";
+import type { IndexEntry } from "../traces/recorder/scenario.ts";
 
 /** It issued the certificates in the recordings. */
 const RECORDINGS_ROOT = "pki/ca.pem";
-
-interface Recording {
-  name: string;
-  title: string;
-  description: string;
-  capture: string;
-  keylog: string | null;
-  key: string | null;
-  psk: string | null;
-  sample: boolean;
-}
 
 /** Puts one of the folder's files into the app, and gives its address. */
 type Copy = (path: string) => string;
@@ -44,7 +34,7 @@ function gallery<Entry>(name: string, folder: string, list: (index: Entry[], cop
 }
 
 export function captureSamples(folder: string): Plugin {
-  return gallery<Recording>("samples", folder, (recordings, copy) =>
+  return gallery<IndexEntry>("samples", folder, (recordings, copy) =>
     recordings
       .filter((recording) => recording.sample)
       .map(({ name, title, description, capture, keylog, key, psk }): Sample => {

@@ -1,11 +1,11 @@
 // The output of `check` for people.
-import type { Connection, Finding, Side } from "../../wasm-core/host/api.js";
+import type { Connection, Finding } from "../../wasm-core/host/api.js";
 import { type Exporter, type JudgedCapture, type Write, pagesOf } from "../../web/src/exports/exporter.js";
 import { type Totals, describeSkipped, totalOf } from "../../web/src/exports/totals.js";
 import { plural } from "../../web/src/ui/format.js";
+import { SIDES } from "../../web/src/ui/sides.js";
 import { printable } from "../terminal.js";
 
-const SIDES: Side[] = ["client", "server"];
 const LABEL_WIDTH = 11;
 
 const paragraph = (lines: string[]): string => `${lines.map(printable).join("\n")}\n`;

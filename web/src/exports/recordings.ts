@@ -1,6 +1,8 @@
 // For tests: captures judged by the real core.
 import { existsSync, readFileSync } from "node:fs";
 import { loadEngine } from "../../../wasm-core/host/engine.node.js";
+import { addSecretFile } from "../../../wasm-core/host/secret-file.js";
+import { blobSource } from "../../../wasm-core/host/source.js";
 import type { Exporter, JudgedCapture, Write } from "./exporter";
 
 const inProject = (path: string) => new URL(`../../../${path}`, import.meta.url);
@@ -10,12 +12,7 @@ export const readTrace = (path: string): Buffer<ArrayBuffer> => readFileSync(inP
 export async function judge(capture: Uint8Array<ArrayBuffer>, secrets?: BlobPart) {
   const engine = loadEngine(inProject("wasm-core/pkg/oracle_bg.wasm"));
   if (secrets) {
-    const data = new Blob([secrets]);
-    await engine.addSecret({
-      kind: (await engine.identify(data)).kind === "key" ? "key" : "keylog",
-      name: "keys",
-      data,
-    });
+    await addSecretFile(engine, { option: "keylog", name: "keys", source: blobSource(new Blob([secrets])) });
   }
   const overview = await engine.analyse(new Blob([capture]));
   const { connections } = await engine.page({ search: "", verdict: null, offset: 0, limit: 10 });

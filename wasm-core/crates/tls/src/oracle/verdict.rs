@@ -12,7 +12,8 @@ use wire::text::{hex, printable};
 use wire::{AppData, Decryption, DecryptionState, Reason, Report, Side, Sides, Unchecked};
 
 fn decryption(direction: &Direction, peer: &Direction) -> Decryption {
-    let no_handshake = Hindrance::new(Reason::NoHandshake, "The handshake ended before any record was protected.");
+    let no_handshake =
+        Hindrance::new(Reason::NoHandshake, "The handshake, or the capture, ended before any record was protected.");
     let (state, hindrance) = match (direction.opened > 0, &direction.hindrance) {
         (true, None) => (DecryptionState::Full, None),
         (true, Some(hindrance)) => (DecryptionState::Partial, Some(hindrance)),
