@@ -11,7 +11,7 @@ const buildOnce = () => (built ??= build());
 const suites = {
   rust() {
     announce("Rust tests");
-    cargo(["test", ...NATIVE_CRATES, ...excluding(["fuzz"])]);
+    cargo(["test", "--all-targets", ...NATIVE_CRATES, ...excluding(["fuzz"])]);
   },
   async unit() {
     await buildOnce();

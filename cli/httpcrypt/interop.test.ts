@@ -43,10 +43,12 @@ describe.runIf(isAvailable("rspamd"))("Rspamd", () => {
 
   test.for(Object.keys(makers))("scans a mail for our client, under a key pair from %s", async (maker) => {
     const pair = makers[maker]();
+    // The real list of domain suffixes takes 15 seconds to compile on a new machine.
+    const suffixes = scratchFile("suffixes", "test\n");
     const port = await startServer("rspamd", (port, folder) => {
       // With no modules and no maps it asks nobody anything. Its resolver is an unused loopback port.
       const options = `filters = ""; pidfile = "${folder}/pid"; disable_hyperscan = true; disable_monitoring = true;
-        url_tld = "$SHAREDIR/effective_tld_names.dat"; dns { nameserver = ["127.0.0.1:${port}"]; }`;
+        url_tld = "${suffixes}"; hs_cache_dir = "${folder}"; dns { nameserver = ["127.0.0.1:${port}"]; }`;
       const conf = `options { ${options} } logging { type = "console"; level = "error"; } actions { reject = 15; }
         lang_detection { languages = "$SHAREDIR/languages"; }
         worker "normal" { bind_socket = "127.0.0.1:${port}"; count = 1; ${pair} }`;
