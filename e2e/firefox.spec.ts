@@ -8,8 +8,6 @@ import { recordDownloads } from "../traces/recorder/bulk.ts";
 import { inProject } from "./lab.js";
 
 test.skip(!isAvailable("firefox"), "Firefox is not installed.");
-// On rare occasions the engine stalls here as it starts its helper thread. The cause is not known.
-test.describe.configure({ retries: 1 });
 
 const ROOM = "main:not([hidden])";
 

@@ -2,21 +2,36 @@
 import { recordDownloads } from "../traces/recorder/bulk.ts";
 import { expect, saveBy, test } from "./lab.js";
 
+const BYTES_EACH = 3 * 2 ** 20;
+const HELPER_SCRIPT = "**/helper.worker-*.js";
+const isHelper = (worker) => worker.url().includes("helper");
+
+/** Records of CBC go to a helper, where there is a second core. */
+async function addCostlyCapture(lab, testInfo) {
+  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA", recordBytes: 1024 };
+  const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
+  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: BYTES_EACH, ...cbc });
+  await lab.add(capturePath, keylogPath);
+}
+
+const hasSecondCore = (page) => page.evaluate(() => navigator.hardwareConcurrency > 1);
+
 test("a helper thread opens costly records, and a long connection can be stepped and paged", async ({
   lab,
   page,
 }, testInfo) => {
-  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA", recordBytes: 1024 };
-  const bytesEach = 3 * 2 ** 20;
   const workers = [];
-  page.on("worker", (worker) => workers.push(worker.url()));
-  const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
-  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach, ...cbc });
-  await lab.add(capturePath, keylogPath);
+  page.on("worker", (worker) => workers.push(worker));
+  // Firefox can hang when one worker starts another, so the engine must do without.
+  await page.context().route("**/engine.worker-*.js", async (route) => {
+    const script = await (await route.fetch()).text();
+    await route.fulfill({ contentType: "text/javascript", body: `delete globalThis.Worker;${script}` });
+  });
+  await addCostlyCapture(lab, testInfo);
   await lab.expectVerdict("Conforms");
   await expect(lab.overview).not.toContainText("helper");
-  const hasSecondCore = await page.evaluate(() => navigator.hardwareConcurrency > 1);
-  expect(workers.some((url) => url.includes("helper"))).toBe(hasSecondCore);
+  expect(workers.some(isHelper)).toBe(await hasSecondCore(page));
+  await expect.poll(() => page.workers().filter(isHelper).length).toBe(0);
 
   await lab.messages.getByRole("option", { name: /folded$/ }).click();
   await lab.messages.getByRole("option", { name: "Application data from the server" }).nth(8).click();
@@ -29,10 +44,30 @@ test("a helper thread opens costly records, and a long connection can be stepped
   await page.keyboard.press("Enter");
   await expect(page.getByText("From byte 1,245,184")).toBeVisible();
   const saved = (await saveBy(lab.button("Download"))).buffer.toString("latin1");
-  expect(saved.length).toBe(bytesEach);
+  expect(saved.length).toBe(BYTES_EACH);
   await expect
     .poll(() => page.getByRole("group", { name: "Stream text" }).textContent())
     .toBe(saved.slice(19 * 65_536, 20 * 65_536));
+});
+
+test("a helper ends when its judging is cancelled, and one that fails has its work done again", async ({
+  lab,
+  page,
+  context,
+}, testInfo) => {
+  test.skip(!(await hasSecondCore(page)), "There is no core for a helper.");
+  const replaceHelper = (body) =>
+    context.route(HELPER_SCRIPT, (route) => route.fulfill({ contentType: "text/javascript", body }));
+  await replaceHelper("onmessage = () => {};");
+  await addCostlyCapture(lab, testInfo);
+  await expect.poll(() => page.workers().filter(isHelper).length).toBe(1);
+  await lab.button("Cancel").click();
+  await expect.poll(() => page.workers().filter(isHelper).length).toBe(0);
+
+  await replaceHelper("throw new Error('out of memory');");
+  await lab.button("Judge again").click();
+  await lab.expectVerdict("Conforms");
+  await expect(lab.overview).toContainText(/a helper thread failed \(.*out of memory\)/i);
 });
 
 test("an engine that crashes is reported and replaced, and the files stay open", async ({ lab, page }) => {

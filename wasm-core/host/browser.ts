@@ -1,4 +1,5 @@
 import type { CertificateCalls, CostCalls, Engine, LiveCalls } from "./api.js";
+import { supplyHelpers } from "./helper.browser.js";
 import { type Remote, connect } from "./remote.js";
 
 export interface RunningEngine extends Omit<Remote<unknown>, "calls"> {
@@ -14,7 +15,7 @@ export interface RunningLab extends Omit<Remote<unknown>, "calls"> {
 /** A worker that judges one capture. */
 export function startEngine(): RunningEngine {
   const worker = new Worker(new URL("./engine.worker.ts", import.meta.url), { type: "module" });
-  const { calls, ...control } = connect<Engine>(worker);
+  const { calls, ...control } = connect<Engine>(worker, supplyHelpers(worker));
   return { engine: calls, ...control };
 }
 

@@ -1,18 +1,16 @@
 import init from "../pkg/oracle.js";
 import { CoreEngine } from "./engine.js";
 import { exposeCalls } from "./expose.js";
+import type { HelperOrder } from "./helper.browser.js";
 import { type FromHelper, type Thread, helperOn } from "./helper.js";
 import { webPlatform } from "./platform.js";
 
 function startThread(hear: (message: FromHelper) => void): Thread {
-  const worker = new Worker(new URL("./helper.worker.ts", import.meta.url), { type: "module" });
-  worker.addEventListener("message", ({ data }: MessageEvent<FromHelper>) => hear(data));
-  worker.addEventListener("error", (event) => {
-    // Left alone, it would be taken for a failure of this worker too.
-    event.preventDefault();
-    hear(event.message || "it could not be started");
-  });
-  return { post: (message) => worker.postMessage(message), stop: () => worker.terminate() };
+  const [batches, control] = [new MessageChannel(), new MessageChannel()];
+  for (const { port1 } of [batches, control]) port1.onmessage = ({ data }: MessageEvent<FromHelper>) => hear(data);
+  const order: HelperOrder = { batches: batches.port2, control: control.port2 };
+  postMessage(order, { transfer: [order.batches, order.control] });
+  return { post: (message) => batches.port1.postMessage(message), stop: () => control.port1.postMessage("stop") };
 }
 
 async function start(): Promise<CoreEngine[]> {

@@ -3,7 +3,7 @@ import { initSync } from "../pkg/oracle.js";
 import type { Platform } from "./platform.js";
 import { solve } from "./solve.js";
 
-/** In Firefox a thread has been seen neither to start nor to fail. Its first batch is a moment's work. */
+/** A thread whose script never arrives neither starts nor fails. Its first batch is a moment's work. */
 const START_SECONDS = 15;
 
 export interface Helper {

@@ -1,5 +1,7 @@
 import { type ToHelper, serveJobs } from "./helper.js";
 import { webPlatform } from "./platform.js";
 
-const hear = serveJobs(webPlatform(), (message, transfer) => postMessage(message, { transfer }));
-addEventListener("message", ({ data }: MessageEvent<ToHelper>) => hear(data));
+addEventListener("message", ({ data: engine }: MessageEvent<MessagePort>) => {
+  const hear = serveJobs(webPlatform(), (message, transfer) => engine.postMessage(message, transfer));
+  engine.onmessage = ({ data }: MessageEvent<ToHelper>) => hear(data);
+});

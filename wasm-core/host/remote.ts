@@ -12,8 +12,8 @@ export interface Remote<Calls> {
 /** A trap, an overflowed stack or a failed allocation leaves the core's memory in an unknown state. */
 const FATAL = ["RuntimeError", "RangeError", "InternalError"];
 
-/** The worker exposes one function, of a method's name and its arguments. */
-export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
+/** The worker exposes one function, of a method's name and its arguments. `onEnd` follows a stop or a crash. */
+export function connect<Calls extends object>(worker: Worker, onEnd?: () => void): Remote<Calls> {
   const remote = wrap<(method: string, ...args: unknown[]) => unknown>(worker);
   const pending = new Set<(error: Error) => void>();
   let failure: Error | undefined;
@@ -21,6 +21,7 @@ export function connect<Calls extends object>(worker: Worker): Remote<Calls> {
   function end(error: Error): void {
     failure ??= error;
     worker.terminate();
+    onEnd?.();
     for (const reject of pending) reject(failure);
     pending.clear();
   }
