@@ -6,7 +6,7 @@ const BYTES_EACH = 3 * 2 ** 20;
 const HELPER_SCRIPT = "**/helper.worker-*.js";
 const isHelper = (worker) => worker.url().includes("helper");
 
-/** Records of CBC go to a helper, where there is a second core. */
+/** Records of CBC go to a helper. */
 async function addCostlyCapture(lab, testInfo) {
   const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA", recordBytes: 1024 };
   const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
@@ -14,7 +14,12 @@ async function addCostlyCapture(lab, testInfo) {
   await lab.add(capturePath, keylogPath);
 }
 
-const hasSecondCore = (page) => page.evaluate(() => navigator.hardwareConcurrency > 1);
+/** On any machine the engine then has one helper. It cannot start that itself, since Firefox may hang there. */
+const confineEngine = (context) =>
+  context.route("**/engine.worker-*.js", async (route) => {
+    const preface = `Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }); delete globalThis.Worker;`;
+    await route.fulfill({ contentType: "text/javascript", body: preface + (await (await route.fetch()).text()) });
+  });
 
 test("a helper thread opens costly records, and a long connection can be stepped and paged", async ({
   lab,
@@ -22,15 +27,11 @@ test("a helper thread opens costly records, and a long connection can be stepped
 }, testInfo) => {
   const workers = [];
   page.on("worker", (worker) => workers.push(worker));
-  // Firefox can hang when one worker starts another, so the engine must do without.
-  await page.context().route("**/engine.worker-*.js", async (route) => {
-    const script = await (await route.fetch()).text();
-    await route.fulfill({ contentType: "text/javascript", body: `delete globalThis.Worker;${script}` });
-  });
+  await confineEngine(page.context());
   await addCostlyCapture(lab, testInfo);
   await lab.expectVerdict("Conforms");
   await expect(lab.overview).not.toContainText("helper");
-  expect(workers.some(isHelper)).toBe(await hasSecondCore(page));
+  expect(workers.some(isHelper)).toBe(true);
   await expect.poll(() => page.workers().filter(isHelper).length).toBe(0);
 
   await lab.messages.getByRole("option", { name: /folded$/ }).click();
@@ -55,7 +56,7 @@ test("a helper ends when its judging is cancelled, and one that fails has its wo
   page,
   context,
 }, testInfo) => {
-  test.skip(!(await hasSecondCore(page)), "There is no core for a helper.");
+  await confineEngine(context);
   const replaceHelper = (body) =>
     context.route(HELPER_SCRIPT, (route) => route.fulfill({ contentType: "text/javascript", body }));
   await replaceHelper("onmessage = () => {};");
