@@ -4,8 +4,7 @@ import { expect, test } from "@playwright/test";
 import { isAvailable } from "../cli/interop/available.ts";
 import { serve } from "../cli/serve.js";
 import { findFirefox } from "../scripts/lib/firefox.mjs";
-import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { inProject } from "./lab.js";
+import { COSTLY_DOWNLOAD, inProject, recordedDownloads } from "./lab.js";
 
 test.skip(!isAvailable("firefox"), "Firefox is not installed.");
 
@@ -41,16 +40,14 @@ function drive(page) {
   return user;
 }
 
-async function visitEachRoom(page, user, folder) {
-  const [capturePath, keylogPath] = [folder("a.pcap"), folder("a.keys")];
-  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA" };
-  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: 3 * 2 ** 20, ...cbc });
+async function visitEachRoom(page, user) {
+  const files = await recordedDownloads(COSTLY_DOWNLOAD);
   const workers = [];
   page.on("workercreated", (worker) => workers.push(worker.url()));
-  await (await page.waitForSelector("[data-testid=file-input]")).uploadFile(capturePath, keylogPath);
+  await (await page.waitForSelector("[data-testid=file-input]")).uploadFile(...files);
   await user.sees("[data-testid=connection] .badge", "Conforms");
   await user.sees("[role=tree]", "cipher_suites");
-  // Records of CBC go to a helper thread, and one that fails leaves a warning.
+  // A helper thread that fails leaves a warning.
   await user.sees("[data-testid=overview]", /^(?!.*helper).*match 1 of 1/s);
   const hasSecondCore = await page.evaluate(() => navigator.hardwareConcurrency > 1);
   expect(workers.some((url) => url.includes("helper"))).toBe(hasSecondCore);
@@ -91,8 +88,7 @@ async function visitEachRoom(page, user, folder) {
   await user.sees("~ [aria-label=Lesson] [role=status]", "Right.");
 }
 
-// eslint-disable-next-line no-empty-pattern -- Playwright reads a test's needs from this pattern
-test("every room works in Firefox", async ({}, testInfo) => {
+test("every room works in Firefox", async () => {
   test.slow();
   const { launch } = await import("puppeteer-core");
   const browser = await launch({
@@ -118,7 +114,7 @@ test("every room works in Firefox", async ({}, testInfo) => {
     server = undefined;
     await page.reload();
     await user.isReadyOffline();
-    await visitEachRoom(page, user, (name) => testInfo.outputPath(name));
+    await visitEachRoom(page, user);
     expect(faults).toEqual([]);
   } finally {
     await browser.close();

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { expect, recording, saveBy, test, trace } from "./lab.js";
+import { expect, recordedDownloads, recording, saveBy, test, trace } from "./lab.js";
 
 const keyLogLine = (label) =>
   readFileSync(trace("openssl/tls13-basic.keys"), "utf8")
@@ -10,9 +9,7 @@ const keyLogLine = (label) =>
     .find(([name]) => name === label);
 
 async function openDownloads(lab, options) {
-  const [capturePath, keylogPath] = ["bulk.pcap", "bulk.keys"].map((name) => test.info().outputPath(name));
-  await recordDownloads({ capturePath, keylogPath, ...options });
-  await lab.add(capturePath, keylogPath);
+  await lab.add(...(await recordedDownloads(options)));
   await lab.expectVerdict("Conforms");
 }
 

@@ -1,9 +1,8 @@
 // A student works through lessons on a train, and then has a connection of their own explained.
-import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { driveInspect, expect, retype } from "./lab.js";
+import { driveInspect, expect, recordedDownloads, retype } from "./lab.js";
 import { goOffline, test } from "./offline.js";
 
-test("a student takes lessons and reads their own connection, offline", async ({ page, host }, testInfo) => {
+test("a student takes lessons and reads their own connection, offline", async ({ page, host }) => {
   test.slow();
   const lab = driveInspect(page);
   const main = page.getByRole("main");
@@ -98,10 +97,7 @@ test("a student takes lessons and reads their own connection, offline", async ({
     await expect(main).toContainText("node --tls-keylog=keys.log");
     await page.goBack();
 
-    const [capturePath, keylogPath] = [testInfo.outputPath("mine.pcap"), testInfo.outputPath("mine.keys")];
-    await recordDownloads({
-      capturePath,
-      keylogPath,
+    const [capturePath, keylogPath] = await recordedDownloads({
       connections: 1,
       bytesEach: 1_000_000,
       recordBytes: 512,

@@ -2,6 +2,7 @@
 import { test as base, expect } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { recordDownloads } from "../traces/recorder/bulk.ts";
 import { whileServing } from "./command.js";
 import { watchForFaults } from "./faults.js";
 
@@ -12,6 +13,21 @@ export const trace = (path) => inProject(`traces/${path}`);
 export const recordings = JSON.parse(readFileSync(trace("index.json"), "utf8"));
 export const recording = (name) => recordings.find((entry) => entry.name === name);
 export const memoryFile = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
+
+/** Records into the running test's folder, and gives the paths of the capture and its key log. */
+export async function recordedDownloads(options) {
+  const [capturePath, keylogPath] = ["bulk.pcap", "bulk.keys"].map((name) => base.info().outputPath(name));
+  await recordDownloads({ capturePath, keylogPath, ...options });
+  return [capturePath, keylogPath];
+}
+
+/** Records of CBC go to a helper thread. */
+export const COSTLY_DOWNLOAD = {
+  connections: 1,
+  bytesEach: 3 * 2 ** 20,
+  version: "TLSv1.2",
+  cipher: "ECDHE-RSA-AES128-SHA",
+};
 
 /** Replaces a code editor's text as a user would. `fill` makes a selection that the editor has not yet seen. */
 export async function retype(editor, text) {

@@ -1,18 +1,11 @@
 // What only large or hostile input reaches: helper threads, leaps, and an engine that stops.
-import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { expect, saveBy, test } from "./lab.js";
+import { COSTLY_DOWNLOAD, expect, recordedDownloads, saveBy, test } from "./lab.js";
 
-const BYTES_EACH = 3 * 2 ** 20;
 const HELPER_SCRIPT = "**/helper.worker-*.js";
 const isHelper = (worker) => worker.url().includes("helper");
 
-/** Records of CBC go to a helper. */
-async function addCostlyCapture(lab, testInfo) {
-  const cbc = { version: "TLSv1.2", cipher: "ECDHE-RSA-AES128-SHA", recordBytes: 1024 };
-  const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
-  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: BYTES_EACH, ...cbc });
-  await lab.add(capturePath, keylogPath);
-}
+const addCostlyCapture = async (lab) =>
+  lab.add(...(await recordedDownloads({ ...COSTLY_DOWNLOAD, recordBytes: 1024 })));
 
 /** On any machine the engine then has one helper. It cannot start that itself, since Firefox may hang there. */
 const confineEngine = (context) =>
@@ -21,14 +14,11 @@ const confineEngine = (context) =>
     await route.fulfill({ contentType: "text/javascript", body: preface + (await (await route.fetch()).text()) });
   });
 
-test("a helper thread opens costly records, and a long connection can be stepped and paged", async ({
-  lab,
-  page,
-}, testInfo) => {
+test("a helper thread opens costly records, and a long connection can be stepped and paged", async ({ lab, page }) => {
   const workers = [];
   page.on("worker", (worker) => workers.push(worker));
   await confineEngine(page.context());
-  await addCostlyCapture(lab, testInfo);
+  await addCostlyCapture(lab);
   await lab.expectVerdict("Conforms");
   await expect(lab.overview).not.toContainText("helper");
   expect(workers.some(isHelper)).toBe(true);
@@ -45,7 +35,7 @@ test("a helper thread opens costly records, and a long connection can be stepped
   await page.keyboard.press("Enter");
   await expect(page.getByText("From byte 1,245,184")).toBeVisible();
   const saved = (await saveBy(lab.button("Download"))).buffer.toString("latin1");
-  expect(saved.length).toBe(BYTES_EACH);
+  expect(saved.length).toBe(COSTLY_DOWNLOAD.bytesEach);
   await expect
     .poll(() => page.getByRole("group", { name: "Stream text" }).textContent())
     .toBe(saved.slice(19 * 65_536, 20 * 65_536));
@@ -55,12 +45,12 @@ test("a helper ends when its judging is cancelled, and one that fails has its wo
   lab,
   page,
   context,
-}, testInfo) => {
+}) => {
   await confineEngine(context);
   const replaceHelper = (body) =>
     context.route(HELPER_SCRIPT, (route) => route.fulfill({ contentType: "text/javascript", body }));
   await replaceHelper("onmessage = () => {};");
-  await addCostlyCapture(lab, testInfo);
+  await addCostlyCapture(lab);
   await expect.poll(() => page.workers().filter(isHelper).length).toBe(1);
   await lab.button("Cancel").click();
   await expect.poll(() => page.workers().filter(isHelper).length).toBe(0);

@@ -3,8 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import sirv from "sirv";
-import { recordDownloads } from "../traces/recorder/bulk.ts";
-import { expect, inProject, memoryFile, test, trace } from "./lab.js";
+import { expect, inProject, memoryFile, recordedDownloads, test, trace } from "./lab.js";
 
 test("markup in a server name or a file name stays text", async ({ lab, page }) => {
   const markup = "<img src=x>";
@@ -75,11 +74,9 @@ test("a first verdict takes under 1.5 MB gzipped", async ({ page, context, origi
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1_500_000);
 });
 
-test("markup and control codes in ALPN and in a payload stay text", async ({ lab, page }, testInfo) => {
+test("markup and control codes in ALPN and in a payload stay text", async ({ lab, page }) => {
   const text = "=1+1 <img src=x>\x1b[2J";
-  const [capturePath, keylogPath] = [testInfo.outputPath("a.pcap"), testInfo.outputPath("a.keys")];
-  await recordDownloads({ capturePath, keylogPath, connections: 1, bytesEach: 100, protocol: text, request: text });
-  await lab.add(capturePath, keylogPath);
+  await lab.add(...(await recordedDownloads({ connections: 1, bytesEach: 100, protocol: text, request: text })));
   await expect(lab.heading).toContainText("ALPN =1+1 <img src=x>\\x1b[2J");
   await lab.messages.press("End");
   await expect(lab.messages).toContainText("<img src=x>");
